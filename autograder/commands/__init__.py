@@ -1,0 +1,1 @@
+"""One module per `autograder` command. See `labkit.cli.dispatch`."""

@@ -1,0 +1,1 @@
+"""The helper that the labs import: data, models, charts, checks and hints."""

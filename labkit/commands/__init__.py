@@ -1,0 +1,1 @@
+"""One module per `labkit` command. See `labkit.cli.dispatch`."""
