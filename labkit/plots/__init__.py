@@ -1,0 +1,22 @@
+"""The week's charts. Each draws a table that you give it and returns a matplotlib Figure."""
+
+from labkit.plots.canvas import stamp
+from labkit.plots.decisions import cost_curve, reliability, threshold_trade
+from labkit.plots.groups import before_after, mistake_profile, slices
+from labkit.plots.periods import alarms, lines, months
+from labkit.plots.uncertainty import bootstrap, intervals
+
+__all__ = [
+    "alarms",
+    "before_after",
+    "bootstrap",
+    "cost_curve",
+    "intervals",
+    "lines",
+    "mistake_profile",
+    "months",
+    "reliability",
+    "slices",
+    "stamp",
+    "threshold_trade",
+]

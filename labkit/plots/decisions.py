@@ -1,0 +1,80 @@
+"""Charts of scores on their way to decisions."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from labkit.plots.canvas import BLUE, COLOURS, GREEN, GREY, MARKERS, ORANGE, canvas, plain
+
+
+def threshold_trade(
+    table: pd.DataFrame, title: str = "What does a higher threshold buy, and what does it lose?"
+) -> Figure:
+    """`precision`, `recall` and `flagged` against the threshold, which is the table's index."""
+    figure, (axes,) = canvas(title)
+    table = table.sort_index()
+    axes.plot(table["recall"], color=ORANGE, lw=2, ls="--", label="recall")
+    axes.plot(table["precision"], color=BLUE, lw=2, label="precision")
+    axes.plot(table["flagged"], color=GREY, ls=":", label="share flagged")
+    axes.set(xlabel="Threshold", ylabel="Rate", ylim=(-0.02, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False)
+    return figure
+
+
+def cost_curve(
+    costs: pd.Series,
+    nobody: float,
+    everybody: float,
+    chosen: float | None = None,
+    unit: str = "order",
+    title: str = "Which threshold costs least?",
+) -> Figure:
+    """Cost against the threshold (the index), beside the two policies that need no model."""
+    figure, (axes,) = canvas(title)
+    axes.plot(costs.sort_index(), color=BLUE, lw=2, label="flag by the model's score")
+    axes.axhline(nobody, color=ORANGE, ls="--", label=f"flag nobody: {nobody:.3f}")
+    axes.axhline(everybody, color=GREEN, ls=":", lw=2, label=f"flag everybody: {everybody:.3f}")
+    if chosen is not None and chosen in costs.index:
+        cost = costs.loc[chosen]
+        axes.plot(chosen, cost, "o", color="black", label=f"threshold {chosen:.3g}: {cost:.3f}")
+    axes.set(xlabel="Threshold", ylabel=f"Cost per {plain(unit)}")
+    axes.set_ylim(bottom=0)
+    axes.legend(frameon=False)
+    return figure
+
+
+def reliability(
+    tables: Mapping[str, pd.DataFrame],
+    outcome: str = "Share that were late",
+    title: str = "Can a score be read as a chance?",
+) -> Figure:
+    """One panel for each named table of `n`, `mean_score` and `observed_rate`."""
+    columns = min(len(tables), 3)
+    rows = -(-len(tables) // columns)
+    figure, panels = canvas(title, rows, columns, max(6, 4.3 * columns), 0.8 + 3.9 * rows)
+    looks = zip(cycle(COLOURS), cycle(MARKERS))
+    for axes, (name, table), (colour, marker) in zip(panels, tables.items(), looks, strict=False):
+        axes.plot([0, 1], [0, 1], color=GREY, ls=":", label="score = chance")
+        points = table["mean_score"], table["observed_rate"]
+        axes.plot(*points, color=colour, marker=marker, label="bins, with their n")
+        for score, rate, n in zip(*points, table["n"], strict=True):
+            axes.annotate(
+                f"{n:,.0f}",
+                (score, rate),
+                (-3, 7),
+                textcoords="offset points",
+                ha="right" if 0.1 < score < rate + 0.05 else "center",
+                fontsize=8,
+            )
+        axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
+        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.08))
+        axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", fontsize=10)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.legend(frameon=False, loc="upper left", fontsize=9)
+    for unused in panels[len(tables) :]:
+        unused.remove()
+    return figure

@@ -1,0 +1,97 @@
+"""Charts that set one group of cases beside another."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from labkit.plots.canvas import BLUE, COLOURS, GREY, ORANGE, SKY, canvas, plain
+
+
+def slices(
+    table: pd.DataFrame,
+    rate: str = "recall",
+    label: str = "Recall: the share of late orders caught",
+    overall: float | None = None,
+    title: str = "Where does the model fail?",
+) -> Figure:
+    """A bar for each row's `rate`, with its `n`, and its `positives`, `low` and `high` if there."""
+    figure, (axes,) = canvas(title, height=1.9 + 0.36 * len(table))
+    places, values = np.arange(len(table)), table[rate].to_numpy(dtype=float)
+    axes.barh(places, values, height=0.62, color=SKY)
+    ends = values
+    if {"low", "high"} <= set(table.columns):
+        axes.hlines(places, table["low"], table["high"], color="black", label="95% interval")
+        ends = np.fmax(values, table["high"].to_numpy(dtype=float))
+    for place, value, end in zip(places, values, np.nan_to_num(ends), strict=True):
+        text = "undefined" if np.isnan(value) else f"{value:.0%}"
+        behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        axes.text(end + 0.012, place, text, va="center", fontsize=9, bbox=behind)
+    if overall is not None:
+        axes.axvline(overall, color=ORANGE, ls="--", label=f"overall: {overall:.0%}")
+    sizes = [f"n = {n:,.0f}" for n in table["n"]]
+    if "positives" in table:
+        sizes = [f"{n}, {p:,.0f} positive" for n, p in zip(sizes, table["positives"], strict=True)]
+    names = ["missing" if pd.isna(name) else plain(name) for name in table.index]
+    axes.set_yticks(places, [f"{a} ({b})" for a, b in zip(names, sizes, strict=True)], fontsize=9)
+    axes.set(xlabel=plain(label), xlim=(0, 1.1), ylim=(len(table) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(visible=False, axis="y")
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, fontsize=9)
+    return figure
+
+
+def mistake_profile(
+    groups: Mapping[str, pd.DataFrame],
+    columns: Mapping[str, str],
+    title: str = "How do the missed orders differ from the caught ones?",
+) -> Figure:
+    """For each column (name: axis label), a box per group: the median and the middle half."""
+    figure, panels = canvas(title, 1, len(columns), width=2.5 * len(columns) + 0.5, height=4)
+    names = [f"{plain(name)}\nn = {len(frame):,}" for name, frame in groups.items()]
+    for axes, (column, label) in zip(panels, columns.items(), strict=True):
+        drawn = axes.boxplot(
+            [frame[column].dropna() for frame in groups.values()],
+            tick_labels=names,
+            whis=(10, 90),
+            widths=0.6,
+            showfliers=False,
+            patch_artist=True,
+            medianprops={"color": "black", "lw": 2},
+        )
+        for box, colour in zip(drawn["boxes"], cycle((ORANGE, BLUE)), strict=False):
+            box.set(facecolor=colour, alpha=0.6)
+        axes.set_ylabel(plain(label))
+        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+    key = "Line: median. Box: middle half. Whiskers: 10th to 90th percentile."
+    panels[0].set_title(key, loc="left", fontsize=9, color=GREY).set_in_layout(True)
+    return figure
+
+
+def before_after(
+    reports: Mapping[str, pd.DataFrame],
+    columns: Mapping[str, str],
+    title: str = "Who gains from the fix, and who pays?",
+) -> Figure:
+    """For each column (name: axis label), the same slices under each named model."""
+    figure, panels = canvas(title, 1, len(columns), width=3.4 * len(columns))
+    first = next(iter(reports.values()))
+    places, width = np.arange(len(first)), 0.8 / len(reports)
+    names = [f"{plain(name)}\nn = {n:,.0f}" for name, n in first["n"].items()]
+    for axes, (column, label) in zip(panels, columns.items(), strict=True):
+        for step, (model, report) in enumerate(reports.items()):
+            values = report.loc[first.index, column].astype(float)
+            bars = axes.bar(
+                places + step * width, values, width, color=COLOURS[step], label=plain(model)
+            )
+            axes.bar_label(bars, fmt="{:.2f}" if values.max() <= 1 else "{:,.0f}", fontsize=9)
+        axes.set_xticks(places + width * (len(reports) - 1) / 2, names)
+        axes.set_ylabel(plain(label))
+        axes.margins(y=0.28)
+        axes.grid(visible=False, axis="x")
+    panels[0].legend(frameon=False, loc="upper left", ncols=2, fontsize=9, columnspacing=1)
+    return figure

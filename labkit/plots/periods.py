@@ -1,0 +1,95 @@
+"""Charts of a world that moves."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from labkit.plots.canvas import BLUE, COLOURS, DASHES, GREEN, GREY, ORANGE, canvas, plain
+
+
+def months(
+    table: pd.DataFrame,
+    break_even: float,
+    rate: str = "late_rate",
+    unit: str = "order",
+    title: str = "Does flagging still pay, month by month?",
+) -> Figure:
+    """`rate` and `precision` above, `cost` and `cost_nobody` below, for each row, with its `n`."""
+    figure, (top, bottom) = canvas(title, rows=2, height=6)
+    places = np.arange(len(table))
+    top.plot(places, table["precision"], "o-", color=BLUE, label="precision")
+    top.plot(places, table[rate], "s--", color=GREEN, label=plain(rate).replace("_", " "))
+    top.axhline(break_even, color=GREY, ls=":", label=f"break-even precision: {break_even:.1%}")
+    top.set_ylabel("Rate")
+    top.set_ylim(bottom=0)
+    top.yaxis.set_major_formatter(PercentFormatter(1))
+    top.sharex(bottom)
+    top.tick_params(labelbottom=False)
+    bottom.bar(places - 0.2, table["cost"], 0.4, color=BLUE, label="flag by the model's score")
+    bottom.bar(places + 0.2, table["cost_nobody"], 0.4, color=ORANGE, label="flag nobody")
+    names = [
+        f"{plain(name).removesuffix(' 00:00:00')}\nn = {n:,.0f}" for name, n in table["n"].items()
+    ]
+    step = -(-len(table) // 7)
+    bottom.set_xticks(places[::step], names[::step], fontsize=9)
+    bottom.set(xlabel="Period", ylabel=f"Cost per {plain(unit)}")
+    for axes in (top, bottom):
+        axes.legend(frameon=False, fontsize=9)
+    return figure
+
+
+def lines(
+    table: pd.DataFrame,
+    xlabel: str,
+    ylabel: str,
+    title: str,
+    reference: tuple[float, str] | None = None,
+    percent: bool = False,
+) -> Figure:
+    """A line for each column against the index, and a level to compare them with."""
+    figure, (axes,) = canvas(title)
+    for (name, values), colour, dash in zip(table.items(), cycle(COLOURS), cycle(DASHES)):
+        axes.plot(values, color=colour, ls=dash, lw=2, label=plain(name))
+    if reference is not None:
+        axes.axhline(reference[0], color=GREY, lw=1, label=plain(reference[1]))
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if isinstance(table.index, pd.DatetimeIndex):
+        _date_ticks(axes)
+    axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
+    axes.legend(frameon=False)
+    return figure
+
+
+def alarms(
+    tables: Mapping[str, pd.DataFrame], title: str = "When would the monitor have rung?"
+) -> Figure:
+    """A panel for each named table of `n`, `rate`, `low`, `high` and `alarm`, indexed by date."""
+    figure, panels = canvas(title, rows=len(tables), height=1.2 + 2.1 * len(tables))
+    for axes, (name, table) in zip(panels, tables.items(), strict=True):
+        table = table.set_axis(pd.DatetimeIndex(table.index))
+        band = table["low"].astype(float).clip(lower=0), table["high"].astype(float).clip(upper=1)
+        axes.fill_between(table.index, *band, color="#D9D9D9", label="expected range")
+        axes.plot(table["rate"], ".-", color=BLUE, label="observed")
+        rung = table["rate"][table["alarm"].astype(bool)]
+        axes.plot(rung, "D", color=ORANGE, label="alarm")
+        axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", loc="left", fontsize=10)
+        axes.set_ylabel("Rate")
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.sharex(panels[0])
+        _date_ticks(axes)
+    panels[0].legend(frameon=False, fontsize=9, ncols=3, loc="upper right")
+    panels[-1].set_xlabel("The day on which the monitor looks")
+    return figure
+
+
+def _date_ticks(axes: Axes) -> None:
+    locator = AutoDateLocator()
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

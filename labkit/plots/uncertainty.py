@@ -1,0 +1,58 @@
+"""Charts of how far a number could have been different."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from labkit.plots.canvas import BLUE, COLOURS, GREY, ORANGE, canvas, plain
+
+
+def bootstrap(
+    samples: Mapping[str, ArrayLike],
+    ranges: Mapping[str, tuple[float, float]],
+    label: str = "Lift",
+    reference: tuple[float, str] | None = None,
+    title: str = "How far would the number move with other orders?",
+) -> Figure:
+    """A histogram of each named set of resampled values, with its interval from `ranges`."""
+    figure, (axes,) = canvas(title, height=3.8)
+    values = {name: pd.Series(np.asarray(v, dtype=float)).dropna() for name, v in samples.items()}
+    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=60)
+    for (name, drawn), colour in zip(values.items(), COLOURS, strict=False):
+        low, high = ranges[name]
+        text = f"{plain(name)}: {low:.2f} to {high:.2f}"
+        axes.hist(drawn, edges.tolist(), color=colour, alpha=0.6, label=text)
+        axes.vlines([low, high], 0, 0.78, color=colour, transform=axes.get_xaxis_transform())
+    if reference is not None:
+        axes.axvline(reference[0], ymax=0.78, color=GREY, ls="--", label=plain(reference[1]))
+    axes.set(xlabel=plain(label), ylabel="Resamples")
+    axes.margins(y=0.35)
+    axes.legend(frameon=False, ncols=2, loc="upper center", fontsize=9)
+    return figure
+
+
+def intervals(
+    tables: Mapping[str, pd.DataFrame],
+    truth: float,
+    label: str,
+    title: str = "Which intervals hold the true value?",
+) -> Figure:
+    """A panel for each named table of `low` and `high`, one line per simulated test set."""
+    figure, panels = canvas(title, 1, len(tables), width=4.2 * len(tables), height=4.8)
+    for axes, (name, table) in zip(panels, tables.items(), strict=True):
+        holds = ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
+        for rows, colour, dash, text in (
+            (holds, BLUE, "solid", "holds it"),
+            (~holds, ORANGE, "dashed", "misses it"),
+        ):
+            ends = table["low"][rows], table["high"][rows]
+            axes.hlines(np.flatnonzero(rows) + 1, *ends, colour, dash, label=text, lw=1.2)
+        axes.axvline(truth, color="black", lw=1, label="true value")
+        axes.set_title(f"{plain(name)}: {holds.sum()} of {len(table)} hold it", fontsize=10)
+        axes.set(xlabel=plain(label), ylabel="Simulated test set")
+        axes.sharex(panels[0])
+    panels[0].legend(frameon=False, fontsize=9)
+    return figure
