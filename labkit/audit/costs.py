@@ -1,0 +1,79 @@
+"""What each threshold costs, and the cheapest one."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from labkit.audit.arrays import Flags, Floats, check_costs, labels_and_scores, ratio
+from labkit.errors import InputError
+
+
+def cost_curve(
+    y: ArrayLike,
+    scores: ArrayLike,
+    thresholds: ArrayLike | None = None,
+    miss_cost: float = 10,
+    alarm_cost: float = 1,
+) -> pd.DataFrame:
+    """A row per threshold: `cost` per row, `flagged` (a share), `precision`, `recall`, `misses`,
+    `false_alarms`, and a `note` that says why a value is NaN.
+
+    A row is flagged when `score >= threshold`. Without `thresholds`, every distinct score is
+    tried, and then infinity, which flags nobody.
+    """
+    check_costs(miss_cost, alarm_cost)
+    positive, values = labels_and_scores(y, scores)
+    cuts = _candidates(values, None) if thresholds is None else _given(thresholds)
+    misses, alarms = _errors(positive, values, cuts)
+    caught = positive.sum() - misses
+    flagged = caught + alarms
+    no_recall = "" if positive.any() else "no positives"
+    no_precision = "; ".join(filter(None, [no_recall, "nothing flagged"]))
+    columns = {
+        "cost": (miss_cost * misses + alarm_cost * alarms) / len(values),
+        "flagged": flagged / len(values),
+        "precision": ratio(caught, flagged),
+        "recall": ratio(caught, positive.sum()),
+        "misses": misses,
+        "false_alarms": alarms,
+        "note": np.array([no_recall, no_precision], dtype=object)[(flagged == 0).astype(int)],
+    }
+    return pd.DataFrame(columns, index=pd.Index(cuts, name="threshold"))
+
+
+def choose_threshold(
+    y: ArrayLike,
+    scores: ArrayLike,
+    thresholds: ArrayLike | None = None,
+    miss_cost: float = 10,
+    alarm_cost: float = 1,
+) -> float:
+    """The cheapest of `thresholds` (every distinct score by default), the lowest on a tie.
+
+    Flagging nobody is always a candidate. If it wins, the answer is infinity.
+    """
+    check_costs(miss_cost, alarm_cost)
+    positive, values = labels_and_scores(y, scores)
+    cuts = _candidates(values, thresholds)
+    misses, alarms = _errors(positive, values, cuts)
+    cost = miss_cost * misses + alarm_cost * alarms
+    # 3 x 0.1 and 1 x 0.3 are a tie, though their last binary digits differ.
+    return float(cuts[np.argmax(cost <= cost.min() * (1 + 1e-13))])
+
+
+def _given(thresholds: ArrayLike) -> Floats:
+    cuts = np.asarray(thresholds, dtype=float).ravel()
+    if np.isnan(cuts).any():
+        raise InputError("A threshold must be a number, not NaN.")
+    return cuts
+
+
+def _candidates(values: Floats, thresholds: ArrayLike | None) -> Floats:
+    return np.unique(np.append(values if thresholds is None else _given(thresholds), np.inf))
+
+
+def _errors(positive: Flags, values: Floats, cuts: Floats) -> tuple[np.ndarray, np.ndarray]:
+    """Misses and false alarms at each threshold."""
+    negatives = np.sort(values[~positive])
+    misses = np.searchsorted(np.sort(values[positive]), cuts)
+    return misses, len(negatives) - np.searchsorted(negatives, cuts)
