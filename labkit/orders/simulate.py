@@ -1,0 +1,110 @@
+"""Simulated orders with the columns of the real ones and the same story. See datasets/."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from labkit.orders.table import EDGES, distance_km, labelled
+
+SEED = 0
+
+# A state's rough centre of population, its weight among customers and among sellers, and how much
+# more often than its distance explains a parcel to it is late (in log-odds).
+STATES = pd.DataFrame(
+    [
+        ("SP", -23.2, -47.1, 42, 71, -0.2),
+        ("RJ", -22.7, -43.2, 13, 4, 1.1),
+        ("MG", -19.9, -44.2, 12, 8, 0.0),
+        ("RS", -29.8, -51.7, 5.5, 2, 0.1),
+        ("PR", -24.9, -50.6, 5, 8, -0.1),
+        ("SC", -27.2, -49.3, 3.5, 4, 0.3),
+        ("BA", -12.9, -39.3, 3.5, 0.6, 0.6),
+        ("DF", -15.8, -47.9, 2, 0.8, -0.1),
+        ("ES", -20.1, -40.4, 2, 0.3, 0.6),
+        ("GO", -16.6, -49.3, 2, 0.5, 0.1),
+        ("PE", -8.2, -35.6, 2, 0.4, 0.2),
+        ("CE", -4.2, -38.9, 2, 0.1, 0.6),
+        ("PA", -2.2, -49.0, 1.5, 0, 0.5),
+        ("MT", -14.9, -55.9, 1, 0.1, 0.0),
+        ("MA", -3.5, -44.7, 1, 0.4, 0.9),
+        ("MS", -21.0, -54.5, 0.8, 0.1, 0.4),
+        ("AL", -9.6, -36.0, 0.8, 0, 1.0),
+        ("AM", -3.1, -60.1, 0.2, 0, -0.5),
+    ],
+    columns=["state", "lat", "lng", "customers", "sellers", "trouble"],
+)
+
+# From the first day of each spell: the strain on parcels that cross a state line and on those that
+# don't (in log-odds of being late), and the length of the promise against the usual one.
+SPELLS = pd.DataFrame(
+    [
+        ("2017-01-01", -0.5, -0.3, 1.0),
+        ("2017-11-20", 1.0, 0.7, 1.0),  # Black Friday
+        ("2017-12-18", 0.1, 0.0, 1.1),
+        ("2018-02-12", 1.5, 0.9, 1.0),  # the spike that validation sees
+        ("2018-03-26", 0.4, 0.0, 0.97),
+        ("2018-04-09", -0.5, -0.5, 1.0),
+        ("2018-05-07", 0.0, 0.5, 0.88),
+        ("2018-05-28", -1.0, -0.8, 1.3),
+        ("2018-06-18", -1.5, -1.0, 1.05),
+        ("2018-07-09", -1.1, 0.0, 0.8),  # promises shorten, so scores rise, but parcels keep up
+        ("2018-07-30", -1.0, 1.3, 0.6),  # trouble close to home, which the model never saw
+        ("2018-08-13", -1.4, 0.2, 0.65),
+    ],
+    columns=["start", "far", "near", "promise"],
+).astype({"start": "datetime64[ns]"})
+
+
+def simulate() -> pd.DataFrame:
+    """About 96,000 orders, the same ones every time."""
+    rng = np.random.default_rng(SEED)
+    days = pd.date_range(EDGES[0], EDGES[-1], inclusive="left")
+    # The shop grows for a year, then levels off.
+    day = days.repeat(rng.poisson(np.interp(np.arange(len(days)), [0, 380], [35, 215])))
+    n = len(day)
+    spell = SPELLS.iloc[SPELLS["start"].searchsorted(day, side="right") - 1].reset_index()
+    customer, seller = (
+        STATES.sample(n, replace=True, weights=role, random_state=rng).reset_index()
+        for role in ("customers", "sellers")
+    )
+    near = customer["state"] == seller["state"]
+    km = distance_km(*(s[["lat", "lng"]] + rng.normal(0, 0.8, (n, 2)) for s in (customer, seller)))
+    usual_promise = np.where(near, 16, 21) + km / 150
+    promised_days = np.ceil(usual_promise * spell["promise"] * rng.lognormal(0, 0.22, n))
+
+    # One draw per week makes the orders of a week share their fate.
+    week = (day - EDGES[0] + pd.Timedelta(days=6)).days // 7
+    log_odds = (
+        np.where(near, spell["near"] - 0.5, spell["far"])
+        + rng.normal(0, 0.2, week.max() + 1)[week]
+        + customer["trouble"]
+        + km / 1500
+        - promised_days / 14
+        - 1.75
+    )
+    late = rng.random(n) < expit(log_odds)
+    days_taken = np.where(
+        late,
+        promised_days + rng.geometric(1 / (6 + km / 130)),
+        np.ceil(np.minimum(promised_days, usual_promise * rng.beta(3, 4, n))),
+    )
+
+    n_items = rng.geometric(0.88, n)
+    weight_g = n_items * rng.lognormal(6.7, 1.2, n).round(-1).clip(50, 30_000)
+    freight = (n_items * (9 + km / 110) + weight_g / 500) * rng.lognormal(0, 0.2, n)
+    facts = {
+        "order_id": [f"simulated-{i:06}" for i in range(n)],
+        "purchased_at": day + pd.to_timedelta(rng.integers(0, 86_400, n), unit="s"),
+        "promised_on": day + pd.to_timedelta(promised_days.to_numpy(int), unit="D"),
+        "delivered_at": day
+        + pd.to_timedelta(days_taken.astype(int), unit="D")
+        + pd.to_timedelta(rng.integers(8 * 3600, 22 * 3600, n), unit="s"),
+        "distance_km": np.where(rng.random(n) < 0.005, np.nan, km),
+        "price": (n_items * rng.lognormal(4.3, 0.9, n)).round(2),
+        "freight": freight.round(2),
+        "weight_g": np.where(rng.random(n) < 0.0002, np.nan, weight_g),
+        "n_items": n_items,
+        "customer_state": customer["state"],
+        "seller_state": seller["state"],
+    }
+    return labelled(pd.DataFrame(facts))

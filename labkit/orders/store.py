@@ -1,0 +1,69 @@
+"""Where the prepared orders are kept, and which ones `load` gives."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import platformdirs
+
+from labkit import course
+from labkit.errors import InputError
+from labkit.orders.simulate import simulate
+from labkit.orders.table import COLUMNS, Orders, split
+
+PREPARED = "orders.parquet"
+USE_SIMULATED = "use-simulated"
+"""An empty file that sets the real orders aside. Simulated ones are made afresh each time."""
+
+
+def folder() -> Path:
+    """`$LABKIT_DATA` if set, else `datasets/` in a clone, else the user's data folder."""
+    if chosen := os.environ.get("LABKIT_DATA"):
+        return Path(chosen).expanduser().resolve()
+    if course.IS_CLONE:
+        return course.ROOT / "datasets"
+    return platformdirs.user_data_path("labkit", appauthor=False)
+
+
+def load() -> Orders:
+    """The real orders if `labkit data` has prepared them, else simulated ones.
+
+    It prints nothing, writes nothing and never uses the network. `simulated` says which you got.
+    """
+    if simulated_chosen() or not (folder() / PREPARED).exists():
+        return split(simulate(), simulated=True)
+    return real()
+
+
+def real() -> Orders:
+    """The prepared real orders, whichever kind is chosen."""
+    path = folder() / PREPARED
+    try:
+        table = pd.read_parquet(path, columns=list(COLUMNS))
+    except (ValueError, OSError) as error:
+        raise InputError(f"{path} cannot be read. Run `labkit data` to prepare it anew.") from error
+    return split(table, simulated=False)
+
+
+def save(table: pd.DataFrame) -> None:
+    """Keep the real orders, and use them from now on. What was there stays if the write fails."""
+    folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+        draft = Path(scratch) / PREPARED
+        table.to_parquet(draft, index=False)
+        draft.replace(folder() / PREPARED)
+    choose(simulated=False)
+
+
+def simulated_chosen() -> bool:
+    return (folder() / USE_SIMULATED).exists()
+
+
+def choose(simulated: bool) -> None:
+    """Set the real orders aside, or take them up again."""
+    if simulated:
+        folder().mkdir(parents=True, exist_ok=True)
+        (folder() / USE_SIMULATED).touch()
+    elif simulated_chosen():
+        (folder() / USE_SIMULATED).unlink()
