@@ -5,8 +5,9 @@ import pandas as pd
 from labkit.errors import InputError
 from labkit.orders.table import EDGES, distance_km, labelled, split
 
+# How we recognise Olist's data in files whose bytes differ from the pinned ones.
 SPLIT_SIZES = (57_051, 13_801, 25_352)
-"""How we recognise Olist's data in files whose bytes differ from the pinned ones."""
+TRAIN_DISTANCES = 56_754
 
 
 def prepare(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -61,6 +62,11 @@ def verify(table: pd.DataFrame) -> None:
         raise InputError(
             f"These tables give {sizes} orders for train, validation and test, where Olist's give "
             f"{SPLIT_SIZES}. Was olist_orders_dataset.csv cut short or filtered?"
+        )
+    if (known := orders.train["distance_km"].count()) < TRAIN_DISTANCES:
+        raise InputError(
+            f"These tables give a distance for {known:,} orders of train, where Olist's give "
+            f"{TRAIN_DISTANCES:,}. Was olist_geolocation_dataset.csv cut short or filtered?"
         )
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from labkit.orders.table import EDGES, distance_km, labelled
 
-SEED = 0
+SEED = 3
 
 # A state's rough centre of population, its weight among customers and among sellers, and how much
 # more often than its distance explains a parcel to it is late (in log-odds).
@@ -38,18 +38,18 @@ STATES = pd.DataFrame(
 # don't (in log-odds of being late), and the length of the promise against the usual one.
 SPELLS = pd.DataFrame(
     [
-        ("2017-01-01", -0.5, -0.3, 1.0),
-        ("2017-11-20", 1.0, 0.7, 1.0),  # Black Friday
-        ("2017-12-18", 0.1, 0.0, 1.1),
-        ("2018-02-12", 1.5, 0.9, 1.0),  # the spike that validation sees
-        ("2018-03-26", 0.4, 0.0, 0.97),
-        ("2018-04-09", -0.5, -0.5, 1.0),
-        ("2018-05-07", 0.0, 0.5, 0.88),
-        ("2018-05-28", -1.0, -0.8, 1.3),
-        ("2018-06-18", -1.5, -1.0, 1.05),
-        ("2018-07-09", -1.1, 0.0, 0.8),  # promises shorten, so scores rise, but parcels keep up
-        ("2018-07-30", -1.0, 1.3, 0.6),  # trouble close to home, which the model never saw
-        ("2018-08-13", -1.4, 0.2, 0.65),
+        ("2017-01-01", -0.4, -0.2, 1.0),
+        ("2017-11-20", 1.1, 0.8, 1.0),  # Black Friday
+        ("2017-12-18", 0.3, 0.1, 1.1),
+        ("2018-02-12", 1.7, 1.3, 1.0),  # the spike that validation sees
+        ("2018-03-26", 0.6, 0.0, 0.97),
+        ("2018-04-09", -0.5, -0.7, 1.1),
+        ("2018-05-07", 0.2, 0.2, 0.9),
+        ("2018-05-28", -0.6, -0.8, 1.45),
+        ("2018-06-18", -1.2, -1.4, 1.15),
+        ("2018-07-09", -0.7, -0.1, 0.88),  # promises shorten, so scores rise, but parcels keep up
+        ("2018-07-30", -0.3, 1.1, 0.7),  # trouble close to home, which the model never saw
+        ("2018-08-13", -1.2, -0.5, 0.75),
     ],
     columns=["start", "far", "near", "promise"],
 ).astype({"start": "datetime64[ns]"})
@@ -60,7 +60,7 @@ def simulate() -> pd.DataFrame:
     rng = np.random.default_rng(SEED)
     days = pd.date_range(EDGES[0], EDGES[-1], inclusive="left")
     # The shop grows for a year, then levels off.
-    day = days.repeat(rng.poisson(np.interp(np.arange(len(days)), [0, 380], [35, 215])))
+    day = days.repeat(rng.poisson(np.interp(np.arange(len(days)), [0, 380], [32, 214])))
     n = len(day)
     spell = SPELLS.iloc[SPELLS["start"].searchsorted(day, side="right") - 1].reset_index()
     customer, seller = (
@@ -70,17 +70,17 @@ def simulate() -> pd.DataFrame:
     near = customer["state"] == seller["state"]
     km = distance_km(*(s[["lat", "lng"]] + rng.normal(0, 0.8, (n, 2)) for s in (customer, seller)))
     usual_promise = np.where(near, 16, 21) + km / 150
-    promised_days = np.ceil(usual_promise * spell["promise"] * rng.lognormal(0, 0.22, n))
+    promised_days = np.ceil(usual_promise * spell["promise"] * rng.lognormal(0, 0.25, n))
 
     # One draw per week makes the orders of a week share their fate.
     week = (day - EDGES[0] + pd.Timedelta(days=6)).days // 7
     log_odds = (
-        np.where(near, spell["near"] - 0.5, spell["far"])
+        np.where(near, spell["near"] - 0.7, spell["far"])
         + rng.normal(0, 0.2, week.max() + 1)[week]
-        + customer["trouble"]
-        + km / 1500
-        - promised_days / 14
-        - 1.75
+        + customer["trouble"] * np.clip(0.7 + spell["far"] / 2, 0, None)
+        + km / 1200
+        - promised_days / 10
+        - 1.05
     )
     late = rng.random(n) < expit(log_odds)
     days_taken = np.where(

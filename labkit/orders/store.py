@@ -1,7 +1,6 @@
 """Where the prepared orders are kept, and which ones `load` gives."""
 
 import os
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -33,11 +32,10 @@ def load() -> Orders:
     """
     if simulated_chosen() or not (folder() / PREPARED).exists():
         return split(simulate(), simulated=True)
-    return real()
+    return _real()
 
 
-def real() -> Orders:
-    """The prepared real orders, whichever kind is chosen."""
+def _real() -> Orders:
     path = folder() / PREPARED
     try:
         table = pd.read_parquet(path, columns=list(COLUMNS))
@@ -46,13 +44,31 @@ def real() -> Orders:
     return split(table, simulated=False)
 
 
+def has_real() -> bool:
+    """Whether the real orders are here and can be read, whichever kind is chosen."""
+    try:
+        _real()
+    except InputError:
+        return False
+    return True
+
+
+def set_damaged_aside() -> None:
+    """Move an unreadable file out of the way, so that `load` gives simulated orders again."""
+    path = folder() / PREPARED
+    if path.exists() and not has_real():
+        path.replace(path.with_suffix(".damaged"))
+
+
 def save(table: pd.DataFrame) -> None:
     """Keep the real orders, and use them from now on. What was there stays if the write fails."""
     folder().mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder()) as scratch:
-        draft = Path(scratch) / PREPARED
-        table.to_parquet(draft, index=False)
+    draft = folder() / f"{PREPARED}.{os.getpid()}.part"
+    try:
+        draft.write_bytes(table.to_parquet(index=False))
         draft.replace(folder() / PREPARED)
+    finally:
+        draft.unlink(missing_ok=True)
     choose(simulated=False)
 
 
