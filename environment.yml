@@ -1,0 +1,30 @@
+# For conda users, in place of start.py. From this folder:
+#   conda env create -f environment.yml && conda activate model-evaluation && labkit lab
+name: model-evaluation
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - duckdb>=1.2
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib-base>=3.9
+  - nbgrader>=0.9.5,<0.10
+  - numpy>=2.0
+  - pandas>=2.2
+  - platformdirs>=4
+  - psutil>=6
+  - pyarrow>=17
+  - requests>=2.32
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - tqdm>=4.66
+  # for the tests
+  - hatchling>=1.26
+  - hypothesis
+  - pytest
+  - pytest-xdist
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Pin pyproject.toml's dependencies for every system and Python 3.11+. Run it after changing them:
+#   python start.py dev bash requirements/update.sh [--upgrade]
+set -euo pipefail
+cd "$(dirname "$0")"
+pin() { uv pip compile ../pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate "$@"; }
+pin --all-extras -o dev.txt "$@"
+# The smaller sets take their versions from the largest, so that installing one never undoes another.
+pin --extra test -c dev.txt -o test.txt
+pin -c dev.txt -o run.txt
