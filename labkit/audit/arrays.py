@@ -50,10 +50,26 @@ def groups_of(keys: ArrayLike, rows: int) -> tuple[NDArray[np.intp], pd.Index]:
     if len(column) != rows:
         raise InputError(f"There are {rows:,} labels but {len(column):,} group names.")
     codes, names = pd.factorize(column, sort=True)
+    if isinstance(names, pd.CategoricalIndex):
+        names = names.astype(names.categories.dtype)
     if (missing := codes < 0).any():
         codes = np.where(missing, len(names), codes)
         names = pd.Index([*names, np.nan], dtype=object)
     return codes, names.rename(column.name)
+
+
+def flags(values: Floats, threshold: float) -> Flags:
+    if math.isnan(threshold):
+        raise InputError("A threshold must be a number, not NaN.")
+    return values >= threshold
+
+
+def not_probabilities(scores: ArrayLike) -> str:
+    """Why these scores cannot be probabilities, or "" if they all lie in 0..1."""
+    low, high = np.min(scores), np.max(scores)
+    if low >= 0 and high <= 1:
+        return ""
+    return f"{called(scores, 'scores')} runs from {low:.10g} to {high:.10g}, outside 0..1"
 
 
 def check_costs(miss_cost: float, alarm_cost: float) -> None:

@@ -1,6 +1,6 @@
 """The paired bootstrap: two sets of scores, measured on the same resamples."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from labkit.audit.arrays import Floats, groups_of, labels_and_scores
+from labkit.audit.draws import draw_counts
 from labkit.audit.ranking import METRICS, Ranking
 from labkit.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
-_BATCH = 16
 
 
 def compare(
@@ -84,7 +84,7 @@ def resample(
     elif units < 2:
         note = f"an interval needs more than one {'row' if groups is None else 'group'}"
     else:
-        draws = np.hstack([measured(counts) for counts in _counts(units, n_resamples, seed)])
+        draws = np.hstack([measured(counts) for counts in draw_counts(units, n_resamples, seed)])
         draws = draws[:, ~np.isnan(draws).any(axis=0)]
         if lost := n_resamples - draws.shape[1]:
             note = f"undefined on {lost:,} of {n_resamples:,} resamples, which are left out"
@@ -109,13 +109,3 @@ def _measure(
         return np.array([metric(labels[pick], scores[pick]) for pick in picks], dtype=float)
 
     return measure
-
-
-def _counts(units: int, n_resamples: int, seed: int) -> Iterator[np.ndarray]:
-    """How often each unit is drawn in each resample, a few resamples at a time."""
-    rng = np.random.default_rng(seed)
-    for done in range(0, n_resamples, _BATCH):
-        counts = np.empty((min(_BATCH, n_resamples - done), units), dtype=np.int32)
-        for row in counts:
-            row[:] = np.bincount(rng.integers(units, size=units), minlength=units)
-        yield np.ascontiguousarray(counts.T)

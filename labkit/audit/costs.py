@@ -61,6 +61,32 @@ def choose_threshold(
     return float(cuts[np.argmax(cost <= cost.min() * (1 + 1e-13))])
 
 
+def round_thresholds(scores: ArrayLike, extra_digits: int = 0) -> Floats:
+    """The scores rounded down to thresholds that a person would write: 0.48, or 620."""
+    values = np.unique(np.asarray(scores, dtype=float))
+    spread = np.ptp(values) or 1.0
+    scale = 10.0 ** np.clip(2 - np.ceil(np.log10(spread)) + extra_digits, 0, 300)
+    steps = np.rint(values * scale)
+    return np.unique((steps - (steps / scale > values)) / scale) + 0.0  # and never "-0"
+
+
+def choose_round_threshold(
+    y: ArrayLike, scores: ArrayLike, miss_cost: float = 10, alarm_cost: float = 1
+) -> float:
+    """The cheapest round threshold, with more digits only if they would save over 1% of the cost.
+
+    Digits that save less than that fit the noise in these rows, and nobody remembers them.
+    """
+    exact = choose_threshold(y, scores, None, miss_cost, alarm_cost)
+    for extra_digits in range(12):
+        grid = round_thresholds(scores, extra_digits)
+        chosen = choose_threshold(y, scores, grid, miss_cost, alarm_cost)
+        cost, least = cost_curve(y, scores, [chosen, exact], miss_cost, alarm_cost)["cost"]
+        if cost <= 1.01 * least:
+            return chosen
+    return exact
+
+
 def _given(thresholds: ArrayLike) -> Floats:
     cuts = np.asarray(thresholds, dtype=float).ravel()
     if np.isnan(cuts).any():

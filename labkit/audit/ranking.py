@@ -6,6 +6,7 @@ sparse product turns a batch of resamples into bucket totals.
 """
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -30,19 +31,18 @@ class Ranking:
         return ratio(*self._precision_and_rate(counts))
 
     def roc_auc(self, counts: np.ndarray) -> Floats:
-        hits = self._hits @ counts
-        # A tie counts half: take the mean of "at or above" and "strictly above".
-        ahead = (self._at_or_above @ counts).cumsum(axis=0) + (self._above @ counts).cumsum(axis=0)
-        pairs = hits.sum(axis=0) * ahead[-1].astype(float)
-        return 1 - ratio((hits * ahead[:-1].astype(float)).sum(axis=0), pairs)
+        hits = _totals(self._hits, counts)
+        # A tie counts half, so add "at or above" to "strictly above": each negative counts twice.
+        ahead = (_totals(self._at_or_above, counts) + _totals(self._above, counts)).cumsum(axis=1)
+        return 1 - ratio(np.vecdot(hits, ahead[:, :-1]), hits.sum(axis=1) * ahead[:, -1])
 
     def _precision_and_rate(self, counts: np.ndarray) -> tuple[Floats, Floats]:
-        hits = self._hits @ counts
-        caught, alarms = hits.cumsum(axis=0), (self._at_or_above @ counts).cumsum(axis=0)
-        precision = caught / np.maximum(caught + alarms[:-1], 1)
-        positives = hits.sum(axis=0)
-        total = np.einsum("ij,ij->j", precision, hits)
-        return ratio(total, positives), positives / (positives + alarms[-1])
+        hits = _totals(self._hits, counts)
+        caught, alarms = hits.cumsum(axis=1), _totals(self._at_or_above, counts).cumsum(axis=1)
+        precision = caught / np.maximum(caught + alarms[:, :-1], 1)
+        positives = hits.sum(axis=1)
+        total = np.einsum("ij,ij->i", precision, hits)
+        return ratio(total, positives), positives / (positives + alarms[:, -1])
 
     @cached_property
     def _hits(self) -> sparse.csr_array:
@@ -56,8 +56,13 @@ class Ranking:
     def _above(self) -> sparse.csr_array:
         return self._buckets(~self._positive, "right")
 
-    def _buckets(self, rows: Flags, side: str) -> sparse.csr_array:
+    def _buckets(self, rows: Flags, side: Literal["left", "right"]) -> sparse.csr_array:
         """Steps by units: how many of a unit's `rows` fall in each bucket, the last being below."""
-        bucket = np.searchsorted(self._steps, self._depths[rows], side)  # type: ignore[call-overload]
+        bucket = np.searchsorted(self._steps, self._depths[rows], side)
         shape = (len(self._steps) + 1, self._unit.max() + 1)
         return sparse.csr_array((np.ones(len(bucket), np.int32), (bucket, self._unit[rows])), shape)
+
+
+def _totals(buckets: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
+    """Resamples by buckets, in that order because running sums along a row are the quick ones."""
+    return np.ascontiguousarray((buckets @ counts).T, dtype=np.int64)

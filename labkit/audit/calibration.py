@@ -1,0 +1,46 @@
+"""Whether a score can be read as a probability."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from labkit.audit.arrays import groups_of, labels_and_scores, not_probabilities
+from labkit.audit.rates import rate_columns
+from labkit.errors import InputError
+
+
+def reliability(
+    y: ArrayLike, scores: ArrayLike, by: ArrayLike | None = None, bins: int = 10
+) -> pd.DataFrame:
+    """A row per equal-width bin that has rows, or with `by`, per slice and bin.
+
+    Columns: `n`, `mean_score`, and `observed_rate` with a 95% Wilson interval in
+    `observed_rate_low` and `observed_rate_high`. A score on an inner edge joins the lower bin.
+    """
+    positive, values = labels_and_scores(y, scores)
+    if problem := not_probabilities(scores):
+        raise InputError(f"{problem}, and reliability needs probabilities.")
+    if bins < 1:
+        raise InputError(f"bins must be at least 1, not {bins}.")
+    edges = np.linspace(0, 1, bins + 1)
+    group, names = (0, None) if by is None else groups_of(by, len(values))
+    cell = group * bins + np.searchsorted(edges[1:-1], values)
+    used = np.flatnonzero(np.bincount(cell))
+    n, total, hits = (np.bincount(cell, weights)[used] for weights in (None, values, positive))
+    index = pd.Index([f"{edges[i]:.3g} to {edges[i + 1]:.3g}" for i in used % bins], name="score")
+    if names is not None:
+        index = pd.MultiIndex.from_arrays([names[used // bins], index])
+    columns = {"n": n, "mean_score": total / n, **rate_columns("observed_rate", hits, n)}
+    return pd.DataFrame(columns, index=index)
+
+
+def stray(table: pd.DataFrame) -> float:
+    """How far a reliability table's scores lie outside their bins' intervals, on average."""
+    nearest = table["mean_score"].clip(table["observed_rate_low"], table["observed_rate_high"])
+    return float(np.average((table["mean_score"] - nearest).abs(), weights=table["n"]))
+
+
+def is_miscalibrated(table: pd.DataFrame) -> bool:
+    """Whether it strays by enough to matter: a tenth of the rarer class's share."""
+    rate = np.average(table["observed_rate"], weights=table["n"])
+    return bool(stray(table) > 0.1 * min(rate, 1 - rate) > 0)

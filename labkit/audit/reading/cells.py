@@ -1,0 +1,168 @@
+"""Turn a column of text into numbers, labels or names. No value is skipped."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from labkit.audit.reading.table import TEXT, fold
+from labkit.errors import InputError
+
+MAX_SLICES = 1_000
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "-", ".")
+# Excel writes TRUE and FALSE in the language that it runs in.
+YES = "1 true t yes y positive pos wahr vrai verdadero verdadeiro vero waar ja oui si sí sì sim"
+NO = "0 false f no n negative neg falsch faux falso onwaar nein nee non não nao"
+PARTS = {
+    "train": ("train", "training"),
+    "validation": ("validation", "valid", "validate", "val", "dev"),
+    "test": ("test", "testing", "holdout"),
+}
+_CLASSES = dict.fromkeys(YES.split(), "1") | dict.fromkeys(NO.split(), "0")
+
+
+def refuse(cells: pd.Series, bad: pd.Series, cause: str, remedy: str) -> None:
+    """Stop if any cell is `bad`, naming the column, how many there are, and the first."""
+    if count := int(bad.sum()):
+        first = cells[bad].head(1)
+        value = repr(first.iloc[0][:40]) if first.iloc[0] else "empty"
+        raise InputError(
+            f"Column {cells.name!r} {cause} in {count:,} of {len(cells):,} rows "
+            f"({cells.index.name} {first.index[0]:,} is {value}). {remedy}"
+        )
+
+
+def refuse_missing(cells: pd.Series, what: str) -> None:
+    remedy = "Fill in or remove those rows: leaving them out unseen could flatter the model."
+    refuse(cells, cells.str.lower().isin(MISSING), f"has no {what}", remedy)
+
+
+def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Series:
+    """`cells.map(convert)`, with one call for each distinct text."""
+    codes, distinct = pd.factorize(cells)
+    converted = pd.Series([convert(text) for text in distinct])
+    return converted.take(codes).set_axis(cells.index).rename(cells.name)
+
+
+def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
+    """Floats, written with a decimal point or a decimal comma, but the same one throughout."""
+    refuse_missing(cells, "score")
+    text = cells.str.replace("[ \u00a0\u202f'’]", "", regex=True).str.replace("\u2212", "-")
+    fits = {mark: text.str.fullmatch(_number(mark)) for mark in decimal or ".,"}
+    mark = max(fits, key=lambda mark: fits[mark].sum())
+    name = "point" if mark == "." else "comma"
+    refuse(cells, ~fits[mark], f"is not a number with a decimal {name}", "Correct those values.")
+    if len(fits) == 2 and all(fit.all() for fit in fits.values()):
+        # Only values such as 1,234 fit both. Between commas, 1.234 is safe to read as it looks.
+        unclear = text.str.contains("," if separator == "," else "[.,]")
+        remedy = "Say which mark is the decimal one: --decimal . or --decimal ,"
+        refuse(cells, unclear, "could hold decimals or thousands", remedy)
+    text = text.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+    parsed = pa.array(text.str.replace("%", "e-2").str.removeprefix("+")).cast(pa.float64())
+    values = pd.Series(np.asarray(parsed), cells.index, name=cells.name)
+    refuse(cells, np.isinf(values), "is too large a number", "Correct those values.")
+    return values
+
+
+def _number(mark: str) -> str:
+    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+|%)?"
+
+
+def labels(cells: pd.Series, positive: str | None) -> pd.Series:
+    """1 for the positive class and 0 for the other."""
+    refuse_missing(cells, "label")
+    classes = each_distinct(cells, _class)
+    sizes = classes.value_counts()
+    examples = cells.groupby(classes).first()
+    listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
+    if len(sizes) > 2:
+        cause = f"has {len(sizes):,} classes where two are needed: {listed}. It is a rarer one"
+        remedy = "Mend those rows, or make a column that sets one class against the rest."
+        if len(sizes) > 20:
+            remedy = "Is it the column of true outcomes?"
+        refuse(cells, ~classes.isin(sizes.index[:2]), cause, remedy)
+    if positive is None and set(sizes.index) not in ({"0", "1"}, {"-1", "1"}, {"0"}, {"1"}):
+        raise InputError(
+            f"Column {cells.name!r} holds {listed}. "
+            "Say which value the scores predict, with --positive VALUE."
+        )
+    if positive is not None and _class(positive) not in sizes.index:
+        raise InputError(f"Column {cells.name!r} has no {positive!r}. It holds {listed}.")
+    return (classes == _class(positive or "1")).astype(int)
+
+
+def _class(text: str) -> str:
+    word = _whole(fold(text).removeprefix("+"))
+    return _CLASSES.get(word, word)
+
+
+def _whole(text: str) -> str:
+    """12.0 as 12: pandas writes whole numbers that way once a column has a gap."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$|^(-?\d)[.,]0+(?:e\+00)?$", r"\1\2", text)
+
+
+def parts(cells: pd.Series) -> pd.Series:
+    """Each row's part of the split: train, validation or test."""
+    names = {word: part for part, words in PARTS.items() for word in words}
+    found = each_distinct(cells, lambda text: names.get(fold(text), ""))
+    remedy = "Each row must say which of the three it is."
+    refuse(cells, found == "", "is not train, validation or test", remedy)
+    return found.astype("category")
+
+
+def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Series, list[str]]:
+    """Ordered categories, blank being missing, and notes on what was merged or banded."""
+    sizes = cells.value_counts()
+    known = cells[~cells.str.lower().isin(MISSING)]
+    if len(sizes) > 20 and (values := _measurement(known, decimal, separator)) is not None:
+        note = f"Column {cells.name!r} is a measurement, so it was cut into bands of like size."
+        return _bands(values).reindex(cells.index), [note]
+    if len(sizes) > MAX_SLICES:
+        raise InputError(
+            f"Column {cells.name!r} has {len(sizes):,} different values, and a slice column may "
+            f"have {MAX_SLICES:,}. Group them first."
+        )
+    spellings: dict[str, str] = {}
+    names = {text: spellings.setdefault(tidy(text).casefold(), tidy(text)) for text in sizes.index}
+    order = sorted(set(names.values()) - {""}, key=_natural)
+    merged = [f"{text!r} as {name!r}" for text, name in names.items() if tidy(text) != name]
+    notes = [f"Column {cells.name!r}: letter case is ignored, so read {', '.join(merged[:3])}."]
+    named = each_distinct(cells, lambda text: names[text] or None)
+    return named.astype(pd.CategoricalDtype(order, ordered=True)), notes if merged else []
+
+
+def tidy(text: str) -> str:
+    """One line of text, without what cannot be seen."""
+    visible = re.sub("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ufffe\uffff]", " ", text)
+    return _whole(" ".join(unicodedata.normalize("NFC", visible).split()))
+
+
+def _natural(name: str) -> list[str | float]:
+    """A sort key that puts 9 before 10."""
+    pieces = re.split(r"(^-?[0-9]+(?:\.[0-9]+)?|[0-9]+)", name.casefold())
+    return [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)]
+
+
+def _measurement(known: pd.Series, decimal: str | None, separator: str) -> pd.Series | None:
+    """The column as numbers, if it holds amounts and not codes such as store 17."""
+    try:
+        values = numbers(known.astype(TEXT), decimal, separator)
+    except InputError:
+        return None
+    return values if (values % 1).any() or values.nunique() > MAX_SLICES else None
+
+
+def _bands(values: pd.Series) -> pd.Series:
+    fifths = values.quantile([0.2, 0.4, 0.6, 0.8])
+    # Round edges, so that the names are exact, unless rounding would merge them.
+    edges = sorted({float(f"{edge:.3g}") for edge in fifths})
+    if len(edges) < fifths.nunique():
+        edges = sorted(set(fifths))
+    names = [f"{a:.10g} to {b:.10g}" for a, b in zip(edges, edges[1:], strict=False)]
+    names = [f"up to {edges[0]:.10g}", *names, f"over {edges[-1]:.10g}"]
+    return pd.cut(values, [-np.inf, *edges, np.inf], labels=names)

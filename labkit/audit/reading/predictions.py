@@ -1,0 +1,99 @@
+"""A file of labels and scores, read and checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from labkit.audit.reading import cells, dates
+from labkit.audit.reading.table import read_table
+from labkit.errors import InputError
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions:
+    """Clean columns that keep the file's names for them. Their index is the line in the file."""
+
+    source: str
+    y: pd.Series
+    scores: pd.Series
+    baseline: pd.Series | None
+    dates: pd.Series | None
+    split: pd.Series | None
+    slices: pd.DataFrame
+    details: pd.DataFrame
+    """The columns to show beside each mistake, as text."""
+    notes: list[str]
+    """What the reader did that its user should know."""
+
+    def part(self, name: str) -> "Predictions":
+        """The "validation" or the "test" rows."""
+        if self.split is None:
+            raise InputError(f"Name the split column of {self.source} to get its {name} rows.")
+        rows = self.split == name
+        if not rows.any():
+            raise InputError(f"Column {self.split.name!r} marks no row as {name}.")
+        columns = {k: v for k, v in vars(self).items() if isinstance(v, pd.Series | pd.DataFrame)}
+        return replace(self, **{field: column[rows] for field, column in columns.items()})
+
+    def __repr__(self) -> str:
+        size = f"{self.source}: {len(self.y):,} rows, {self.y.sum():,} positive."
+        return "\n".join([size, *self.notes])
+
+
+def read_predictions(
+    path: str | Path,
+    label: str,
+    score: str,
+    *,
+    baseline: str | None = None,
+    slices: Sequence[str] = (),
+    time: str | None = None,
+    split: str | None = None,
+    show: Sequence[str] = (),
+    positive: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> Predictions:
+    """Read a CSV or Parquet file. The arguments are the options of `labkit evaluate`."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+    path = Path(path).expanduser()
+    slices, show = ([names] if isinstance(names, str) else names for names in (slices, show))
+    optional = [name for name in (baseline, time, split) if name is not None]
+    table = read_table(path, [label, score, *optional, *slices, *show], encoding)
+    text, notes = table.columns, list(table.notes)
+    if text[label].name == text[score].name:
+        raise InputError(f"Column {text[label].name!r} cannot be both the label and the score.")
+
+    parts = None if split is None else cells.parts(text[split])
+    if parts is not None and (train := parts == "train").any():
+        notes.append(f"{train.sum():,} train rows were set aside: the model has seen their labels.")
+        text, parts = {name: column[~train] for name, column in text.items()}, parts[~train]
+    if text[label].empty:
+        raise InputError(f"{path.name} has no rows to evaluate. {' '.join(notes)}".strip())
+
+    def numbers(name: str) -> pd.Series:
+        return cells.numbers(text[name], decimal, table.separator)
+
+    y = cells.labels(text[label], None if positive is None else str(positive))
+    days, groups = None, {}
+    if time is not None:
+        days, said = dates.days(text[time], date_order)
+        notes += said
+    for name in dict.fromkeys(slices):
+        groups[text[name].name], said = cells.slices(text[name], decimal, table.separator)
+        notes += said
+    return Predictions(
+        source=path.name,
+        y=y,
+        scores=numbers(score),
+        baseline=None if baseline is None else numbers(baseline),
+        dates=days,
+        split=parts,
+        slices=pd.DataFrame(groups, index=y.index),
+        details=pd.DataFrame({text[name].name: text[name] for name in show}, index=y.index),
+        notes=notes,
+    )
