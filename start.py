@@ -31,12 +31,12 @@ def set_up(group: str) -> None:
     """Install requirements/<group>.txt, unless a finished set-up did so for these very files."""
     pins = ROOT / "requirements" / f"{group}.txt"
     wanted = hashlib.sha256(pins.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    # A venv's scripts hold its path, so one that has moved counts as never set up.
     receipts = VENV / f"set-up-{hashlib.sha256(bytes(ROOT)).hexdigest()[:8]}"
     if PYTHON.exists() and (receipts / group / wanted).exists():
         return
     print("Setting up .venv. This takes a minute or two, once.", flush=True)
-    if not PYTHON.exists():
+    # A venv's scripts hold its path, so one that has moved is made anew.
+    if not PYTHON.exists() or set(VENV.glob("set-up-*")) - {receipts}:
         venv.create(VENV, clear=True, symlinks=os.name != "nt")
     install = ["install", "--quiet", "--no-deps", "-r", str(pins), "-e", "."]
     install += [] if receipts.exists() else ["--force-reinstall"]
@@ -65,6 +65,8 @@ def main(command: str = "", *args: str) -> int:
     if command in ("-h", "--help") or (command == "dev" and not args):
         print(__doc__)
         return 0
+    if command in ("demo", "test", "dev", "autograder") and not (ROOT / "autograder").is_dir():
+        sys.exit(f"`{command}` needs the instructor's copy of the course. Try: python start.py")
     set_up(command if command in ("test", "dev") else "run")
     if command == "demo":
         return run("labkit", "data", "--if-needed") or run("autograder", "demo", *args)

@@ -14,7 +14,7 @@ from pathlib import Path  # noqa: E402
 import pytest  # noqa: E402
 
 from labkit import orders  # noqa: E402
-from labkit.orders import olist, prepare, store  # noqa: E402
+from labkit.orders import store  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,6 +42,8 @@ def olist_zip():
 @pytest.fixture(scope="session")
 def real_data(olist_zip, tmp_path_factory):
     """A folder of prepared real data, to use as $LABKIT_DATA. The workers of a run share it."""
+    from labkit.orders import obtain
+
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-data"
     lock = sqlite3.connect(f"{folder}.lock", timeout=300)  # a file lock that every system has
@@ -49,7 +51,7 @@ def real_data(olist_zip, tmp_path_factory):
         lock.execute("BEGIN EXCLUSIVE")
         patch.setenv("LABKIT_DATA", str(folder))
         if not (folder / store.PREPARED).exists():
-            store.save(prepare.prepare(olist.read(olist_zip)))
+            obtain.from_files(olist_zip)
     return folder
 
 

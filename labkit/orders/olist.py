@@ -1,13 +1,15 @@
 """Olist's six tables: which they are, and how to read them from a zip or a folder."""
 
+import errno
+import tempfile
 import zipfile
 import zlib
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from labkit.audit.reading.table import read_table
 from labkit.errors import InputError
 
 
@@ -75,73 +77,72 @@ TABLES = (
         },
     ),
 )
+MAY_BE_EMPTY = ("order_delivered_customer_date", "product_weight_g", "geolocation_city")
 MAX_TABLE_MB = 200  # the largest real one has about 60
-REMEDY = "Use Olist's files just as they were downloaded, not as a spreadsheet saves them."
-
-File = Path | zipfile.Path
 
 
 def read(source: Path) -> dict[str, pd.DataFrame]:
     """The six tables by name, from a zip or a folder, at its top or one folder down."""
     if not source.exists():
         raise InputError(f"{source} does not exist.")
-    with ExitStack() as stack:
-        try:
-            top = source if source.is_dir() else stack.enter_context(zipfile.ZipFile(source))
-            files = _files(top)
-            if missing := [table.file for table in TABLES if table.file not in files]:
-                raise InputError(f"{source} lacks {', '.join(missing)}.")
-            return {table.name: _read(table, files[table.file]) for table in TABLES}
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise InputError(
-                f"{source} cannot be read as a zip ({error}). "
-                "Give the whole zip from Kaggle, or the folder that holds its CSV files."
-            ) from error
+    if source.is_dir():
+        paths = [*source.glob("*/*"), *source.glob("*")]
+        files = {path.name.lower(): path for path in paths if path.is_file()}
+        _check(source, {name: path.stat().st_size for name, path in files.items()})
+        return {table.name: _read(table, files[table.file]) for table in TABLES}
+    with tempfile.TemporaryDirectory() as scratch:
+        _unzip(source, Path(scratch))
+        return read(Path(scratch))
 
 
-def _files(top: Path | zipfile.ZipFile) -> dict[str, File]:
-    found: list[tuple[File, int]]
-    if isinstance(top, Path):
-        paths = [*top.glob("*/*"), *top.glob("*")]
-        found = [(path, path.stat().st_size) for path in paths if path.is_file()]
-    else:
-        found = [(zipfile.Path(top, entry.filename), entry.file_size) for entry in top.infolist()]
-    wanted = {table.file for table in TABLES}
-    for file, size in found:
-        if file.name.lower() in wanted and size > MAX_TABLE_MB * 1e6:
-            raise InputError(f"{file.name} is over {MAX_TABLE_MB} MB, so it is not Olist's.")
-    return {file.name.lower(): file for file, _ in found}
-
-
-def _read(table: Table, file: File) -> pd.DataFrame:
+def _unzip(source: Path, folder: Path) -> None:
     try:
-        with file.open("rb") as stream:
-            frame = pd.read_csv(stream, encoding="utf-8-sig", low_memory=False)
-    except ValueError as error:
-        reason = str(error).strip()
+        with zipfile.ZipFile(source) as archive:
+            entries = {Path(entry.filename).name.lower(): entry for entry in archive.infolist()}
+            _check(source, {name: entry.file_size for name, entry in entries.items()})
+            for table in TABLES:
+                (folder / table.file).write_bytes(archive.read(entries[table.file]))
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
-            f"{table.file} is not a CSV table in UTF-8 ({reason}). {REMEDY}"
+            f"{source} cannot be read as a zip ({error}). "
+            "Give the whole zip from Kaggle, or the folder that holds its CSV files."
         ) from error
-    frame = frame.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
-    if missing := [column for column in table.columns if column not in frame]:
-        raise InputError(
-            f"{table.file} lacks the column {', '.join(missing)}. Its first line should hold "
-            f"the names, with commas between them. {REMEDY}"
-        )
-    return pd.DataFrame({c: _typed(frame[c], kind, table) for c, kind in table.columns.items()})
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise InputError(f"Cannot unzip {source}: the disk is full. Free about 120 MB.") from error
 
 
-def _typed(values: pd.Series, kind: str, table: Table) -> pd.Series:
-    if kind == "text":
-        return values
+def _check(source: Path, sizes: dict[str, int]) -> None:
+    if missing := [table.file for table in TABLES if table.file not in sizes]:
+        raise InputError(f"{source} lacks {', '.join(missing)}.")
+    for table in TABLES:
+        if sizes[table.file] > MAX_TABLE_MB * 1e6:
+            raise InputError(f"{table.file} is over {MAX_TABLE_MB} MB, so it is not Olist's.")
+
+
+def _read(table: Table, path: Path) -> pd.DataFrame:
+    text = read_table(path, list(table.columns)).columns
+    return pd.DataFrame({name: _typed(text[name], name, table) for name in table.columns})
+
+
+def _typed(text: pd.Series, name: str, table: Table) -> pd.Series:
+    kind, empty = table.columns[name], text == ""
     if kind == "number":
-        typed, example = pd.to_numeric(values, errors="coerce"), "12.5"
+        # A spreadsheet may have written decimal commas. None of Olist's numbers groups thousands.
+        plain = text.str.replace(",", ".")
+        values = plain.where(plain.str.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")).astype(float)
+        expected = "a number such as 12.5"
+    elif kind == "time":
+        # Only year-first dates: the others could be read in two ways, and have lost their seconds.
+        values = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+        values, expected = values.dt.tz_localize(None), "a time such as 2018-03-31 14:05:00"
     else:
-        typed = pd.to_datetime(values, format="ISO8601", errors="coerce", utc=True)
-        typed, example = typed.dt.tz_localize(None), "2018-03-31 14:05:00"
-    if len(unread := values[typed.isna() & values.notna()]):
+        values, expected = text.mask(empty), "a value"
+    if len(bad := text[values.isna() & ~(empty & (name in MAY_BE_EMPTY))]):
+        found = f"holds {bad.iloc[0][:40]!r}" if bad.iloc[0] else "is empty"
         raise InputError(
-            f"{table.file}: {values.name} holds {unread.iloc[0]!r} where a {kind} such as "
-            f"{example} should be. {REMEDY}"
+            f"{table.file}, line {bad.index[0]:,}: {name} {found} where {expected} should be. "
+            "Use Olist's files just as they were downloaded."
         )
-    return typed
+    return values

@@ -35,6 +35,8 @@ def prepare(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 def baskets(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Each order's totals, and the seller of its first item."""
+    if tables["order_items"].duplicated(["order_id", "order_item_id"]).any():
+        raise InputError("olist_order_items_dataset.csv lists an item twice.")
     items = _join(tables["order_items"], tables["products"], "product_id", "products")
     by_order = items.sort_values(["order_id", "order_item_id"]).groupby("order_id")
     totals = {

@@ -44,12 +44,14 @@ SPELLS = pd.DataFrame(
         ("2018-02-12", 1.7, 1.3, 1.0),  # the spike that validation sees
         ("2018-03-26", 0.6, 0.0, 0.97),
         ("2018-04-09", -0.5, -0.7, 1.1),
-        ("2018-05-07", 0.2, 0.2, 0.9),
+        ("2018-05-07", -1.0, 0.0, 0.9),
+        ("2018-05-14", 1.25, 0.3, 0.87),
+        ("2018-05-21", 0.0, 0.0, 1.1),
         ("2018-05-28", -0.6, -0.8, 1.45),
         ("2018-06-18", -1.2, -1.4, 1.15),
-        ("2018-07-09", -0.7, -0.1, 0.88),  # promises shorten, so scores rise, but parcels keep up
-        ("2018-07-30", -0.3, 1.1, 0.7),  # trouble close to home, which the model never saw
-        ("2018-08-13", -1.2, -0.5, 0.75),
+        ("2018-07-09", -1.1, 0.1, 0.88),  # promises shorten, so scores rise, but parcels keep up
+        ("2018-07-30", -0.5, 1.45, 0.7),  # trouble close to home, which the model never saw
+        ("2018-08-13", -1.5, -0.9, 0.75),
     ],
     columns=["start", "far", "near", "promise"],
 ).astype({"start": "datetime64[ns]"})
