@@ -6,10 +6,13 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - duckdb>=1.2
+  - beautifulsoup4>=4.12
+  - jinja2>=3.1
   - jupyterlab>=4.2
   - jupytext>=1.16
   - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pandas>=2.2
