@@ -48,10 +48,10 @@ def open_jupyter(notebook: Path, browser: bool, port: int | None) -> None:
     options = [
         f"--ServerApp.root_dir={notebook.parent}",
         f"--LabApp.default_url=/lab/tree/{notebook.name}",
-        # A browser in a sandbox, or outside WSL, cannot read the file that Jupyter would open.
-        "--ServerApp.use_redirect_file=False",
+        "--LabApp.extension_manager=readonly",
         "--allow-root",
     ]
-    options += [] if browser else ["--no-browser"]
+    # Jupyter's usual log would scroll our own lines away. It still prints the address.
+    options += ["--ServerApp.log_level=ERROR"] if browser else ["--no-browser"]
     options += [] if port is None else [f"--port={port}"]
     LabApp.launch_instance(options)

@@ -26,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
     for line in workspace.hand_out(Path.cwd()):
         print(line)
     if not args.no_open:
-        print(f"Opening {chosen}. Keep this window open while you work; Ctrl-C ends.", flush=True)
+        print(f"Opening {chosen}. If no page opens, copy an http address from below.")
+        print("Keep this window open while you work. Ctrl-C twice ends it.", flush=True)
         workspace.open_jupyter(Path.cwd() / chosen, browser=not args.no_browser, port=args.port)
     return 0
