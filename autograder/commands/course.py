@@ -1,0 +1,24 @@
+"""Write a course directory for use with the stock nbgrader commands, or bring one up to date."""
+
+import argparse
+from pathlib import Path
+
+from labkit.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR")
+
+
+def run(args: argparse.Namespace) -> int:
+    from autograder import course_directory, gradebook
+    from autograder.labs import labs
+
+    folder = args.folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()) and not course_directory.is_ours(folder):
+        raise InputError(f"{args.folder} is not empty, and not a course directory of ours.")
+    with gradebook.opened(folder) as book:
+        course_directory.set_up(folder, book, labs())
+    print(f"{folder} has these assignments: {', '.join(labs())}. Run nbgrader in that folder.")
+    return 0

@@ -1,0 +1,70 @@
+"""Grade a class from a Canvas or Moodle zip, a folder per student, or nbgrader's submitted/.
+
+Run it again at any time: it marks only what changed, and keeps the marks given by hand.
+"""
+
+import argparse
+import math
+import os
+import sys
+from pathlib import Path
+
+from autograder.running.job import Limits
+from labkit.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("download", type=Path, metavar="ZIP_OR_FOLDER")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        default=default_jobs(),
+        metavar="N",
+        help="notebooks at a time (%(default)s)",
+    )
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        default=Limits.seconds,
+        metavar="SECONDS",
+        help="processor time for each exercise (%(default)s)",
+    )
+    parser.add_argument(
+        "--memory-limit",
+        type=int,
+        default=Limits.megabytes,
+        metavar="MB",
+        help="memory for each notebook (%(default)s)",
+    )
+
+
+def default_jobs() -> int:
+    return min(os.cpu_count() or 1, 4)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not 1 <= args.jobs <= 256:
+        raise InputError("--jobs must be from 1 to 256.")
+    if not 1 <= args.time_limit < math.inf or args.memory_limit < 512:
+        raise InputError("--time-limit must be at least 1, and --memory-limit at least 512.")
+    limits = Limits(float(args.time_limit), args.memory_limit)
+    print(*grade_class(args.download, args.out, args.jobs, limits), sep="\n")
+    return 0
+
+
+def grade_class(download: Path, out: Path, jobs: int, limits: Limits) -> list[str]:
+    """Grade, and return the lines of the summary."""
+    from autograder import grading
+    from autograder.records import Results
+    from autograder.reports.summary import UNCONFINED, summary
+    from autograder.running import confinement
+
+    if not confinement.available():
+        print(UNCONFINED, flush=True)  # before any code runs, while there is time for Ctrl-C
+    try:
+        tally = grading.grade(download, out, jobs, limits)
+    except KeyboardInterrupt:
+        print("\nNothing is lost. Run the same command to go on.", end="", file=sys.stderr)
+        raise
+    return list(summary(Results(out), tally.marked, tally.unchanged, tally.changes))

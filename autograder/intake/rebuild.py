@@ -1,0 +1,187 @@
+"""Rebuild a student's notebook onto the master copy.
+
+The student's cells keep their order and their text. Every check, and all of nbgrader's metadata,
+comes from the master, and so does any cell that is missing.
+"""
+
+import re
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from autograder.intake import display
+from autograder.intake.matching import match, squeezed
+from autograder.intake.notebooks import CONFLICT, Cell, Notebook
+from autograder.masters import Master, functions_in, grade_id
+from autograder.running.job import Job
+
+NO_RESPONSE = "YOUR ANSWER HERE"
+
+
+@dataclass
+class Slot:
+    """A cell of the rebuilt notebook."""
+
+    cell: Cell
+    ours: NotebookNode | None = None
+    """The master's cell that it stands for. None if the student added it."""
+
+    @property
+    def name(self) -> str:
+        return grade_id(self.ours) if self.ours else ""
+
+    @property
+    def changed(self) -> bool:
+        return not self.ours or squeezed(self.cell.source) != squeezed(self.ours.source)
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    master: Master
+    slots: list[Slot]
+    repairs: list[str]
+    concerns: list[str]
+
+    def work(self) -> dict[str, str]:
+        """What the student wrote for each exercise and question that they attempted."""
+        lab = self.master.lab
+        found = {}
+        for slot in self.slots:
+            if slot.changed:
+                defined = functions_in(slot.cell.source) if slot.cell.is_code else set()
+                for name in {slot.name, *defined} & {*lab.exercises, *lab.questions}:
+                    found[name] = squeezed(slot.cell.source)
+        return found
+
+    def job(self) -> Job:
+        code = [slot for slot in self.slots if slot.cell.is_code]
+        places, checks = {slot.name: i for i, slot in enumerate(code)}, self.master.checks
+        return Job(
+            cells=["" if slot.name in checks else slot.cell.source for slot in code],
+            answers={name: places[name] for name in checks.values()},
+            checks={name: places[check] for check, name in checks.items()},
+        )
+
+    def notebook(self, outputs: bool) -> NotebookNode:
+        cells = []
+        for number, slot in enumerate(self.slots):
+            cell = NotebookNode(
+                cell_type="code" if slot.cell.is_code else "markdown",
+                id=slot.ours.id if slot.ours else f"added-{number}",
+                metadata=slot.ours.metadata if slot.ours else {},
+                source=slot.ours.source if slot.ours and not slot.changed else slot.cell.source,
+            )
+            if slot.cell.is_code:
+                cell.execution_count = None
+                cell.outputs = display.outputs(slot.cell) if outputs else []
+            elif slot.changed:
+                cell.source = display.prose(slot.cell)
+            cells.append(cell)
+        return NotebookNode({**self.master.released, "cells": cells})
+
+
+def rebuild(notebook: Notebook, master: Master) -> Rebuilt:
+    cells, ours = notebook.cells, master.released.cells
+    found = match(cells, master)
+    slots = _merged(cells, ours, found)
+    repairs = _repairs(cells, master, found)
+    for position in reversed(range(len(slots))):
+        slot = slots[position]
+        if slot.ours and slot.name in master.checks:
+            if extra := _added_to_check(slot, master):
+                slots.insert(position, Slot(Cell(True, extra)))
+                repairs.append(f"{slot.name} was edited, and is restored")
+            slot.cell = _cell(slot.ours)
+        elif slot.ours and slot.name and slot.cell.is_code != (slot.ours.cell_type == "code"):
+            slot.cell = Cell(not slot.cell.is_code, slot.cell.source)
+            repairs.append(f"the cell of {slot.name} was of the wrong type")
+    for slot in [slot for slot in slots if slot.name in master.lab.questions]:
+        if _find_answer(slot, slots):
+            repairs.append(f"the written answer {slot.name} was found by its place")
+    concerns = []
+    if any(CONFLICT.search(cell.source) for cell in cells):
+        concerns.append("a cell holds git conflict markers (<<<<<<<)")
+    return Rebuilt(master, slots, repairs, concerns)
+
+
+def _cell(ours: NotebookNode) -> Cell:
+    return Cell(ours.cell_type == "code", ours.source)
+
+
+def _merged(cells: list[Cell], ours: list[NotebookNode], found: dict[int, int]) -> list[Slot]:
+    """The student's cells, with each missing one of the master's after the one that it followed."""
+    places = {position: place for place, position in found.items()}
+
+    def missing_after(place: int) -> list[Slot]:
+        end = next((p for p in range(place + 1, len(ours)) if p in found), len(ours))
+        return [Slot(_cell(cell), cell) for cell in ours[place + 1 : end]]
+
+    slots = missing_after(-1)
+    for position, cell in enumerate(cells):
+        if position in places:
+            slots += [Slot(cell, ours[places[position]]), *missing_after(places[position])]
+        elif cell.source.strip():
+            slots.append(Slot(cell))
+    return slots
+
+
+def _repairs(cells: list[Cell], master: Master, found: dict[int, int]) -> list[str]:
+    names = {place: grade_id(c) for place, c in enumerate(master.released.cells) if grade_id(c)}
+    claimed = [cell.grade_id for cell in cells]
+    repairs = []
+    if any(cells[found[p]].grade_id != name for p, name in names.items() if p in found):
+        repairs.append("cell metadata was lost, and is restored")
+    if missing := [name for place, name in names.items() if place not in found]:
+        listed = ", ".join(missing) if len(missing) < 4 else f"{len(missing)} graded cells"
+        repairs.append(f"restored from the master: {listed}")
+    if copied := [name for name in names.values() if claimed.count(name) > 1]:
+        repairs.append(f"duplicated cells, of which the last counts: {', '.join(copied)}")
+    answers = {name: found.get(place) for place, name in names.items()}
+    if elsewhere := [
+        name
+        for name in master.lab.exercises
+        for position, cell in enumerate(cells)
+        if cell.is_code and position != answers[name] and cell.grade_id != name
+        if f"def {name}" in cell.source and name in functions_in(cell.source)
+    ]:
+        repairs.append(f"defined outside its answer cell: {', '.join(dict.fromkeys(elsewhere))}")
+    return repairs
+
+
+def _added_to_check(slot: Slot, master: Master) -> str:
+    """The lines of a check cell that are the student's, which may be their answer."""
+    if not slot.changed or not slot.cell.is_code:
+        return ""
+    solved = next(cell for cell in master.solved.cells if grade_id(cell) == slot.name)
+    ours = set(solved.source.splitlines())
+    return "\n".join(line for line in slot.cell.source.splitlines() if line not in ours).strip()
+
+
+def _find_answer(question: Slot, slots: list[Slot]) -> bool:
+    """Give an unanswered question what the student wrote next to it, or nobody would mark that."""
+    if question.changed and question.cell.source.strip():
+        return False
+    position = next(i for i, slot in enumerate(slots) if slot is question)
+    start, end = position, position + 1
+    while start > 0 and not slots[start - 1].ours:
+        start -= 1
+    while end < len(slots) and not slots[end].ours:
+        end += 1
+    beside = [slot for slot in slots[start:end] if not slot.ours and _is_prose(slot.cell)]
+    texts = [slot.cell.source for slot in beside if slot.cell.source.strip() != NO_RESPONSE]
+    prompt = slots[max(start - 1, 0)]
+    if prompt.ours and not prompt.name and not prompt.cell.is_code and prompt.changed:
+        asked = set(prompt.ours.source.splitlines())
+        texts.insert(0, "\n".join(x for x in prompt.cell.source.splitlines() if x not in asked))
+    answer = "\n\n".join(texts).strip()
+    slots[start:end] = [s for s in slots[start:end] if not any(s is b for b in beside)]
+    assert question.ours
+    saved = beside[0].cell.saved if beside else {}
+    question.cell = Cell(False, answer, saved=saved) if answer else _cell(question.ours)
+    return bool(answer)
+
+
+def _is_prose(cell: Cell) -> bool:
+    """Markdown, or a code cell of nothing but comments or one long string."""
+    comments = all(line.lstrip()[:1] in ("", "#") for line in cell.source.splitlines())
+    return not cell.is_code or comments or bool(re.match(r"\s*('''|\"\"\")", cell.source))

@@ -1,0 +1,137 @@
+"""Confine this process, for good, with what Linux offers to anyone: Landlock and seccomp.
+
+Landlock decides which files it may open. The seccomp filter covers what Landlock leaves out on
+some or all kernels: sockets, new processes, signals, and the modes and owners of files.
+"""
+
+import ctypes
+import os
+import platform
+import signal
+import struct
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+# From <linux/landlock.h>, <linux/prctl.h>, <linux/seccomp.h> and <linux/filter.h>.
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+WRITE_FILE, READ_FILE, READ_DIR = 1 << 1, 1 << 2, 1 << 3
+SET_PDEATHSIG, SET_SECCOMP, SET_NO_NEW_PRIVS = 1, 22, 38
+LOAD, IF_EQUAL, IF_AT_LEAST, IF_BITS, RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
+NUMBER, ARCHITECTURE, FIRST_ARGUMENT = 0, 4, 16
+ALLOW, REFUSE, UNKNOWN = 0x7FFF0000, 0x50000 | 1, 0x50000 | 38  # EPERM and ENOSYS
+CLONE_THREAD = 0x10000
+
+# For each processor: its code, and its column in the tables of system calls below.
+MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
+REFUSED = {
+    "socket": (41, 198),
+    "connect": (42, 203),
+    "fork": (57, None),
+    "vfork": (58, None),
+    "execve": (59, 221),
+    "execveat": (322, 281),
+    "prctl": (157, 167),
+    "tkill": (200, 130),
+    "unshare": (272, 97),
+    "truncate": (76, 45),
+    "chmod": (90, None),
+    "fchmod": (91, 52),
+    "fchmodat": (268, 53),
+    "chown": (92, None),
+    "fchown": (93, 55),
+    "lchown": (94, None),
+    "fchownat": (260, 54),
+    "utime": (132, None),
+    "utimes": (235, None),
+    "futimesat": (261, None),
+    "utimensat": (280, 88),
+    "setxattr": (188, 5),
+    "lsetxattr": (189, 6),
+    "fsetxattr": (190, 7),
+    "removexattr": (197, 14),
+    "lremovexattr": (198, 15),
+    "fremovexattr": (199, 16),
+    "shmget": (29, 194),
+    "memfd_create": (319, 279),
+    "setpriority": (141, 140),
+}
+ON_ITSELF_ONLY = {
+    "kill": (62, 129),
+    "tgkill": (234, 131),
+    "rt_sigqueueinfo": (129, 138),
+    "rt_tgsigqueueinfo": (297, 240),
+    "prlimit64": (302, 261),
+}
+CLONE = (56, 220)
+SOCKETPAIR = (53, 199)
+FIRST_RECENT_CALL = 424
+"""From here on (clone3, io_uring and later), libraries fall back on the older calls above."""
+
+
+def available() -> bool:
+    return sys.platform == "linux" and platform.machine() in MACHINES and _landlock_version() > 0
+
+
+def confine(readable: Iterable[Path], listable: Iterable[Path], writable: Path) -> None:
+    """Leave this process these paths, and no way to reach another process or to outlive its own."""
+    _call("prctl", SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    version = _landlock_version()
+    everything = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
+    ruleset = _call("syscall", CREATE_RULESET, struct.pack("Q", everything), 8, 0)
+    rules = [(path, READ_FILE | (READ_DIR if path.is_dir() else 0)) for path in readable]
+    rules += [(path, READ_DIR) for path in listable]
+    rules += [(writable, everything), (Path(os.devnull), READ_FILE | WRITE_FILE)]
+    for path, access in rules:
+        try:
+            handle = os.open(path, os.O_PATH)
+        except OSError:
+            continue  # what the grader cannot reach needs no rule
+        _call("syscall", ADD_RULE, ruleset, 1, struct.pack("=Qi", access, handle), 0)
+        os.close(handle)
+    _call("syscall", RESTRICT_SELF, ruleset, 0)
+    os.close(ruleset)
+
+    # A grader that runs as root passes on none of root's powers.
+    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
+    program = _filter()
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
+    _call("prctl", SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
+
+
+def _filter() -> list[tuple[int, int, int, int]]:
+    """A BPF program. A step is: operation, steps to skip if true, and if false, value."""
+    architecture, column = MACHINES[platform.machine()]
+    allow, refuse = (RETURN, 0, 0, ALLOW), (RETURN, 0, 0, REFUSE)
+    argument = (LOAD, 0, 0, FIRST_ARGUMENT)
+    program = [(LOAD, 0, 0, ARCHITECTURE), (IF_EQUAL, 1, 0, architecture), refuse]
+    program += [(LOAD, 0, 0, NUMBER), (IF_AT_LEAST, 0, 1, FIRST_RECENT_CALL)]
+    program += [(RETURN, 0, 0, UNKNOWN)]
+    for numbers in REFUSED.values():
+        if (number := numbers[column]) is not None:
+            program += [(IF_EQUAL, 0, 1, number), refuse]
+    for numbers in ON_ITSELF_ONLY.values():
+        # Process 0 is the caller, or its group, in which it is alone.
+        program += [(IF_EQUAL, 0, 5, numbers[column]), argument]
+        program += [(IF_EQUAL, 2, 0, 0), (IF_EQUAL, 1, 0, os.getpid()), refuse, allow]
+    # asyncio needs a pair of stream sockets. A datagram pair could write to any named socket.
+    program += [(IF_EQUAL, 0, 4, SOCKETPAIR[column]), (LOAD, 0, 0, FIRST_ARGUMENT + 8)]
+    program += [(IF_BITS, 0, 1, 2), refuse, allow]
+    program += [(IF_EQUAL, 0, 3, CLONE[column]), argument, (IF_BITS, 1, 0, CLONE_THREAD), refuse]
+    return [*program, allow]
+
+
+def _landlock_version() -> int:
+    try:
+        return _call("syscall", CREATE_RULESET, 0, 0, 1)
+    except OSError:
+        return 0
+
+
+def _call(function: str, *arguments: object) -> int:
+    wide = [ctypes.c_long(a) if isinstance(a, int) else a for a in arguments]
+    result = getattr(ctypes.CDLL(None, use_errno=True), function)(*wide)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
+    return result

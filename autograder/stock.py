@@ -1,0 +1,46 @@
+"""Two steps that the course directory's `nbgrader_config.py` adds to the stock commands."""
+
+from typing import Any
+
+from nbformat import NotebookNode, v4
+from nbgrader import preprocessors, utils
+from traitlets.config import Config
+
+Resources = dict[str, Any]
+
+
+class RequirePoints(preprocessors.NbGraderPreprocessor):
+    """A check earns the points that it returned, and none if it never got that far.
+
+    Left alone, nbgrader gives full marks to a check with no output, and none to one that warns.
+    """
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: Resources, index: int
+    ) -> tuple[NotebookNode, Resources]:
+        if cell.cell_type == "code" and utils.is_grade(cell):
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            if not any(
+                output.output_type in ("execute_result", "error") for output in cell.outputs
+            ):
+                cell.outputs.append(v4.new_output("error", ename="NotRun", evalue="", traceback=[]))
+        return cell, resources
+
+
+class HideTracebacks(preprocessors.NbGraderPreprocessor):
+    """The traceback of a check that was interrupted quotes the hidden tests."""
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: Resources, index: int
+    ) -> tuple[NotebookNode, Resources]:
+        if utils.is_grade(cell):
+            for output in cell.get("outputs", []):
+                if output.output_type == "error":
+                    output.traceback = [f"The check did not finish ({output.ename})."]
+        return cell, resources
+
+
+def configure(config: Config) -> None:
+    config.Execute.timeout = 120
+    config.Autograde.autograde_preprocessors.insert(1, RequirePoints)
+    config.GenerateFeedback.preprocessors.prepend([preprocessors.ClearHiddenTests, HideTracebacks])
