@@ -6,7 +6,7 @@ by position, whatever their index. An undefined value is NaN, with its reason in
 
 from labkit.audit.bootstrap import compare
 from labkit.audit.calibration import reliability
-from labkit.audit.costs import choose_threshold, cost_curve
+from labkit.audit.costs import choose_round_threshold, choose_threshold, cost_curve
 from labkit.audit.evaluation import evaluate
 from labkit.audit.gating import Rules, Verdict, gate
 from labkit.audit.mistakes import confident_mistakes
@@ -21,6 +21,7 @@ __all__ = [
     "Verdict",
     "by_period",
     "by_slice",
+    "choose_round_threshold",
     "choose_threshold",
     "compare",
     "confident_mistakes",

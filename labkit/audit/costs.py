@@ -64,10 +64,12 @@ def choose_threshold(
 def round_thresholds(scores: ArrayLike, extra_digits: int = 0) -> Floats:
     """The scores rounded down to thresholds that a person would write: 0.48, or 620."""
     values = np.unique(np.asarray(scores, dtype=float))
-    spread = np.ptp(values) or 1.0
-    scale = 10.0 ** np.clip(2 - np.ceil(np.log10(spread)) + extra_digits, 0, 300)
-    steps = np.rint(values * scale)
-    return np.unique((steps - (steps / scale > values)) / scale) + 0.0  # and never "-0"
+    # About 20 to 200 steps from the lowest score to the highest.
+    digits = min(2 - np.ceil(np.log10((np.ptp(values) or 1) / 2)) + extra_digits, 300)
+    up, down = 10.0 ** max(digits, 0), 10.0 ** max(-digits, 0)  # both exact, as 0.01 is not
+    steps = np.rint(values * up / down)
+    steps -= steps * down / up > values
+    return np.unique(steps) * down / up + 0.0  # and never "-0"
 
 
 def choose_round_threshold(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from labkit.audit.reading.table import TEXT, fold
+from labkit.audit.reading.table import fold
 from labkit.errors import InputError
 
 MAX_SLICES = 1_000
@@ -50,7 +50,7 @@ def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Seri
 def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
     """Floats, written with a decimal point or a decimal comma, but the same one throughout."""
     refuse_missing(cells, "score")
-    text = cells.str.replace("[ \u00a0\u202f'’]", "", regex=True).str.replace("\u2212", "-")
+    text = cells.str.replace("[\u00a0\u202f'’]", " ", regex=True).str.replace("\u2212", "-")
     fits = {mark: text.str.fullmatch(_number(mark)) for mark in decimal or ".,"}
     mark = max(fits, key=lambda mark: fits[mark].sum())
     name = "point" if mark == "." else "comma"
@@ -60,7 +60,7 @@ def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
         unclear = text.str.contains("," if separator == "," else "[.,]")
         remedy = "Say which mark is the decimal one: --decimal . or --decimal ,"
         refuse(cells, unclear, "could hold decimals or thousands", remedy)
-    text = text.str.replace("," if mark == "." else ".", "").str.replace(",", ".")
+    text = text.str.replace("[, ]" if mark == "." else "[. ]", "", regex=True).str.replace(",", ".")
     parsed = pa.array(text.str.replace("%", "e-2").str.removeprefix("+")).cast(pa.float64())
     values = pd.Series(np.asarray(parsed), cells.index, name=cells.name)
     refuse(cells, np.isinf(values), "is too large a number", "Correct those values.")
@@ -68,9 +68,18 @@ def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
 
 
 def _number(mark: str) -> str:
-    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
+    point, group = ("[.]", "[, ]") if mark == "." else (",", "[. ]")
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
-    return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+|%)?"
+    return rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+| ?%)?"
+
+
+def amounts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series | None:
+    """The column as numbers with gaps, or None if it is not one of numbers."""
+    known = cells[~cells.str.lower().isin(MISSING)]
+    try:
+        return numbers(known, decimal, separator).reindex(cells.index) if len(known) else None
+    except InputError:
+        return None
 
 
 def labels(cells: pd.Series, positive: str | None) -> pd.Series:
@@ -97,13 +106,8 @@ def labels(cells: pd.Series, positive: str | None) -> pd.Series:
 
 
 def _class(text: str) -> str:
-    word = _whole(fold(text).removeprefix("+"))
+    word = re.sub(r"^(-?\d)[.,]0+(?:e\+00)?$", r"\1", fold(text).removeprefix("+"))
     return _CLASSES.get(word, word)
-
-
-def _whole(text: str) -> str:
-    """12.0 as 12: pandas writes whole numbers that way once a column has a gap."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$|^(-?\d)[.,]0+(?:e\+00)?$", r"\1\2", text)
 
 
 def parts(cells: pd.Series) -> pd.Series:
@@ -112,16 +116,19 @@ def parts(cells: pd.Series) -> pd.Series:
     found = each_distinct(cells, lambda text: names.get(fold(text), ""))
     remedy = "Each row must say which of the three it is."
     refuse(cells, found == "", "is not train, validation or test", remedy)
-    return found.astype("category")
+    return found.astype(pd.CategoricalDtype(list(PARTS)))
 
 
 def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Series, list[str]]:
     """Ordered categories, blank being missing, and notes on what was merged or banded."""
     sizes = cells.value_counts()
-    known = cells[~cells.str.lower().isin(MISSING)]
-    if len(sizes) > 20 and (values := _measurement(known, decimal, separator)) is not None:
-        note = f"Column {cells.name!r} is a measurement, so it was cut into bands of like size."
-        return _bands(values).reindex(cells.index), [note]
+    if not any(sizes.index):
+        raise InputError(f"Column {cells.name!r} is empty, so there is nothing to slice by.")
+    values = amounts(cells, decimal, separator) if len(sizes) > 20 else None
+    # Whole numbers are codes, such as store 17, unless there are too many to judge one by one.
+    if values is not None and ((values % 1 > 0).any() or len(sizes) > MAX_SLICES):
+        note = f"Column {cells.name!r} holds many numbers, so it was cut into bands."
+        return _bands(values), [note]
     if len(sizes) > MAX_SLICES:
         raise InputError(
             f"Column {cells.name!r} has {len(sizes):,} different values, and a slice column may "
@@ -139,22 +146,15 @@ def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Se
 def tidy(text: str) -> str:
     """One line of text, without what cannot be seen."""
     visible = re.sub("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ufffe\uffff]", " ", text)
-    return _whole(" ".join(unicodedata.normalize("NFC", visible).split()))
+    line = " ".join(unicodedata.normalize("NFC", visible).split())
+    # pandas writes 12 as 12.0 once a column has a gap.
+    return re.sub(r"^(-?\d+)\.0$", r"\1", line)
 
 
 def _natural(name: str) -> list[str | float]:
     """A sort key that puts 9 before 10."""
     pieces = re.split(r"(^-?[0-9]+(?:\.[0-9]+)?|[0-9]+)", name.casefold())
     return [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)]
-
-
-def _measurement(known: pd.Series, decimal: str | None, separator: str) -> pd.Series | None:
-    """The column as numbers, if it holds amounts and not codes such as store 17."""
-    try:
-        values = numbers(known.astype(TEXT), decimal, separator)
-    except InputError:
-        return None
-    return values if (values % 1).any() or values.nunique() > MAX_SLICES else None
 
 
 def _bands(values: pd.Series) -> pd.Series:

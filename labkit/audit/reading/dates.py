@@ -14,7 +14,7 @@ _CLEAR = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y"
 _MONTHS = ("%Y %m", "%m %Y", "%b %Y", "%Y %b")
 _TIME = (
     r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?"
-    r" ?(?:z|utc|gmt|bst|[cew]es?t|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?"
+    r" ?(?:z|utc|gmt|bst|[cew]es?t|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?(?: utc)?"
 )
 _WORDS = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b"
 

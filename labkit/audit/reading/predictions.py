@@ -24,6 +24,8 @@ class Predictions:
     slices: pd.DataFrame
     details: pd.DataFrame
     """The columns to show beside each mistake, as text."""
+    amounts: pd.DataFrame
+    """Those of them that hold numbers, as numbers."""
     notes: list[str]
     """What the reader did that its user should know."""
 
@@ -86,6 +88,8 @@ def read_predictions(
     for name in dict.fromkeys(slices):
         groups[text[name].name], said = cells.slices(text[name], decimal, table.separator)
         notes += said
+    details = {text[name].name: text[name] for name in show}
+    amounts = {k: cells.amounts(column, decimal, table.separator) for k, column in details.items()}
     return Predictions(
         source=path.name,
         y=y,
@@ -94,6 +98,7 @@ def read_predictions(
         dates=days,
         split=parts,
         slices=pd.DataFrame(groups, index=y.index),
-        details=pd.DataFrame({text[name].name: text[name] for name in show}, index=y.index),
+        details=pd.DataFrame(details, index=y.index),
+        amounts=pd.DataFrame({k: v for k, v in amounts.items() if v is not None}, index=y.index),
         notes=notes,
     )

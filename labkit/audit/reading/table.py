@@ -8,6 +8,7 @@ import csv
 import difflib
 import gzip
 import io
+import re
 import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ MAX_ROWS = 10_000_000
 MAX_TEXT_BYTES = 2**30
 HEADER_WITHIN = 100  # lines
 SEPARATORS = ",;\t| "
+_NUMERIC = r'[\s"-]*\d[\d.,]*[\s"]*'
 TEXT = pd.StringDtype("pyarrow")
 
 
@@ -44,15 +46,16 @@ def read_table(path: Path, wanted: Sequence[str], encoding: str | None = None) -
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            start = file.read(4)
+        with path.open("rb") as file:
+            start = file.peek(4)[:4]
             if start == b"PAR1":
                 return _parquet(path, wanted)
             if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
                 raise InputError(f"{path.name} is a workbook or a zip. Save the table as CSV.")
             if path.stat().st_size > MAX_TEXT_BYTES:
                 raise _too_big(path)
-            content = start + file.read(MAX_TEXT_BYTES)
+            text = gzip.open(file) if start[:2] == b"\x1f\x8b" else file  # noqa: SIM115
+            content = text.read(MAX_TEXT_BYTES + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile, pa.ArrowException) as error:
         raise InputError(f"{path.name} is damaged or cannot be read as a table: {error}") from None
     if len(content) > MAX_TEXT_BYTES:
@@ -83,11 +86,13 @@ def _parquet(path: Path, wanted: Sequence[str]) -> Table:
     index = pd.RangeIndex(1, table.num_rows + 1, name="row")
     columns = {}
     for asked, name in names.items():
+        values = table[name]
+        if getattr(values.type, "tz", None):  # on Windows, Arrow has no time zones of its own
+            values = pa.chunked_array([values.to_pandas().dt.tz_localize(None)])
         try:
-            columns[asked] = _column(table[name].cast(pa.string()), index, name)
+            columns[asked] = _column(values.cast(pa.string()), index, name)
         except pa.ArrowException:
-            kind = table[name].type
-            raise InputError(f"Column {name!r} holds {kind}, not one value per row.") from None
+            raise InputError(f"Column {name!r} holds {values.type}, not plain values.") from None
     return Table(columns, ",", [])
 
 
@@ -110,9 +115,18 @@ def _delimited(name: str, content: bytes, wanted: Sequence[str], encoding: str |
         yield text.readline().removeprefix("\ufeff")
         yield from text
 
+    csv.field_size_limit(MAX_TEXT_BYTES)  # a column may hold whole documents
     try:
-        separator, above, header = _find_header(name, list(islice(lines(), HEADER_WITHIN)), wanted)
+        top = list(islice(lines(), HEADER_WITHIN))
+        separator, above, header = _find_header(name, top, wanted)
         positions = [_position(name, header, column) for column in wanted]
+        for number, line in enumerate(top[: above - 1], 1):
+            pieces = line.split(separator)
+            if len(pieces) >= len(header) and any(
+                re.fullmatch(_NUMERIC, pieces[i]) for i in positions
+            ):
+                notes.append(f"Line {number} looks like data, but all above the header is skipped.")
+                break
         rows = _rows(name, islice(lines(), above, None), separator, above, header)
         chunks: list[list[pa.Array]] = [[] for _ in positions]
         numbers: list[pd.Index] = []
@@ -187,8 +201,8 @@ def _rows(
                     if len(row) < len(header):
                         remedy = "Complete it, or delete it if it is not data"
                     raise InputError(
-                        f"Line {line:,} of {name} has {len(row)} values and the header has "
-                        f"{len(header)}: {separator.join(row)[:60]!r}. {remedy}."
+                        f"Line {line:,} of {name} does not have the header's {len(header)} values "
+                        f"but {len(row)}: {separator.join(row)[:60]!r}. {remedy}."
                     )
                 yield line, row
             line = above + reader.line_num + 1

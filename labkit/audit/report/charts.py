@@ -1,12 +1,12 @@
 """The week's charts, drawn from the audit's tables."""
 
-import textwrap
-
 import pandas as pd
 from matplotlib.figure import Figure
 
 from labkit import plots
+from labkit.audit.calibration import is_miscalibrated
 from labkit.audit.evaluation import Evaluation, Part
+from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report.findings import miscalibrated_slices
 from labkit.audit.slices import slice_name
 
@@ -32,16 +32,28 @@ def costs(evaluation: Evaluation) -> Figure:
     return plots.cost_curve(evaluation.curve["cost"], nobody, everybody, chosen, "row", title)
 
 
-def reliability(evaluation: Evaluation) -> Figure | None:
+def reliability(evaluation: Evaluation) -> list[Figure]:
+    """A chart for each part. If the first looks right overall, also its two furthest slices."""
     tables = {p.name: p.reliability for p in evaluation.parts if p.reliability is not None}
-    return plots.reliability(tables, "Share that were positive") if tables else None
+    studied = evaluation.parts[0]
+    if studied.reliability is not None and not is_miscalibrated(studied.reliability):
+        astray = list(miscalibrated_slices(studied).items())[:2]
+        tables |= {short(name, 40): table for name, table in astray}
+    return [plots.reliability({k: v}, "Share that were positive") for k, v in tables.items()]
 
 
-def reliability_by_slice(part: Part) -> Figure | None:
-    """The two slices whose scores stray furthest from the diagonal."""
-    tables = {short(k, 36): table for k, table in list(miscalibrated_slices(part).items())[:2]}
-    title = f"Which slices stray furthest on {part.name}?"
-    return plots.reliability(tables, "Share that were positive", title) if tables else None
+def profile(rows: Predictions, threshold: float) -> Figure | None:
+    """Missed against caught positives, on up to three of the numeric columns to show."""
+    # Whole numbers that never repeat are ids.
+    columns = [k for k, v in rows.amounts.items() if not v.is_unique or (v % 1 > 0).any()][:3]
+    positives, flagged = rows.amounts[rows.y == 1], rows.scores[rows.y == 1] >= threshold
+    if not columns or flagged.nunique() < 2:
+        return None
+    groups = {"missed": positives[~flagged], "caught": positives[flagged]}
+    title = "How do the missed differ from the caught?"
+    figure = plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
+    figure.set_figwidth(max(figure.get_figwidth(), 6))
+    return figure
 
 
 def recall(table: pd.DataFrame, overall: float, rows: str) -> Figure:
@@ -54,7 +66,7 @@ def recall(table: pd.DataFrame, overall: float, rows: str) -> Figure:
         table.rename(index=short, columns={"recall_low": "low", "recall_high": "high"}),
         label="Recall: the share of positives caught",
         overall=None if pd.isna(overall) else overall,
-        title=textwrap.fill(f"Which {which} are missed on {rows}?", 62),
+        title=f"Which {which} are missed on {rows}?",
     )
 
 

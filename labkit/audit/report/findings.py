@@ -1,8 +1,9 @@
 """What deserves attention, in words. A finding is raised only where chance is an unlikely cause."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from labkit.audit.arrays import not_probabilities
 from labkit.audit.calibration import is_miscalibrated, stray
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.report import phrases
-from labkit.audit.report.phrases import amount, count, percent, size
+from labkit.audit.report.phrases import amount, count, multiple, percent
 from labkit.audit.slices import slice_name
 
 FEW = 30
@@ -52,10 +53,8 @@ def _evidence(evaluation: Evaluation) -> Iterator[Finding]:
             (row["positives"], "positive"), (row["n"] - row["positives"], "negative")
         )
         if fewest < FEW:
-            detail = f"Its {count(row['n'], 'row')} hold {count(fewest, kind)}."
-            if part.name == "all rows":
-                detail = detail.replace("Its", "The file's")
-            headline = f"There is little evidence on {part.name}."
+            detail = f"It rests on {count(fewest, kind)} in {count(row['n'], 'row')}."
+            headline = f"The evidence on {part.name} is thin."
             yield Finding("ranking", headline, f"{detail} Read the figures as rough.")
 
 
@@ -133,35 +132,19 @@ def _ranking(evaluation: Evaluation) -> Iterator[Finding]:
             return
 
 
-def _auc_error(row: pd.Series) -> float:
+def _auc_error(rows: pd.Series | pd.DataFrame) -> Any:
     """The standard error of ROC AUC for random scores, which is about as large as it gets."""
-    return math.sqrt((row["n"] + 1) / (12 * row["positives"] * (row["n"] - row["positives"])))
-
-
-def weak_slices(part: Part, column: str) -> list[str]:
-    """The slices that are clearly served worse than the part as a whole, the weakest first."""
-    whole, found = part.overall, []
-    for name, row in part.slices[column].sort_values("recall_high").iterrows():
-        faults = []
-        if row["recall_high"] < whole["recall"] and row["recall"] < whole["recall"] - 0.05:
-            faults.append(f"recall {percent(row['recall'])} (overall {percent(whole['recall'])})")
-        if row["roc_auc"] < whole["roc_auc"] - 0.1 and (
-            row["roc_auc"] + 2 * _auc_error(row) < whole["roc_auc"]
-        ):
-            faults.append(f"ROC AUC {row['roc_auc']:.2f} (overall {whole['roc_auc']:.2f})")
-        if faults:
-            found.append(f"{slice_name(name)} ({size(row)}) has {' and '.join(faults)}")
-    return found
+    n, positives = rows["n"], rows["positives"]
+    return np.sqrt((n + 1) / (12 * positives * (n - positives)))
 
 
 def _slices(evaluation: Evaluation) -> Iterator[Finding]:
     final, small = evaluation.parts[-1], []
     for column, table in final.slices.items():
-        weak = {part.name: weak_slices(part, column) for part in evaluation.parts}
-        if said := [f"On {name}, {_some(found, 2)}." for name, found in weak.items() if found]:
-            yield Finding(
-                "slices", f"The model is weak on some slices of {column}.", " ".join(said)
-            )
+        recalls = [_low_recall(part, column) for part in evaluation.parts]
+        aucs = [text for part in evaluation.parts if (text := _low_auc(part, column))]
+        if said := " ".join(filter(None, [*recalls, *aucs[-1:]])):
+            yield Finding("slices", f"The model is weak on some slices of {column}.", said)
         if few := (table["positives"] < FEW).sum():
             small.append(f"{few:,} of {len(table):,} in {column}")
     if small:
@@ -169,9 +152,32 @@ def _slices(evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding("slices", "Some slices are too small to judge.", detail)
 
 
-def _some(items: list[str], most: int) -> str:
-    more = f"; and {len(items) - most:,} more" if len(items) > most else ""
-    return "; ".join(items[:most]) + more
+def _low_recall(part: Part, column: str) -> str:
+    table, whole = part.slices[column], part.overall["recall"]
+    weak = table[(table["recall_high"] < whole) & (table["recall"] < whole - 0.05)]
+    where = _values(weak.sort_values("recall_high"), "recall", percent)
+    return where and f"Recall on {part.name} is {percent(whole)} overall, but {where}."
+
+
+def _low_auc(part: Part, column: str) -> str:
+    table, whole = part.slices[column], part.overall["roc_auc"]
+    weak = table[table["roc_auc"] + np.maximum(2 * _auc_error(table), 0.1) < whole]
+    where = _values(weak.sort_values("roc_auc"), "roc_auc", multiple)
+    return where and f"ROC AUC on {part.name} is {multiple(whole)} overall, but {where}."
+
+
+def _values(table: pd.DataFrame, metric: str, written: Callable[[float], str]) -> str:
+    named = [
+        f"{written(value)} for '{slice_name(name)}' (n = {n:,})"
+        for name, value, n in zip(table.index, table[metric], table["n"], strict=True)
+    ]
+    return _some(named, 3, "low for {} more")
+
+
+def _some(items: list[str], most: int, more: str = "{} more") -> str:
+    if len(items) > most:
+        items = [*items[:most], more.format(len(items) - most)]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def miscalibrated_slices(part: Part) -> dict[str, pd.DataFrame]:
@@ -205,7 +211,11 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
             if tables := miscalibrated_slices(part):
                 where = [f"for {name} {_strays(table)}" for name, table in tables.items()]
                 headline = "The scores are not probabilities for every slice."
-                yield Finding("reliability", headline, f"On {part.name}, {_some(where, 2)}.")
+                yield Finding(
+                    "reliability",
+                    headline,
+                    f"On {part.name}, {_some(where, 2, 'likewise for {} more')}.",
+                )
                 return
 
 

@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from labkit import audit, credit
+from labkit.cli import main
+from labkit.errors import InputError
+
+
+@pytest.fixture(scope="module")
+def applicants(tmp_path_factory):
+    train, test = credit.load()
+    path = tmp_path_factory.mktemp("gate") / "credit.csv"
+    scores = {"baseline": credit.baseline(train, test), "fixed": credit.context_aware(train, test)}
+    test.assign(**scores, points=scores["fixed"] * 1000).to_csv(path, index=False)
+    return path
+
+
+def run(path, score, *options):
+    return main(
+        ["gate", str(path), "--label", "repaid", "--score", score, "--slice", "segment", *options]
+    )
+
+
+def test_the_credit_baseline_is_blocked_on_three_counts(applicants, capsys):
+    assert run(applicants, "baseline") == 1
+    assert capsys.readouterr().out.splitlines()[-4:] == [
+        "BLOCKED",
+        "  - segment = informal (n = 1,794): ROC AUC 0.53 is below 0.7",
+        "  - segment = informal (n = 1,794): recall 0.61 is below 0.75",
+        "  - segment: the gap in recall, 0.33, is above 0.1 (formal 0.93, informal 0.61)",
+    ]
+
+
+def test_the_fixed_model_passes(applicants, capsys):
+    assert run(applicants, "fixed") == 0
+    assert capsys.readouterr().out.endswith("PASSED\n")
+
+
+def test_scores_outside_0_to_1_need_a_threshold(applicants, capsys):
+    assert run(applicants, "points") == 2
+    assert "Column 'points' runs from" in capsys.readouterr().err
+    assert run(applicants, "points", "--threshold", "500") == 0
+
+
+@pytest.mark.parametrize("text", ["min_auc = 0.85", "\ufeff[gate]\r\nMin-AUC = 0.85\r\n"])
+def test_flags_override_the_file_which_overrides_the_defaults(applicants, tmp_path, text):
+    config = tmp_path / "gate.toml"
+    config.write_bytes(text.encode())
+    assert run(applicants, "fixed", "--config", str(config)) == 1
+    assert run(applicants, "fixed", "--config", str(config), "--min-auc", "0.8") == 0
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("min_acu = 0.9", "sets 'min_acu', but the rules are"),
+        ("min_recall = 75", "from 0 to 1, not 75"),
+        ("min_recall = nan", "from 0 to 1, not nan"),
+        ('min_recall = "0.8"', "without quotes"),
+        ("min_recall = 0,8", "not valid TOML"),
+        ("min_n = 5\n[gate]\nmin_n = 9", "twice"),
+        ("", "sets no rule"),
+    ],
+)
+def test_a_bad_rule_is_never_ignored(tmp_path, text, message):
+    (tmp_path / "gate.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        audit.Rules.from_toml(tmp_path / "gate.toml")
+
+
+def group(name, caught, missed, negatives):
+    scores = [0.9] * caught + [0.4] * missed + [0.1] * negatives
+    return pd.DataFrame({"y": np.array(scores) > 0.1, "score": scores, "region": name})
+
+
+def verdict(*groups, **rules):
+    frame = pd.concat(groups)
+    return audit.gate(frame.y, frame.score, frame.region, audit.Rules(**rules))
+
+
+def test_a_small_slice_blocks_once_and_is_not_judged():
+    found = verdict(group("a", 90, 10, 100), group(None, 0, 99, 100))
+    assert found.reasons == [
+        "region = (missing) (n = 199): not enough evidence, a slice needs 200 rows"
+    ]
+    assert not found
+
+
+def test_an_undefined_metric_blocks_unless_its_rule_is_off():
+    groups = group("a", 90, 10, 100), group("b", 0, 0, 300)
+    assert verdict(*groups).reasons == [
+        f"region = b (n = 300): not enough evidence, {metric} is undefined "
+        "(no positives; nothing flagged)"
+        for metric in ("ROC AUC", "recall")
+    ]
+    assert not verdict(*groups, min_auc=0, min_recall=0)  # the gap needs recall too
+    assert verdict(*groups, min_auc=0, min_recall=0, max_gap=1)
+
+
+def test_exactly_meeting_a_limit_passes():
+    assert verdict(group("a", 80, 20, 100), group("b", 70, 30, 100), min_recall=0.7)
+
+
+def test_a_near_miss_shows_enough_digits():
+    assert "recall 0.7499 is below 0.75" in verdict(group("a", 7499, 2501, 1)).reasons[0]
+
+
+def test_every_column_is_judged_and_only_test_rows_count(tmp_path, capsys):
+    frame = pd.concat(
+        [
+            group("a", 0, 500, 500).assign(split="validation", shop="x"),
+            group("a", 200, 0, 200).assign(split="test", shop=["x"] * 399 + ["y"]),
+        ]
+    )
+    frame.to_parquet(tmp_path / "p.parquet")
+    options = ["--label", "y", "--score", "score", "--slice", "region", "--split", "split"]
+    assert main(["gate", str(tmp_path / "p.parquet"), *options]) == 0
+    assert main(["gate", str(tmp_path / "p.parquet"), *options, "--slice", "shop"]) == 1
+    assert "shop = y (n = 1)" in capsys.readouterr().out
