@@ -41,7 +41,7 @@ OUT = Path("my-project")  # everything that this notebook writes goes here
 # rows.to_csv("my-predictions.csv", index=False)
 # ```
 #
-# Put the file beside this notebook. Then change the names below, and run from here down.
+# Put the file beside this notebook. Then change the names below, and go on one step at a time.
 
 # %%
 FILE = save_example(OUT)  # yours: FILE = "my-predictions.csv"
@@ -159,8 +159,9 @@ else:
 #
 # *"It works on average. Does it work for my customers?"*
 #
-# Name three columns in `slices` above: one that the model leans on, one that the business cares
-# about, and one where failing would be unfair. A column of measurements is cut into bands for you.
+# Name three columns in `slices=[...]` above: one that the model leans on, one that the business
+# cares about, and one where failing would be unfair. A column of measurements is cut into bands for
+# you.
 #
 # **Guess** the weakest slice. Then read each bar with its interval: 4 caught of 4 is a recall of
 # 100%, but its interval starts at 51%.
@@ -171,7 +172,7 @@ for column in valid.slices:
     table = audit.by_slice(valid.y, valid.scores, valid.slices[column], threshold, **costs)
     show(
         charts.recall(table, overall, "validation"),
-        table[["n", "positives", "flagged", "precision", "recall", "roc_auc", "note"]],
+        table[["n", "positives", "recall", "recall_low", "recall_high", "roc_auc", "note"]],
     )
 
 # %% [markdown]
@@ -180,11 +181,11 @@ for column in valid.slices:
 
 # %% [markdown] question="slices" points=3
 # The model leans on support tickets, the teams are organised by region, and students have the least
-# money to spare. Overall recall is 0.557. With no ticket it is 0.452 (n = 3,257, interval 40% to
-# 51%): quiet leavers are missed. The east is the lowest region, at 0.549 (n = 1,649, 48% to 61%),
-# which is no different from the rest. The islands look best, but rest on 6 positives. Students are
-# the real failure: 0.189 (n = 718, 13% to 27%), with a ROC AUC of 0.501, a coin toss. They seldom
-# get the offer that others get.
+# money to spare. Overall recall is 0.557. With no ticket it is 0.452 (n = 3,257, interval 0.400 to
+# 0.506): quiet leavers are missed. The east is the lowest region, at 0.549 (n = 1,649, 0.482 to
+# 0.614), which is no different from the rest. The islands look best, but rest on 6 positives.
+# Students are the real failure: 0.189 (n = 718, 0.127 to 0.272), with a ROC AUC of 0.501, a coin
+# toss. They seldom get the offer that others get.
 #
 # **Marking guide.** 1 for three columns with a reason for each; 1 for figures that come with n; 1
 # for using the intervals to tell a real weakness from a small slice. "No slice is clearly weak" is
@@ -196,7 +197,7 @@ for column in valid.slices:
 # *"What would you try next?"*
 #
 # First set the missed positives beside the caught ones. Then read the ten most confident mistakes
-# in each direction, row by row. Add columns to `show` above until you can picture each case.
+# in each direction, row by row. Add columns to `show=[...]` above until you can picture each case.
 
 # %%
 if profile := charts.profile(valid, threshold):

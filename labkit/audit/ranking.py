@@ -31,18 +31,21 @@ class Ranking:
         return ratio(*self._precision_and_rate(counts))
 
     def roc_auc(self, counts: np.ndarray) -> Floats:
-        hits = _totals(self._hits, counts)
-        # A tie counts half, so add "at or above" to "strictly above": each negative counts twice.
-        ahead = (_totals(self._at_or_above, counts) + _totals(self._above, counts)).cumsum(axis=1)
-        return 1 - ratio(np.vecdot(hits, ahead[:, :-1]), hits.sum(axis=1) * ahead[:, -1])
+        hits = (self._hits @ counts).astype(float)
+        # A tie counts half, so add "at or above" to "strictly above": each row counts twice.
+        ahead = (self._at_or_above @ counts + self._above @ counts).cumsum(axis=0)
+        positives = hits.sum(axis=0)
+        # Of each pair of positives, one is ahead of the other. Only negatives ahead are errors.
+        errors = (np.einsum("ij,ij->j", hits, ahead[:-1]) - positives**2) / 2
+        return 1 - ratio(errors, positives * (ahead[-1] / 2 - positives))
 
     def _precision_and_rate(self, counts: np.ndarray) -> tuple[Floats, Floats]:
-        hits = _totals(self._hits, counts)
-        caught, alarms = hits.cumsum(axis=1), _totals(self._at_or_above, counts).cumsum(axis=1)
-        precision = caught / np.maximum(caught + alarms[:, :-1], 1)
-        positives = hits.sum(axis=1)
-        total = np.einsum("ij,ij->i", precision, hits)
-        return ratio(total, positives), positives / (positives + alarms[:, -1])
+        hits = self._hits @ counts
+        caught = hits.cumsum(axis=0, dtype=np.int32)
+        flagged = (self._at_or_above @ counts).cumsum(axis=0, dtype=np.int32)
+        total = np.einsum("ij,ij->j", caught / np.maximum(flagged[:-1], 1), hits)
+        positives = caught[-1] if len(caught) else 0
+        return ratio(total, positives), positives / flagged[-1]
 
     @cached_property
     def _hits(self) -> sparse.csr_array:
@@ -50,19 +53,14 @@ class Ranking:
 
     @cached_property
     def _at_or_above(self) -> sparse.csr_array:
-        return self._buckets(~self._positive, "left")
+        return self._buckets(slice(None), "left")
 
     @cached_property
     def _above(self) -> sparse.csr_array:
-        return self._buckets(~self._positive, "right")
+        return self._buckets(slice(None), "right")
 
-    def _buckets(self, rows: Flags, side: Literal["left", "right"]) -> sparse.csr_array:
+    def _buckets(self, rows: Flags | slice, side: Literal["left", "right"]) -> sparse.csr_array:
         """Steps by units: how many of a unit's `rows` fall in each bucket, the last being below."""
         bucket = np.searchsorted(self._steps, self._depths[rows], side)
         shape = (len(self._steps) + 1, self._unit.max() + 1)
         return sparse.csr_array((np.ones(len(bucket), np.int32), (bucket, self._unit[rows])), shape)
-
-
-def _totals(buckets: sparse.csr_array, counts: np.ndarray) -> np.ndarray:
-    """Resamples by buckets, in that order because running sums along a row are the quick ones."""
-    return np.ascontiguousarray((buckets @ counts).T, dtype=np.int64)

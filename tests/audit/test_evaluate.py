@@ -105,6 +105,11 @@ def test_a_sound_model_raises_no_finding(evaluate):
         ({"score": lambda f: f.score.round()}, {}, "predict_proba"),
         ({"score": lambda f: f.score**0.4}, {}, "not probabilities. On validation the mean"),
         ({"score": lambda f: f.score * 100}, {}, "not probabilities. Column 'score' runs from"),
+        (
+            {"score": lambda f: f.score.mask(f.region == "south", f.score * 0.6)},
+            {},
+            "where region = south",
+        ),
         ({"rule": lambda f: f.score}, {}, "does not clearly beat the baseline"),
         ({"rule": lambda f: f.y}, {}, "is worse than the baseline"),
         ({"score": lambda f: f.score.mask(f.region == "south", 0.01)}, {}, "0.0% for 'south' (n"),

@@ -92,8 +92,8 @@ REFUSED = {
     "2 columns named 'score'": CLEAN.replace("city", "score"),
     r"'score' has no score in 1 of 2 rows \(line 5 is empty": "Title\n\n" + with_scores("1", ""),
     "'y' has no label .*line 2 is 'NA'": with_labels("NA", 0),
-    "'y' has 3 classes .*line 4 is '2'": CLEAN + "2,0.5,Rio,2024-02-01\n",
-    "'y' has 3 classes .*line 4 is '-1'": CLEAN + "-1,0.5,Rio,2024-02-01\n",
+    "'y' has 3 classes, .*line 4 is '2'": CLEAN + "2,0.5,Rio,2024-02-01\n",
+    "'y' has 3 classes, .*line 4 is '-1'": CLEAN + "-1,0.5,Rio,2024-02-01\n",
     "'y' holds '2' .*--positive": with_labels(2, 1),
     "'score' is not a number.*'#DIV/0!'": with_scores("0,5", "#DIV/0!"),
     "'score' is not a number.*'inf'": with_scores("0,5", "inf"),
@@ -109,6 +109,8 @@ REFUSED = {
     "Line 2 .* but 5": CLEAN.replace(".", ","),
     "Line 4 .* but 1: 'Total: 2'": CLEAN + "Total: 2\n",
     "Line 2 .*quotation mark": CLEAN.replace("São", '"São'),
+    "is JSON": '[{"y": 1, "score": 0.5}]',
+    "not a CSV or Parquet file": bytes(range(256)),
     "workbook": b"PK\x03\x04....",
     "damaged": b"PAR1 cut short",
     "damaged.*ended": gzip.compress(CLEAN.encode())[:30],
@@ -161,6 +163,13 @@ def test_parquet(read, zone):
         read(frame.to_parquet(), slices=["tags"])
 
 
+def test_a_folder_of_parquet_files(tmp_path):
+    frame = pd.DataFrame({"y": [1, 0], "score": [0.75, 0.25], "city": ["Lima", "Rio"]})
+    frame.to_parquet(tmp_path / "p", partition_cols=["city"])
+    rows = audit.read_predictions(tmp_path / "p", "y", "score", slices=["city"])
+    assert dict(zip(rows.slices.city, rows.scores, strict=True)) == {"Lima": 0.75, "Rio": 0.25}
+
+
 def with_cities(cities):
     return "y;score;city;day\n" + "".join(f"1;1;{city};2024-01-01\n" for city in cities)
 
@@ -184,7 +193,7 @@ def test_no_row_is_set_aside_without_a_word(read):
     text = "y,score,part\n1,,Train\n1,0.5,VAL\n0,0.4,Test\n"
     rows = read(text, slices=[], time=None, split="part")
     assert list(rows.part("test").scores.items()) == [(4, 0.4)]
-    assert rows.notes[0].startswith("1 train rows were set aside")
+    assert rows.notes[0].startswith("Train rows (1) were set aside")
     assert "Line 1 looks like data" in read("1,0.5,Rio,2024-01-01\n" + CLEAN).notes[0]
     with pytest.raises(InputError, match="'part' is not train, validation or test.*'later'"):
         read(text + "0,0.1,later\n", slices=[], time=None, split="part")

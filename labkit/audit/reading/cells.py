@@ -90,7 +90,7 @@ def labels(cells: pd.Series, positive: str | None) -> pd.Series:
     examples = cells.groupby(classes).first()
     listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
     if len(sizes) > 2:
-        cause = f"has {len(sizes):,} classes where two are needed: {listed}. It is a rarer one"
+        cause = f"has {len(sizes):,} classes, not two: {listed}. The surplus is"
         remedy = "Mend those rows, or make a column that sets one class against the rest."
         if len(sizes) > 20:
             remedy = "Is it the column of true outcomes?"

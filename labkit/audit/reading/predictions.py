@@ -72,7 +72,7 @@ def read_predictions(
 
     parts = None if split is None else cells.parts(text[split])
     if parts is not None and (train := parts == "train").any():
-        notes.append(f"{train.sum():,} train rows were set aside: the model has seen their labels.")
+        notes.append(f"Train rows ({train.sum():,}) were set aside: the model has seen them.")
         text, parts = {name: column[~train] for name, column in text.items()}, parts[~train]
     if text[label].empty:
         raise InputError(f"{path.name} has no rows to evaluate. {' '.join(notes)}".strip())

@@ -46,6 +46,8 @@ def read_table(path: Path, wanted: Sequence[str], encoding: str | None = None) -
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     try:
+        if path.is_dir():  # as Spark and Dask write Parquet
+            return _parquet(path, wanted)
         with path.open("rb") as file:
             start = file.peek(4)[:4]
             if start == b"PAR1":
@@ -54,10 +56,12 @@ def read_table(path: Path, wanted: Sequence[str], encoding: str | None = None) -
                 raise InputError(f"{path.name} is a workbook or a zip. Save the table as CSV.")
             if path.stat().st_size > MAX_TEXT_BYTES:
                 raise _too_big(path)
-            text = gzip.open(file) if start[:2] == b"\x1f\x8b" else file  # noqa: SIM115
-            content = text.read(MAX_TEXT_BYTES + 1)
+            packed = start[:2] == b"\x1f\x8b"
+            content = (
+                gzip.GzipFile(fileobj=file).read(MAX_TEXT_BYTES + 1) if packed else file.read()
+            )
     except (EOFError, zlib.error, gzip.BadGzipFile, pa.ArrowException) as error:
-        raise InputError(f"{path.name} is damaged or cannot be read as a table: {error}") from None
+        raise InputError(f"{path.name} is damaged or is not a table: {error}") from None
     if len(content) > MAX_TEXT_BYTES:
         raise _too_big(path)
     return _delimited(path.name, content, wanted, encoding)
@@ -70,19 +74,23 @@ def _too_big(path: Path) -> InputError:
     )
 
 
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name} is not a CSV or Parquet file, or it needs another --encoding.")
+
+
 def _check_length(name: str, rows: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(f"{name} has over {MAX_ROWS:,} rows. Evaluate a random sample of them.")
 
 
 def _parquet(path: Path, wanted: Sequence[str]) -> Table:
-    from pyarrow.parquet import ParquetFile  # imported here, because every lab imports this package
+    from pyarrow.dataset import dataset  # imported here, because every lab imports this package
 
-    with ParquetFile(path) as file:
-        _check_length(path.name, file.metadata.num_rows)
-        header = file.schema_arrow.names
-        names = {name: header[_position(path.name, header, name)] for name in wanted}
-        table = file.read(list(set(names.values())))
+    files = dataset(path, format="parquet", partitioning="hive" if path.is_dir() else None)
+    _check_length(path.name, files.count_rows())
+    header = files.schema.names
+    names = {name: header[_position(path.name, header, name)] for name in wanted}
+    table = files.to_table(columns=list(set(names.values())))
     index = pd.RangeIndex(1, table.num_rows + 1, name="row")
     columns = {}
     for asked, name in names.items():
@@ -136,8 +144,10 @@ def _delimited(name: str, content: bytes, wanted: Sequence[str], encoding: str |
             _check_length(name, 5_000 * (len(numbers) - 1) + len(batch))
             for chunk, position in zip(chunks, positions, strict=True):
                 chunk.append(pa.array([row[position] for _, row in batch], pa.string()))
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{name} cannot be read as {encoding} text: {error}.") from None
+    except LookupError:
+        raise InputError(f"There is no encoding called {encoding!r}.") from None
+    except UnicodeError:
+        raise _not_text(name) from None
     index = pd.Index([], dtype=int).append(numbers).rename("line")
     columns = {
         asked: _column(pa.chunked_array(chunk, pa.string()), index, header[position])
@@ -150,6 +160,8 @@ def _find_header(name: str, top: list[str], wanted: Sequence[str]) -> tuple[str,
     """The separator, the number of lines down to the header's last, and the header."""
     if not "".join(top).strip():
         raise InputError(f"{name} is empty.")
+    if re.match(r'\s*\[?\s*\{\s*"', "".join(top[:3])):
+        raise InputError(f"{name} is JSON. Save the table as CSV or Parquet.")
     asked = {fold(column) for column in wanted}
     best, found = (0, False, 0), None
     for separator in SEPARATORS:
@@ -164,7 +176,7 @@ def _find_header(name: str, top: list[str], wanted: Sequence[str]) -> tuple[str,
         except csv.Error:
             continue
     if found is None or any("\0" in cell for cell in found[2]):
-        raise InputError(f"{name} is not a CSV or Parquet file, or it needs --encoding.")
+        raise _not_text(name)
     return found
 
 

@@ -64,7 +64,7 @@ def recall(table: pd.DataFrame, overall: float, rows: str) -> Figure:
         which = f"of the {MOST_BARS} largest {which}"
     return plots.slices(
         table.rename(index=short, columns={"recall_low": "low", "recall_high": "high"}),
-        label="Recall: the share of positives caught",
+        label="Recall: positives caught",
         overall=None if pd.isna(overall) else overall,
         title=f"Which {which} are missed on {rows}?",
     )
@@ -97,4 +97,7 @@ def periods(table: pd.DataFrame, break_even: float) -> Figure:
     if period == "week":
         table = table.set_axis(table.index.start_time)
     title = f"Does flagging pay, {period} by {period}?"
-    return plots.months(table, break_even, "positive_rate", "row", title)
+    figure = plots.months(table, break_even, "positive_rate", "row", title)
+    for axes in figure.axes:
+        axes.set_ylim(top=1.35 * axes.get_ylim()[1])  # room for the legend, whatever the data
+    return figure

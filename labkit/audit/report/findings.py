@@ -209,12 +209,12 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
     else:
         for part in evaluation.parts:
             if tables := miscalibrated_slices(part):
-                where = [f"for {name} {_strays(table)}" for name, table in tables.items()]
-                headline = "The scores are not probabilities for every slice."
+                (name, table), *others = tables.items()
+                detail = f"On {part.name}, where {name}, {_strays(table)}."
+                if others:
+                    detail += f" They also stray in {count(len(others), 'other slice')}."
                 yield Finding(
-                    "reliability",
-                    headline,
-                    f"On {part.name}, {_some(where, 2, 'likewise for {} more')}.",
+                    "reliability", "In some slices the scores are not probabilities.", detail
                 )
                 return
 
