@@ -1,0 +1,195 @@
+"""The students' repository and the wheel: what they hold, and what they must not."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+from autograder import build, release
+from autograder.cli import main
+from autograder.labs import labs
+from labkit import course
+
+ANSWER = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)\n[^\n]*END SOLUTION", re.DOTALL)
+MARKING = re.compile(r"BEGIN MARK SCHEME[^\n]*\n(.*?)\n[^\n]*END MARK SCHEME", re.DOTALL)
+
+
+def tree(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def text_of(name, content):
+    if name.endswith(".ipynb"):
+        return "\n".join("".join(cell["source"]) for cell in json.loads(content)["cells"])
+    return content.decode(errors="replace")
+
+
+def squeezed(text):
+    """Without spacing or quoting, so that an answer is found inside a string or JSON too."""
+    return re.sub(r"""\\n|[\s"'\\]""", "", text)
+
+
+def secrets():
+    """For each answer and marking guide, pieces of it long enough not to be a coincidence."""
+    found = {}
+    for lab in labs().values():
+        for cell in lab.source.cells:
+            name = cell.metadata.get("exercise") or cell.metadata.get("question")
+            for block in ANSWER.findall(cell.source) + MARKING.findall(cell.source):
+                lines = [line for line in map(squeezed, block.splitlines()) if line]
+                pairs = [a + b for a, b in zip(lines, lines[1:], strict=False)]
+                pieces = [piece for piece in lines + pairs if len(piece) >= 80]
+                found.setdefault((lab.name, name), []).extend([*pieces, "".join(lines)])
+    return found
+
+
+def leaks(files):
+    texts = {name: squeezed(text_of(name, content)) for name, content in files.items()}
+    return {
+        (secret, name)
+        for secret, pieces in secrets().items()
+        for name, text in texts.items()
+        if any(piece in text for piece in pieces)
+    }
+
+
+def python(*args, cwd, packages):
+    env = {**os.environ, "PYTHONPATH": str(packages)}
+    done = subprocess.run([sys.executable, *args], cwd=cwd, env=env, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release")
+    assert main(["release", str(folder)]) == 0
+    return tree(folder)
+
+
+def test_the_scan_finds_every_answer_in_the_solved_notebooks():
+    solved = {lab.solved_path.name: lab.solved_path.read_bytes() for lab in labs().values()}
+    every = {(lab.name, name) for lab in labs().values() for name in lab.exercises | lab.questions}
+    assert len(every) >= 17 and {secret for secret, _ in leaks(solved)} >= every
+
+
+def test_it_holds_no_answer(released):
+    assert leaks(released) == set()
+
+
+def test_it_holds_no_hidden_test_or_grader(released):
+    folders = {name.split("/")[0] for name in released if "/" in name}
+    weeks = {path.parent.name for path in course.notebooks()}
+    assert folders - {"docs"} == {"labkit", "datasets", "requirements", *weeks}
+    grader = re.compile(r"(from|import) autograder|^#+ BEGIN HIDDEN TESTS", re.MULTILINE)
+    assert [name for name in released if grader.search(text_of(name, released[name]))] == []
+    assert [name for name in released if re.search(r"\.(parquet|pyc)$|/my-", name)] == []
+
+
+def test_no_link_is_broken(released):
+    checked = 0
+    for name, content in released.items():
+        if name.endswith((".md", ".ipynb")):
+            prose = re.sub(r"(?s)(`+).*?\1", "", text_of(name, content))
+            links = re.findall(r'(?:\]\(|src="|href=")([\w./-]+[./][\w-]*)[#)"]', prose)
+            for link in links:
+                target = os.path.normpath(os.path.join(os.path.dirname(name), link))
+                assert any(os.path.normpath(f).startswith(target) for f in released), (name, link)
+            checked += len(links)
+    assert checked > 5
+
+
+def test_a_dead_link_keeps_its_text():
+    page = "[a](../solutions/x.md) [b](b.md#top) [c](https://example.org) `d[0](e)` [f](../w/)"
+    mended = release.without_dead_links(page, "w/README.md", ["w/b.md"])
+    assert mended == "a [b](b.md#top) [c](https://example.org) `d[0](e)` [f](../w/)"
+
+
+def test_it_starts_as_the_course_does(released, tmp_path):
+    for name in ("start.py", "requirements/run.txt"):
+        assert released[name] == (course.ROOT / name).read_bytes()
+    assert list(tomllib.loads(released["pyproject.toml"].decode())["project"]["scripts"]) == [
+        "labkit"
+    ]
+    assert (
+        b"python start.py" in released["README.md"] and b"`my-lab.ipynb`" in released["README.md"]
+    )
+    release.release(tmp_path)
+    python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
+    assert (tmp_path / "my-lab.ipynb").read_bytes() == released["week-04/lab.ipynb"]
+
+
+def test_a_second_release_replaces_only_its_own_files(released, tmp_path, monkeypatch):
+    theirs = {".git/HEAD": b"ref", "timetable.md": b"Monday"}
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".git/HEAD").write_bytes(b"ref")
+    with monkeypatch.context() as last_term:
+        last_term.setattr(release, "contents", lambda: {"start.py": b"old", "week-03/a.md": b""})
+        release.release(tmp_path)
+    (tmp_path / "timetable.md").write_bytes(b"Monday")
+    release.release(tmp_path)
+    assert tree(tmp_path) == released | theirs
+
+
+@pytest.mark.parametrize(
+    ("earlier", "file", "message"),
+    [
+        (False, "README.md", "not an earlier release"),
+        (True, "README.md", "Changed in"),
+        (True, release.RECORD, "damaged"),
+    ],
+)
+def test_nobodys_work_is_overwritten(earlier, file, message, tmp_path, capsys):
+    if earlier:
+        release.release(tmp_path)
+    (tmp_path / file).write_bytes(b"mine")
+    before = tree(tmp_path)
+    assert main(["release", str(tmp_path)]) == 2
+    assert message in capsys.readouterr().err and tree(tmp_path) == before
+
+
+def test_a_notebook_solved_in_place_is_not_released(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(build, "stale", lambda: {labs()["lab"].student_path: ""})
+    assert main(["release", str(tmp_path)]) == 2
+    assert "week-04/lab.ipynb" in capsys.readouterr().err and tree(tmp_path) == {}
+
+
+def test_a_stray_solved_notebook_is_not_released(tmp_path, monkeypatch, capsys):
+    (tmp_path / "week-04").mkdir()
+    shutil.copy(labs()["lab"].solved_path, tmp_path / "week-04/lab-Copy1.ipynb")
+    monkeypatch.setattr(course, "ROOT", tmp_path)
+    monkeypatch.setattr(build, "stale", dict)
+    assert main(["release", str(tmp_path / "out")]) == 2
+    assert "lab-Copy1.ipynb holds answers" in capsys.readouterr().err
+
+
+def test_the_wheel_holds_the_course_and_releases_the_same(released, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", "tests", "*.parquet", "download")
+    shutil.copytree(course.ROOT, source, ignore=ignored)
+    for name in ("week-99/figures/a.png", "week-99/my-lab.ipynb", "datasets/orders.parquet"):
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).touch()
+    # By way of the source archive, as `python -m build` goes.
+    python("-m", "hatchling", "build", "-t", "sdist", cwd=source, packages=source)
+    shutil.unpack_archive(next(source.glob("dist/*.tar.gz")), tmp_path / "sdist")
+    for root in (next((tmp_path / "sdist").iterdir()), source):
+        python("-m", "hatchling", "build", "-t", "wheel", cwd=root, packages=root)
+    wheels = [zipfile.ZipFile(path) for path in tmp_path.glob("**/dist/*.whl")]
+    with wheels[0] as wheel, wheels[1] as other:
+        assert sorted(wheel.namelist()) == sorted(other.namelist())
+        wheel.extractall(site)
+    bundled = set(tree(site / "labkit/bundled"))
+    assert bundled >= {"week-99/figures/a.png", "week-04/lab.ipynb", "solutions/lab.py"}
+    assert [name for name in bundled if re.search(r"\.(parquet|pyc)$|/my-", name)] == []
+    shutil.rmtree(site / "labkit/bundled/week-99")
+    shutil.rmtree(source)
+    python("-m", "autograder", "release", "out", cwd=tmp_path, packages=site)
+    assert tree(tmp_path / "out") == released
