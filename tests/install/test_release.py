@@ -42,7 +42,9 @@ def secrets():
     for lab in labs().values():
         for cell in lab.source.cells:
             name = cell.metadata.get("exercise") or cell.metadata.get("question")
-            for block in ANSWER.findall(cell.source) + MARKING.findall(cell.source):
+            # An answer cell without markers is private from end to end.
+            answers = ANSWER.findall(cell.source) or ([cell.source] if name else [])
+            for block in answers + MARKING.findall(cell.source):
                 lines = [line for line in map(squeezed, block.splitlines()) if line]
                 pairs = [a + b for a, b in zip(lines, lines[1:], strict=False)]
                 pieces = [piece for piece in lines + pairs if len(piece) >= 80]
