@@ -21,6 +21,7 @@ from autograder import stock
 
 c = get_config()
 stock.configure(c)
+c.Exchange.root = "exchange"  # unused, unless you hand work out through nbgrader's exchange
 """
 
 
@@ -33,7 +34,8 @@ def set_up(course: Path, book: Gradebook, labs: Iterable[str]) -> None:
     """Bring these labs' sources and gradebook entries up to date, and keep all else."""
     if not (course / "nbgrader_config.py").exists():
         write(course / "nbgrader_config.py", CONFIG.encode())
-    (course / "submitted").mkdir(exist_ok=True)
+    for folder in ("submitted", "exchange"):
+        (course / folder).mkdir(exist_ok=True)
     for lab in labs:
         gradebook.add_lab(book, master(lab))
         write(

@@ -75,6 +75,7 @@ def mark(record: Record, rebuilt: Rebuilt, runner: Runner) -> Record:
         if lab.exercises:
             result = runner.mark(lab, rebuilt.master.code, rebuilt.job(), modules)
     except RunError as error:
+        marking.preload(lab.name)  # if the lab's own checks are at fault, this stops and says so
         failure = Findings(concerns=[f"could not be graded: {error}"])
         return replace(record, marks=None, grading=failure, graded_as="")
     if not rebuilt.work() and not any(mark.points for mark in result.marks.values()):
@@ -143,7 +144,8 @@ def _mark_all(
 ) -> Tally:
     present = {record.lab for record in results if record.digest} & set(labs())
     course_directory.set_up(results.course, book, sorted(present))
-    versions = {lab: f"{_version(lab)} {marking.fingerprint(lab)} {limits}" for lab in present}
+    terms = f"{limits.seconds:g} s, {limits.megabytes} MB"
+    versions = {lab: f"{_version(lab)} {marking.fingerprint(lab)} {terms}" for lab in present}
     tally, due = Tally(), []
     for record in results:
         if not record.digest:

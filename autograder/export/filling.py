@@ -68,7 +68,8 @@ def fill(
 ) -> Iterator[str]:
     """Fill the sheet in, and say what was done. `most` is what the labs are worth together."""
     place = _grade_column(sheet, column, labs)
-    factor = _factor(_sheet_maximum(sheet, place), most, points)
+    maximum = _sheet_maximum(sheet, place)
+    factor = _factor(maximum, most, points)
     rows = _rows(sheet, [total.student for total in marks])
     comments = sheet.column("Feedback comments")
     told: dict[str, list[str]] = defaultdict(list)
@@ -93,6 +94,8 @@ def fill(
         f"Filled in {sheet.header[place]!r} for {filled} of the sheet's {len(sheet.students)} "
         f"students: {' + '.join(labs)}, out of {most:g}{scaled}. The other rows are as they were."
     )
+    if not maximum:
+        yield f"The sheet does not say what that column is out of. Check that it is {most:g}."
     for title in sorted(told):
         yield from section(title, told[title])
 

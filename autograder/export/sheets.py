@@ -79,7 +79,7 @@ def read(path: Path) -> Sheet:
     content = path.read_bytes()
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf")):
         raise InputError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     for separator in ",;\t|":
         try:
             lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator)

@@ -131,7 +131,8 @@ def _repairs(cells: list[Cell], master: Master, found: dict[int, int]) -> list[s
     repairs = []
     if any(cells[found[p]].grade_id != name for p, name in names.items() if p in found):
         repairs.append("cell metadata was lost, and is restored")
-    if missing := [name for place, name in names.items() if place not in found]:
+    missing = [name for place, name in names.items() if place not in found]
+    if missing := [name for name in missing if name not in master.lab.questions]:
         listed = ", ".join(missing) if len(missing) < 4 else f"{len(missing)} graded cells"
         repairs.append(f"restored from the master: {listed}")
     if copied := [name for name in names.values() if claimed.count(name) > 1]:

@@ -32,7 +32,7 @@ def summary(results: Results, marked: int, unchanged: int, changes: list[str]) -
     yield from section("Handed in untouched, and given 0", untouched)
     yield from section("Needs your attention", attention)
     yield f"\nIn {results.root}: grades.csv, scores.csv, class-report.html and feedback."
-    yield f"To mark the written answers, start JupyterLab in {results.course} and open Formgrader."
+    yield f"To mark the written answers, run: autograder formgrader {results.root}"
 
 
 def section(title: str, lines: list[str]) -> Iterator[str]:

@@ -24,8 +24,9 @@ CAN_FORK = hasattr(os, "fork")
 OUTCOMES = ("passed", "partial", "failed", "not-attempted")
 # Student code sees these variables of the grader's and no others, so no token or password.
 INHERITED = re.compile(
-    r"PATH|PYTHON(PATH|HOME|USERBASE|UTF8)|(DY)?LD_LIBRARY_PATH|HOME|LANG|LC_\w+|TMPDIR|TE?MP"
-    r"|MPLCONFIGDIR|XDG_CACHE_HOME|SYSTEMROOT|WINDIR|USERPROFILE|(LOCAL)?APPDATA|CONDA_PREFIX"
+    r"PATH|PYTHON(PATH|HOME|USERBASE|UTF8|DONTWRITEBYTECODE)|(DY)?LD_LIBRARY_PATH|CONDA_PREFIX"
+    r"|HOME|LANG|LC_\w+|TMPDIR|TE?MP|MPLCONFIGDIR|XDG_CACHE_HOME"
+    r"|SYSTEMROOT|WINDIR|USERPROFILE|(LOCAL)?APPDATA"
 )
 SETTINGS = {
     # A parent that has run threads cannot safely fork, and a job should use one core.

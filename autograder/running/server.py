@@ -18,13 +18,14 @@ import psutil
 
 from autograder.running import job
 from autograder.running.job import Request
+from labkit.errors import InputError
 
 GLANCE, LOOK = 0.005, 0.1
 """Seconds between asking whether a worker has ended, and between measuring it."""
 
 
 def serve(grader: psutil.Process, root: Path) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, _stop)
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
     os.dup2(2, 1)  # so that a library's print is never taken for a reply
     try:
@@ -42,6 +43,11 @@ def serve(grader: psutil.Process, root: Path) -> None:
     finally:
         if not _alive(grader):
             shutil.rmtree(root, ignore_errors=True)
+
+
+def _stop(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the tidying short
+    raise KeyboardInterrupt
 
 
 def _fork(request: Request, replies: int) -> tuple[int, Callable[[], bool]]:
@@ -94,7 +100,7 @@ def _watch(
             continue
         looked = now
         if not _alive(grader):
-            sys.exit()
+            _stop()
         used, memory = _measure(family, descendants=not request.confine)
         size = events.stat().st_size
         if size != written or size == 0:  # a new step, or still loading libraries
@@ -140,6 +146,7 @@ def _alive(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+    # The grader has gone, or will itself report what is wrong with the checks.
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError, psutil.NoSuchProcess, InputError):
         serve(psutil.Process(int(sys.argv[1])), Path(sys.argv[2]))
     os._exit(0)  # unloading the libraries would only keep the grader waiting

@@ -41,6 +41,9 @@ class Shell(InteractiveShell):
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
         return []
 
+    def ask_exit(self) -> None:
+        raise SystemExit
+
     def enable_gui(self, gui: str | None = None) -> None:
         pass
 
@@ -54,10 +57,10 @@ def prepare(request: Request) -> None:
 
 @cache
 def _load(lab: str, given: tuple[str, ...], popular: bool) -> None:
-    Shell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     marking.preload(lab)
     for statement in (s for source in given for s in parse(source).statements if s.is_import):
-        exec(statement.text, {})
+        exec(statement.text, shell.user_ns)  # so a slip in the cell of imports costs nothing
     for module in POPULAR if popular else ():
         importlib.import_module(module)
 
