@@ -47,6 +47,10 @@ class Overview:
     attention: list[tuple[str, str, float | None, str]] = field(default_factory=list)
     """Student, lab, score and note."""
 
+    @property
+    def largest_first(self) -> list[tuple[str, LabCounts]]:
+        return sorted(self.labs.items(), key=lambda lab: (-len(lab[1].scores), lab[0]))
+
     def add(self, record: Record, entries: list[Entry]) -> None:
         if record.status == ATTENTION:
             self.attention.append((record.student.label, record.lab, record.score, record.note))

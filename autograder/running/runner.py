@@ -34,6 +34,7 @@ SETTINGS = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
     "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` works, in one process
     "MPLBACKEND": "Agg",

@@ -92,8 +92,8 @@ def _statement(node: ast.stmt) -> Statement:
                     reads.add(symbol.get_name())
             elif scope.get_type() == "class":  # `rate = rate` in a class body reads the global
                 reads.add(symbol.get_name())
-            is_global = scope is top or symbol.is_declared_global()
-            if is_global and (symbol.is_assigned() or symbol.is_imported()):
+            assigned = scope is top and (symbol.is_assigned() or symbol.is_imported())
+            if assigned or symbol.is_declared_global():
                 binds.add(symbol.get_name())
 
     parts = list(ast.walk(node))
