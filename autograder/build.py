@@ -7,7 +7,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 
+from autograder.checks.compiling import visible_checks
 from autograder.labs import labs
+from labkit.checks.exercises import VISIBLE
 
 # What `nbgrader generate_assignment` runs, less the steps that need a gradebook.
 RELEASE_STEPS = (
@@ -36,6 +38,8 @@ def generated() -> dict[Path, str]:
         solved = lab.solved()
         files[lab.solved_path] = nbformat.writes(solved) + "\n"
         files[lab.student_path] = nbformat.writes(for_students(solved)) + "\n"
+        if lab.exercises:
+            files[VISIBLE / f"{lab.name}.jsonl"] = visible_checks(lab.name)
     return files
 
 

@@ -1,0 +1,63 @@
+"""Model answers and their wrong variants, as text and as functions."""
+
+import importlib
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from autograder.checks.spec import Edit, Spec
+from autograder.labs import labs
+from labkit.errors import InputError
+
+
+def specs(lab: str) -> dict[str, Spec]:
+    """A lab's checks, in the lab's order, from `autograder/checks/<lab>`."""
+    exercises, module = labs()[lab].exercises, f"autograder.checks.{lab.replace('-', '_')}"
+    if not exercises:
+        return {}
+    try:
+        found = vars(importlib.import_module(module))
+        return {name: found[name] for name in exercises}
+    except (ModuleNotFoundError, KeyError) as error:
+        raise InputError(
+            f"Each exercise of {lab} needs a Spec of its own name in {module}. Missing: {error}."
+        ) from error
+
+
+def model_answer(lab: str, exercise: str) -> str:
+    """An exercise's cell as a student would leave it: without nbgrader's markers."""
+    return re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", labs()[lab].solution(exercise)).rstrip()
+
+
+def edited(lab: str, exercise: str, edit: Edit) -> str:
+    source = model_answer(lab, exercise)
+    for old, new in edit.items():
+        if old not in source:
+            raise InputError(
+                f"An edit in the checks of {exercise} looks for {old!r}, "
+                f"which is not in its model answer in solutions/{lab}.py."
+            )
+        source = source.replace(old, new)
+    return source
+
+
+def wrong_answers(lab: str) -> dict[str, dict[str, str]]:
+    """For each exercise, the cell that a student with each known mistake would have."""
+    return {
+        name: {mistake.label: edited(lab, name, mistake.edit) for mistake in spec.mistakes}
+        for name, spec in specs(lab).items()
+    }
+
+
+def define(lab: str, *cells: str) -> dict[str, Any]:
+    """A namespace with the lab's model answers, and then whatever `cells` define.
+
+    A model answer may use `np`, `pd`, `stats` and the other model answers.
+    """
+    namespace = {"__name__": "autograder.model_answers", "np": np, "pd": pd, "stats": stats}
+    for source in (*(model_answer(lab, name) for name in labs()[lab].exercises), *cells):
+        exec(compile(source, "<model answer>", "exec"), namespace)
+    return namespace

@@ -1,0 +1,113 @@
+"""Run the model answers and the known mistakes on the cases, to learn what each should give."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from random import Random
+from typing import Any
+
+from autograder.checks.answers import define, edited, specs
+from autograder.checks.spec import Spec
+from autograder.labs import labs
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, KnownMistake
+from labkit.checks.trials import trial
+from labkit.errors import InputError
+
+RULE = re.compile(r"^- \*\*(.+?)\.\*\* (.+(?:\n  .+)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Key:
+    """An exercise's right functions, which fill in what a case should give."""
+
+    exercise: Exercise
+    spec: Spec
+    right: list[Callable[..., Any]]
+
+    def solve(self, case: Case) -> Case:
+        unsolved, expected = replace(case, expected=[]), []
+        for function in self.right:
+            result = trial(function, self.exercise, unsolved)
+            if result.fault or result.slips:
+                problem = result.fault or result.slips
+                raise InputError(f"{self.exercise.name}'s model answer on {case.args}: {problem}")
+            expected.append(result.facts)
+        return replace(case, expected=expected)
+
+
+def keys(lab: str) -> dict[str, Key]:
+    found = {}
+    for name, spec in specs(lab).items():
+        right = [define(lab, edited(lab, name, edit))[name] for edit in ({}, *spec.also_right)]
+        parameters = inspect.signature(right[0]).parameters.values()
+        exercise = Exercise(
+            name=name,
+            required=[p.name for p in parameters if p.default is p.empty],
+            reader=spec.reader.__name__,
+            options=dict(spec.options),
+            settings=list(spec.settings),
+            idea=spec.idea,
+            hints=list(spec.hints),
+            rules={},
+            cases=[],
+            mistakes=[],
+        )
+        found[name] = Key(exercise, spec, right)
+    return found
+
+
+def hidden_cases(lab: str, key: Key) -> list[Case]:
+    """The same cases on every machine and at every run."""
+    return list(key.spec.hidden(Random(f"{lab}/{key.exercise.name}")))
+
+
+def visible_checks(lab: str) -> str:
+    """The text of the file from which `labkit` checks this lab."""
+    exercises = (asdict(_visible(lab, key)) for key in keys(lab).values())
+    return "".join(json.dumps(_steady(exercise)) + "\n" for exercise in exercises)
+
+
+def _visible(lab: str, key: Key) -> Exercise:
+    name, cases = key.exercise.name, [key.solve(case) for case in key.spec.visible]
+    if cases[0].rule != MAIN:
+        raise InputError(f"The first visible case of {name} must try the main idea.")
+    mistakes: dict[str, KnownMistake] = {}
+    for mistake in key.spec.mistakes:
+        wrong = define(lab, edited(lab, name, mistake.edit))[name]
+        signature = [trial(wrong, key.exercise, case).signature for case in cases]
+        if not any(signature):
+            raise InputError(f"No visible case of {name} shows the mistake {mistake.label!r}.")
+        known = KnownMistake(mistake.label, mistake.message, signature)
+        if (twin := mistakes.setdefault(repr(_steady(signature)), known)) is not known:
+            raise InputError(f"No visible case of {name} tells {twin.label!r} from {known.label!r}.")
+    enforced = {case.rule for case in (*cases, *hidden_cases(lab, key))} | {AS_ASKED}
+    rules = _stated_rules(lab, name, enforced - {MAIN})
+    return replace(key.exercise, rules=rules, cases=cases, mistakes=list(mistakes.values()))
+
+
+def _stated_rules(lab: str, name: str, enforced: set[str]) -> dict[str, str]:
+    """The rules in the notebook's own words. A rule that the student is not told stops the build."""
+    cells = labs()[lab].source.cells
+    position = next(i for i, cell in enumerate(cells) if cell.metadata.get("exercise") == name)
+    stated = dict(RULE.findall(cells[position - 1].source))
+    for cell in cells[:position]:
+        stated |= {k: v for k, v in RULE.findall(cell.source) if k in (INDEX, AS_ASKED)}
+    if unstated := sorted(enforced - set(stated)):
+        raise InputError(
+            f"The checks of {name} enforce a rule that its text does not state. "
+            f"Add a bullet that starts `- **{unstated[0]}.**` to the cell above the exercise."
+        )
+    return {rule: " ".join(stated[rule].split()) for rule in sorted(enforced)}
+
+
+def _steady(value: Any) -> Any:
+    """Without the last digits, which differ from one machine to the next."""
+    if isinstance(value, dict):
+        return {key: _steady(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_steady(item) for item in value]
+    if isinstance(value, float) and abs(value) > 1e-13:
+        return float(f"{value:.10g}")
+    return 0.0 if isinstance(value, float) and value == value else value

@@ -1,0 +1,43 @@
+"""Random parts of hidden cases. Ordinary ones avoid every edge, so each rule is tried alone."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from random import Random
+
+from labkit.checks.exercises import INDEX, Case
+
+
+def labels(rng: Random, n: int) -> list[int]:
+    """0s and 1s, with both present and more of one than the other."""
+    ones = rng.choice([count for count in range(1, n) if 2 * count != n] or [1])
+    return rng.sample([1] * ones + [0] * (n - ones), n)
+
+
+def scores(rng: Random, n: int, low: float = 0, high: float = 1) -> list[float]:
+    """Distinct scores that equal no threshold of two decimals, and no bin's edge."""
+    allowed = [k for k in range(round(low * 1000) + 1, round(high * 1000)) if k % 5]
+    return [k / 1000 for k in rng.sample(allowed, n)]
+
+
+def mixed_group(rng: Random, n: int, threshold: float) -> list[tuple[int, float]]:
+    """`n` (label, score) pairs, at least 4, with each of the four outcomes present."""
+    outcomes = [(0, 0), (0, 1), (1, 0), (1, 1)]
+    outcomes += rng.choices(outcomes, k=n - 4)
+    pools = scores(rng, n, high=threshold), scores(rng, n, low=threshold)
+    return [(label, pools[flagged].pop()) for label, flagged in outcomes]
+
+
+def columns(rng: Random, names: str, rows: list[tuple]) -> dict[str, list]:
+    """The rows, shuffled, as a frame's columns."""
+    shuffled = zip(*rng.sample(rows, len(rows)), strict=True)
+    return {name: list(values) for name, values in zip(names.split(), shuffled, strict=True)}
+
+
+def any_index(rng: Random, make: Callable[[], Case]) -> Iterator[Case]:
+    """Ordinary cases under a shuffled index, and under one with gaps and repeats."""
+    for repeats in (False, True):
+        made = make()
+        first = next(iter(made.args.values()))
+        n = len(next(iter(first.values())) if isinstance(first, dict) else first)
+        index = rng.choices(range(100, 100 + n, 2), k=n) if repeats else rng.sample(range(n), n)
+        yield replace(made, rule=INDEX, index=index)

@@ -1,0 +1,167 @@
+"""Call a student's function quietly, and note what it did besides returning."""
+
+import contextlib
+import io
+import linecache
+import random
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from labkit.checks import inputs
+from labkit.checks.exercises import Case, Exercise
+
+# Code that does an exercise's sums, and the parts of it that a check itself hands to a function.
+OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
+HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps")
+
+
+class Fault(Exception):
+    """A result that cannot be compared with the right one. `kind` tells faults apart."""
+
+    def __init__(self, kind: str, sentence: str) -> None:
+        super().__init__(sentence)
+        self.kind = kind
+
+
+class _Printed(io.StringIO):
+    """Keeps the start of what is printed, however much follows."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, 600 - self.tell())])
+        return len(text)
+
+
+@dataclass
+class Caller:
+    """Calls one function on one case, as often as a reader needs."""
+
+    function: Callable[..., Any]
+    exercise: Exercise
+    case: Case
+    watched: bool = False
+    """Whether to look out for work passed to labkit, which slows the call."""
+    slips: dict[str, str] = field(default_factory=dict)
+    """By kind, what was not as asked although the values may be right."""
+    printed: _Printed = field(default_factory=_Printed)
+    calls: int = 0
+
+    def __call__(self, **extra: Any) -> Any:
+        given = inputs.arguments(self.exercise, self.case) | extra
+        before = {name: inputs.snapshot(value) for name, value in given.items()}
+        keywords = {k: v for k, v in given.items() if k not in self.exercise.required}
+        positional = [given[name] for name in self.exercise.required]
+        self.calls += 1
+        try:
+            with _quiet(self.printed), _seeded(self.calls), _watching(self.watched):
+                result = self.function(*positional, **keywords)
+        except (Fault, KeyboardInterrupt):
+            raise
+        except (Exception, SystemExit) as error:
+            raise Fault(type(error).__name__, _explain(error)) from None
+        for name, value in given.items():
+            if not inputs.unchanged(value, before[name]):
+                self.slips["changed input"] = (
+                    f"Your function changed the `{name}` that it was given, so its caller's data "
+                    "is no longer what it was. Work on a copy, or build a new object."
+                )
+        if result is None:
+            raise Fault(
+                "None",
+                "Your function returned None. Does it end with `return`? Printing a value does "
+                "not return it, and a method used with `inplace=True` returns None.",
+            )
+        return result
+
+
+@contextlib.contextmanager
+def _quiet(printed: _Printed) -> Iterator[None]:
+    # nbgrader takes anything on stderr for a failure, a harmless warning too.
+    with (
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(_Printed()),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        yield
+
+
+@contextlib.contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """The same mark at every run. Each call has its own seed, so a forgotten seed still shows."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    np.random.seed(seed)
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
+
+
+@contextlib.contextmanager
+def _watching(watched: bool) -> Iterator[None]:
+    if not watched:
+        yield
+        return
+    used: list[str] = []
+
+    def notice(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and _module(frame).startswith(OFF_LIMITS) and _uninvited(frame):
+            used.append(_module(frame))
+
+    earlier = sys.getprofile()
+    sys.setprofile(notice)
+    try:
+        yield
+    finally:
+        sys.setprofile(earlier)
+    if used:
+        raise Fault(
+            "passed to labkit",
+            f"Your function passes the work to `{used[0]}`. That is the right move at work, but "
+            "here it earns nothing: the exercise is to do the sums yourself.",
+        )
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _uninvited(frame: FrameType) -> bool:
+    """Whether the student's code made this call, and not a metric or stand-in of the check's."""
+    if _module(frame) == __name__:
+        return False
+    for caller, _ in traceback.walk_stack(frame):
+        if caller.f_code is Caller.__call__.__code__:
+            break
+        if _module(caller) in HANDED_OVER:
+            return False
+    return True
+
+
+def _explain(error: BaseException) -> str:
+    """The exception in a sentence, with the last line of the student's own that it came through."""
+    text = str(error).strip().split("\n")[0][:200]
+    sentence = f"Your function stopped with {type(error).__name__}{': ' if text else ''}{text}"
+    steps = [s for s in traceback.walk_tb(error.__traceback__) if _is_students(s[0])]
+    if steps:
+        frame, number = steps[-1]
+        if line := linecache.getline(frame.f_code.co_filename, number).strip():
+            sentence += f"\n\nIt happened in line {number} of your cell:\n\n    {line[:200]}"
+    if isinstance(error, NameError):
+        sentence += "\n\nUse the function's own arguments, and check the spelling and the imports."
+    elif "read-only" in text:
+        sentence += "\n\nThat line writes into an input. Build a new array instead."
+    return sentence
+
+
+def _is_students(frame: FrameType) -> bool:
+    # Every library's module has a file; a notebook's namespace has none.
+    in_notebook = "__file__" not in frame.f_globals or _module(frame) == "__main__"
+    return in_notebook and not _module(frame).startswith(OFF_LIMITS)

@@ -1,0 +1,70 @@
+"""What a check knows about an exercise. `autograder build` writes it to `visible/<lab>.jsonl`."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from labkit.errors import InputError
+
+VISIBLE = Path(__file__).with_name("visible")
+
+# Rules that hold for every exercise. The others are named in each exercise's own text.
+MAIN, INDEX, AS_ASKED = "Main idea", "Any index", "As asked"
+
+Facts = dict[str, Any]
+"""What matters about a result, as plain values: the same for every right answer."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input, as plain values. `inputs.arguments` turns it into arrays and frames."""
+
+    args: dict[str, Any]
+    rule: str = MAIN
+    index: list[Any] | None = None
+    """The index of the frames, and of the lists, which then arrive as Series."""
+    tolerance: float = 2e-9
+    expected: list[Facts] = field(default_factory=list)
+    """The right facts; more than one where the exercise leaves a choice."""
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    label: str
+    message: str
+    signature: list[Facts]
+    """For each visible case, the facts that this mistake gets wrong."""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    required: list[str]
+    """The arguments passed by position. The rest go by keyword."""
+    reader: str
+    options: dict[str, Any]
+    settings: list[str]
+    """List arguments, such as a grid, that do not have one value per row."""
+    idea: str
+    hints: list[str]
+    rules: dict[str, str]
+    cases: list[Case]
+    mistakes: list[KnownMistake]
+
+
+@cache
+def visible(lab: str) -> dict[str, Exercise]:
+    """A lab's exercises, in order."""
+    path = VISIBLE / f"{lab}.jsonl"
+    if not path.is_file():
+        known = ", ".join(sorted(p.stem for p in VISIBLE.glob("*.jsonl")))
+        raise InputError(f"There are no checks for a lab called {lab!r}. The labs are: {known}.")
+    found = {}
+    for line in path.read_text(encoding="utf-8").splitlines():
+        fields = json.loads(line)
+        fields["cases"] = [Case(**case) for case in fields["cases"]]
+        fields["mistakes"] = [KnownMistake(**mistake) for mistake in fields["mistakes"]]
+        found[fields["name"]] = Exercise(**fields)
+    return found

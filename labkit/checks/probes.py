@@ -1,0 +1,171 @@
+"""Judge a function by what it hands to a metric or a policy, whatever its random stream.
+
+With the sizes that the cases use, a right answer trips one of the random conditions less than
+once in a billion runs.
+"""
+
+import inspect
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labkit.checks.calls import Caller, Fault
+from labkit.checks.exercises import Facts
+from labkit.checks.tables import columns_of, keeps_columns
+from labkit.checks.values import one_each
+
+SOUND: Facts = {"resampling": "sound"}
+
+
+@dataclass
+class Recorder:
+    """A metric whose value tells which labels and scores it was given. Scores must be distinct."""
+
+    call: Caller
+    seen: dict[float, list[tuple[float, float]]] = field(default_factory=dict)
+
+    def metric(self, y: Any, scores: Any) -> float:
+        labels, values = (np.asarray(v, dtype=float).ravel().tolist() for v in (y, scores))
+        if len(labels) != len(values):
+            sizes = f"{len(labels)} labels and {len(values)} scores"
+            raise Fault("unequal", f"`metric` was given {sizes}. They should be the same rows.")
+        if not set(labels) <= {0, 1}:
+            raise Fault("swapped", "`metric` was given scores first. Call it as `metric(y, scores)`.")
+        pairs = list(zip(labels, values, strict=True))
+        value = 1e6 * math.fsum(math.sin(997 * s * s + 3 * label) for label, s in pairs)
+        self.seen[value] = pairs
+        return value
+
+    def rows(self, value: float, argument: str, where: str) -> list[int]:
+        """The positions of the rows behind a value that should have come from `argument`."""
+        if value not in self.seen:
+            nearest = min(self.seen, key=lambda known: abs(known - value), default=math.nan)
+            if not abs(nearest - value) <= 0.5:
+                raise Fault("not the metric", f"{where} holds a value that `metric` never returned.")
+            if abs(nearest - value) > 1e-7:
+                self.call.slips["rounded"] = "Your values are rounded. Return them as they are."
+            value = nearest
+        position = {score: row for row, score in enumerate(self.call.case.args[argument])}
+        if any(score not in position for _, score in self.seen[value]):
+            raise Fault("other scores", f"{where} was not measured on `{argument}`.")
+        y = self.call.case.args["y"]
+        if any(y[position[score]] != label for label, score in self.seen[value]):
+            raise Fault(
+                "labels apart",
+                "`metric` was given a score beside another order's label. "
+                "Each should stay with its own.",
+            )
+        return sorted(position[score] for _, score in self.seen[value])
+
+
+def paired_resamples(call: Caller) -> Facts:
+    recorder, y = Recorder(call), call.case.args["y"]
+
+    def run(**changes: Any) -> Facts:
+        facts = columns_of(call(metric=recorder.metric, **changes), ["a", "b", "gain"])
+        if absent := [name for name in ("a", "b", "gain") if name not in facts]:
+            raise Fault("wrong columns", f"Your table has no column `{absent[0]}`.")
+        one_each(facts["a"], call.case.args["n_resamples"], "resample")
+        return facts
+
+    facts = run()
+    drawn_a = [recorder.rows(value, "scores_a", "Column `a`") for value in facts["a"]]
+    drawn_b = [recorder.rows(value, "scores_b", "Column `b`") for value in facts["b"]]
+    _judge_draws(drawn_a, len(y), "row")
+    if drawn_a != drawn_b:
+        raise Fault("unpaired", "`a` and `b` were measured on different rows. They should share them.")
+    if len(y) > 9 and len({sum(y[row] for row in rows) for rows in drawn_a}) == 1:
+        raise Fault("stratified", "Every resample had the same number of positives. It should vary.")
+    for a, b, gain in zip(facts["a"], facts["b"], facts["gain"], strict=True):
+        if not abs(gain - (a - b)) <= 1:
+            row = f"a = {a:,.0f} and b = {b:,.0f}"
+            raise Fault("gain", f"With {row}, your gain is {gain:,.0f}. It should be {a - b:,.0f}.")
+    _judge_seed(call, run, facts)
+    return SOUND
+
+
+def block_resamples(call: Caller) -> Facts:
+    recorder, blocks = Recorder(call), call.case.args["blocks"]
+    names = sorted(set(blocks))
+
+    def run(**changes: Any) -> list[float]:
+        result = call(metric=recorder.metric, **changes)
+        return one_each(result, call.case.args["n_resamples"], "resample")
+
+    values, draws = run(), []
+    for value in values:
+        copies = Counter(recorder.rows(value, "scores", "The result"))
+        times = {block: copies[row] for row, block in enumerate(blocks)}
+        if any(times[block] != copies[row] for row, block in enumerate(blocks)):
+            raise Fault("split", "A resample held part of a block. It should take blocks whole.")
+        draws.append([i for i, name in enumerate(names) for _ in range(times[name])])
+    _judge_draws(draws, len(names), "block")
+    _judge_seed(call, run, values)
+    return SOUND
+
+
+def _judge_draws(draws: list[list[int]], count: int, unit: str) -> None:
+    if sizes := {len(draw) for draw in draws} - {count}:
+        kind = "too few" if min(sizes) < count else "too many"
+        size = min(sizes) if kind == "too few" else max(sizes)
+        raise Fault(kind, f"A resample held {size} {unit}s. It should hold {count}, like the data.")
+    if all(len(set(draw)) == count for draw in draws):
+        raise Fault("no repeats", f"Every resample held each {unit} once. Some should come twice.")
+    if all(draw == draws[0] for draw in draws):
+        raise Fault("all alike", f"All {len(draws)} resamples were the same. They should differ.")
+    totals = Counter(drawn for draw in draws for drawn in draw)
+    if never := [position for position in range(count) if position not in totals]:
+        raise Fault(
+            "never drawn",
+            f"In {len(draws)} resamples, the {unit} at position {never[0]} was never drawn. "
+            f"Every {unit} should have the same chance.",
+        )
+    if count > 3 and max(totals.values()) > 0.55 * totals.total():
+        raise Fault("uneven", f"One {unit} took most of the draws. All should have the same chance.")
+
+
+def _judge_seed(call: Caller, run: Any, first: object) -> None:
+    if "seed" not in call.case.args:
+        return
+    if run() != first:
+        raise Fault("unrepeatable", "Two calls with the same seed differed. They should be equal.")
+    if run(seed=call.case.args["seed"] + 1234) == first:
+        raise Fault("seed ignored", "Two different seeds gave the same result. They should differ.")
+    # Reading the defaults is quicker than waiting for a thousand resamples.
+    parameters = inspect.signature(call.function).parameters
+    for name, default in (("n_resamples", 1000), ("seed", 0)):
+        if name in parameters and parameters[name].default not in (default, None):
+            call.slips["default"] = f"Keep the default that the stub had: `{name}={default}`."
+
+
+def replay(call: Caller) -> Facts:
+    """What a policy was shown on each day that had orders, and what became of its flags."""
+    days = []
+
+    def ids(frame: pd.DataFrame) -> str:
+        return " ".join(sorted(frame["order_id"])) or "none"
+
+    def policy(day: Any, past: pd.DataFrame, today: pd.DataFrame) -> Any:
+        if not (isinstance(past, pd.DataFrame) and isinstance(today, pd.DataFrame)):
+            raise Fault("arguments", "Call it as `policy(day, past, today)`, with two DataFrames.")
+        if "late" not in past:
+            raise Fault("no outcomes", "`past` came without `late`. Its outcomes are known.")
+        if "late" in today:
+            raise Fault("leak", "`today` came with `late`, which nobody knows on the day.")
+        if len(today):
+            days.append(f"{pd.Timestamp(day):%d %b}: past {ids(past)}; today {ids(today)}")
+        return (today["score"] >= 0.5).to_numpy()
+
+    result = call(policy=policy)
+    flagged = columns_of(result, ["flagged"])["flagged"]
+    keeps_columns(call, result)
+    if "order_id" not in result:
+        raise Fault("wrong columns", "Return the orders themselves, with all their columns.")
+    outcome = zip(result["order_id"], flagged, strict=True)
+    words = {1.0: "flagged", 0.0: "not flagged"}
+    returned = sorted(f"{order} {words.get(flag, 'without a flag')}" for order, flag in outcome)
+    return {"the policy saw": days, "the orders returned": returned}

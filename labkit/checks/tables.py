@@ -1,0 +1,137 @@
+"""Read the facts off a returned table, however it was built."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labkit.checks.calls import Caller, Fault
+from labkit.checks.exercises import Facts
+
+ROW = "row"
+"""The fact that holds the rows' labels."""
+
+
+def wrong_type(result: object, wanted: str) -> Fault:
+    kind = type(result).__name__
+    if isinstance(result, tuple | list):
+        kind += f" of {len(result)}"
+    article = "an" if kind[0] in "aeiou" else "a"
+    return Fault("wrong type", f"Your function returned {article} {kind}. It should be {wanted}.")
+
+
+def numbers(values: Any, what: str) -> list[float]:
+    """Plain floats, with NaN for every kind of missing value."""
+    found = np.asarray(values, dtype=object)
+    if found.ndim == 1:
+        found = np.where(pd.isna(found), np.nan, found)
+        if all(isinstance(value, Real | np.bool_) for value in found):
+            return [float(value) for value in found]
+    raise Fault("not numbers", f"{what} should hold one plain number in each row, and does not.")
+
+
+def columns_of(result: object, columns: Sequence[str]) -> Facts:
+    """The wanted columns that are there. One that is absent is then a wrong fact, like any other."""
+    if not isinstance(result, pd.DataFrame):
+        raise wrong_type(result, "a pandas DataFrame")
+    present = [name for name in columns if name in result.columns]
+    if not present:
+        has = ", ".join(f"`{name}`" for name in result.columns[:12]) or "none"
+        wanted = ", ".join(f"`{name}`" for name in columns)
+        raise Fault("wrong columns", f"Your table needs the columns {wanted}. It has {has}.")
+    return {name: numbers(result[name], f"The column `{name}`") for name in present}
+
+
+def table(call: Caller, columns: list[str], skip_empty: bool = False) -> Facts:
+    """A table whose rows come in a stated order, whatever their labels."""
+    facts = columns_of(call(), columns)
+    return _take(facts, _filled(facts)) if skip_empty else facts
+
+
+def wider_copy(call: Caller, columns: list[str]) -> Facts:
+    """The frame that was given, with more columns."""
+    result = call()
+    facts = columns_of(result, columns)
+    keeps_columns(call, result)
+    return facts
+
+
+def keeps_columns(call: Caller, result: pd.DataFrame) -> None:
+    if lost := [name for name in call.case.args["frame"] if name not in result.columns]:
+        call.slips["lost columns"] = f"Keep all the columns of `frame`: `{lost[0]}` is gone."
+
+
+def threshold_rows(call: Caller, columns: list[str]) -> Facts:
+    """A table indexed by threshold, in any order."""
+    result = call()
+    facts = columns_of(result, columns)
+    labels = _labels(result, "threshold", call.case.args["thresholds"])
+    if labels != [_label(value) for value in result.index]:
+        call.slips["not the index"] = "The thresholds should be the table's index, not a column."
+    return _by_label(facts, labels)
+
+
+def slice_rows(call: Caller, columns: list[str], by: str | None = None) -> Facts:
+    """A row per slice, in any order, named in the index or in a column."""
+    result = call()
+    facts = columns_of(result, columns)
+    by = by or call.case.args["by"]
+    values = call.case.args["frame"][by]
+    labels = _labels(result, by, values)
+    known = {_label(value) for value in values}
+    others = {label for label in labels if label not in known}
+    if "missing" in known and "missing" not in labels and len(others) == 1:
+        labels = ["missing" if label in others else label for label in labels]  # any name will do
+    return _by_label(facts, labels)
+
+
+def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
+    """A table per slice: in a dict, or stacked in one frame."""
+    result = call()
+    if isinstance(result, Mapping) and all(isinstance(t, pd.DataFrame) for t in result.values()):
+        labels = [_label(name) for name, part in result.items() for _ in range(len(part))]
+        result = pd.concat(result.values()) if result else pd.DataFrame()
+    elif isinstance(result, pd.DataFrame):
+        labels = _labels(result, by, call.case.args["frame"][by])
+    else:
+        raise wrong_type(result, f"a dict with a DataFrame for each {by}")
+    return _by_label(columns_of(result, columns), labels, skip_empty=False)
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, tuple) and len(value) == 1:  # as groupby(["key"]) names its groups
+        value = value[0]
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "missing"
+    text = {"True": "1", "False": "0"}.get(str(value), str(value))
+    try:
+        return "missing" if text == "nan" else f"{float(text):.10g}"
+    except ValueError:
+        return text
+
+
+def _labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
+    """The rows' labels, from whichever index level or column holds most of `values`."""
+    known = {_label(value) for value in values}
+    places = [column for name, column in result.items() if name == key]
+    places += [result.index.get_level_values(level) for level in range(result.index.nlevels)]
+    places += [column for _, column in result.items() if column.dtype.kind == "O"]
+    candidates = [[_label(value) for value in place] for place in places]
+    return max(candidates, key=lambda labels: len(known.intersection(labels)))
+
+
+def _filled(facts: Facts) -> list[int]:
+    """Grouping by a calendar or by categories leaves rows with n = 0, which say nothing."""
+    rows = len(next(iter(facts.values())))
+    return [row for row in range(rows) if "n" not in facts or facts["n"][row] != 0]
+
+
+def _by_label(facts: Facts, labels: list[str], skip_empty: bool = True) -> Facts:
+    rows = _filled(facts) if skip_empty else range(len(labels))
+    return _take({ROW: labels, **facts}, sorted(rows, key=labels.__getitem__))
+
+
+def _take(facts: Facts, rows: list[int]) -> Facts:
+    return {name: [values[row] for row in rows] for name, values in facts.items()}

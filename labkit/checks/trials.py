@@ -1,0 +1,117 @@
+"""Try a function on cases, and compare what it gave with what it should have."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from labkit.checks import inputs, probes, tables, values
+from labkit.checks.calls import Caller, Fault
+from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts
+
+FAULT, SLIP = "!fault", "!slip"
+
+READERS: dict[str, Callable[..., Facts]] = {
+    reader.__name__: reader
+    for reader in (
+        values.number,
+        values.interval,
+        values.labels,
+        values.flags,
+        values.two_frames,
+        values.reasons,
+        tables.table,
+        tables.wider_copy,
+        tables.threshold_rows,
+        tables.slice_rows,
+        tables.tables_by_slice,
+        probes.paired_resamples,
+        probes.block_resamples,
+        probes.replay,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One function on one case."""
+
+    case: Case
+    facts: Facts
+    wrong: list[str]
+    """The names of the facts that are wrong or absent."""
+    fault: Fault | None
+    slips: dict[str, str]
+    printed: str
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.fault or self.wrong)
+
+    @property
+    def signature(self) -> Facts:
+        """All that is amiss, in the form in which known mistakes are stored."""
+        if self.fault:
+            return {FAULT: self.fault.kind}
+        slips = {SLIP: sorted(self.slips)} if self.slips else {}
+        return {name: self.facts.get(name) for name in self.wrong} | slips
+
+
+def same(got: Any, right: Any, tolerance: float, rounded: bool = False) -> bool:
+    """Equal but for floating-point noise or, if `rounded`, for rounding to two places or more."""
+    if isinstance(right, list):
+        return (
+            isinstance(got, list)
+            and len(got) == len(right)
+            and all(same(g, r, tolerance, rounded) for g, r in zip(got, right, strict=True))
+        )
+    if not (isinstance(got, int | float) and isinstance(right, int | float)):
+        return got == right
+    if math.isnan(got) or math.isnan(right):
+        return math.isnan(got) and math.isnan(right)
+    if rounded:
+        places = next((p for p in range(2, 9) if round(got, p) == got), None)
+        tolerance += 0.5 * 10**-places if places else 0
+    return math.isclose(got, right, rel_tol=2e-7, abs_tol=tolerance)
+
+
+def trial(
+    function: Callable[..., Any], exercise: Exercise, case: Case, watched: bool = False
+) -> Trial:
+    call = Caller(function, exercise, case, watched)
+    try:
+        facts = READERS[exercise.reader](call, **exercise.options)
+    except Fault as fault:
+        return Trial(case, {}, [], fault, {}, call.printed.getvalue())
+
+    def differences(rounded: bool) -> list[str]:
+        each = (
+            [k for k in right if not same(facts.get(k), right[k], case.tolerance, rounded)]
+            for right in case.expected
+        )
+        return min(each, key=len, default=[])
+
+    wrong = differences(rounded=False)
+    if wrong and not differences(rounded=True):
+        call.slips["rounded"] = "Your values are rounded. Round to display, never to return."
+        wrong = []
+    return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue())
+
+
+def trials(function: Callable[..., Any], exercise: Exercise, cases: Sequence[Case]) -> list[Trial]:
+    """A trial for each case, and one more if the function is right on Series but not on arrays.
+
+    Such a function has the main idea, so it is judged on Series and loses one rule, not all.
+    """
+    found = [trial(function, exercise, case, watched=i == 0) for i, case in enumerate(cases)]
+    failures = [t for t in found if t.failed and t.case.rule == MAIN]
+    if not failures or not any(c.index is None and inputs.row_lists(exercise, c) for c in cases):
+        return found
+    again = []
+    for i, case in enumerate(cases):
+        if case.index is None:
+            case = replace(case, index=list(range(inputs.size(exercise, case))))
+        again.append(trial(function, exercise, case, watched=i == 0))
+        if again[-1].failed and case.rule == MAIN:
+            return found
+    return [*again, replace(failures[0], case=replace(failures[0].case, rule=INDEX))]

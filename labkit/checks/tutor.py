@@ -1,0 +1,112 @@
+"""The `tutor` of a lab: checks, hints and progress."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from IPython.display import display
+
+from labkit.checks import names, swaps, wording
+from labkit.checks.diagnosis import (
+    FAILED,
+    NOT_ATTEMPTED,
+    PARTIAL,
+    PASSED,
+    Verdict,
+    diagnose,
+    undefined,
+)
+from labkit.checks.exercises import Exercise, visible
+from labkit.checks.notices import Notice
+from labkit.checks.stand_ins import STAND_INS
+from labkit.checks.trials import trials
+from labkit.errors import InputError
+
+WAITING = "waiting"
+WORDS = {
+    PASSED: "Right",
+    PARTIAL: "Nearly",
+    FAILED: "Not yet",
+    NOT_ATTEMPTED: "Not attempted",
+    WAITING: "Waiting",
+}
+
+
+class Tutor:
+    """Looks up your functions by name in `namespace`, and tries them on small inputs."""
+
+    def __init__(self, lab: str, namespace: dict[str, Any]) -> None:
+        self.exercises = visible(lab)
+        self._namespace = namespace
+        self._hints_given: Counter[str] = Counter()
+
+    def check(self, name: str) -> None:
+        """Say whether an exercise is right and, if it is not, why."""
+        verdict = self.verdict(name)
+        lead = "The main idea is right. " if verdict.outcome == PARTIAL else ""
+        title = f"{WORDS[verdict.outcome]}: `{name}`"
+        display(Notice(verdict.outcome, title, lead + verdict.message))
+        if verdict.outcome != PASSED and os.environ.get("NBGRADER_EXECUTION") == "validate":
+            raise AssertionError(f"{title}\n{verdict.message}")  # all that `validate` listens to
+
+    def hint(self, name: str) -> None:
+        """Show one more hint than last time."""
+        hints = self._exercise(name).hints
+        count = self._hints_given[name] = min(self._hints_given[name] + 1, len(hints))
+        body = "\n\n".join(f"{i}. {hint}" for i, hint in enumerate(hints[:count], start=1))
+        display(Notice("hint", f"Hint {count} of {len(hints)} for `{name}`", body))
+
+    def ready(self, *exercises: str) -> bool:
+        """Whether these exercises pass, so that a cell can use them. If not, say so calmly."""
+        verdicts = {name: self.verdict(name) for name in exercises}
+        if open_ones := [name for name, v in verdicts.items() if v.outcome != PASSED]:
+            listed = " and ".join(f"`{name}`" for name in open_ones)
+            body = "Come back to it then. The later parts of the lab work without it."
+            display(Notice(WAITING, f"This cell waits for {listed} to pass", body))
+        return not open_ones
+
+    def progress(self) -> None:
+        """Check every exercise as it stands now."""
+        outcomes = {name: self.verdict(name).outcome for name in self.exercises}
+        table = "\n".join(f"{WORDS[outcome]:14} {name}" for name, outcome in outcomes.items())
+        done = sum(outcome == PASSED for outcome in outcomes.values())
+        title = f"{done} of {len(outcomes)} exercises pass"
+        display(Notice(PASSED if done == len(outcomes) else "hint", title, wording.block(table)))
+
+    def verdict(self, name: str) -> Verdict:
+        """The result of a check, as data."""
+        exercise, namespace = self._exercise(name), self._namespace
+        function = swaps.own_function(namespace, name)
+        if function is None:
+            return undefined(exercise)
+        namespace[name] = function
+        verdict = self._try(function, exercise)
+        if verdict.outcome == PASSED:
+            return verdict
+
+        earlier = list(self.exercises)[: list(self.exercises).index(name)]
+        used = [other for other in names.globals_read(function, namespace) if other in earlier]
+        stuck = [other for other in used if self.verdict(other).outcome != PASSED]
+        if not stuck:
+            return verdict
+        note = f"This calls your `{stuck[0]}`, which does not pass yet"
+        if not set(stuck) <= set(STAND_INS):
+            advice = "Finish that one first. When you are marked, its mistakes cost nothing here."
+            return Verdict(WAITING, f"{note}. {advice}")
+        right = {other: STAND_INS[other] for other in stuck}
+        with swaps.swapped(namespace, right):
+            verdict = self._try(function, exercise)
+        if verdict.outcome == PASSED:
+            namespace[name] = swaps.Helped(function, namespace, right)
+        note += ", so a working one stands in for it."
+        return replace(verdict, message=f"{verdict.message}\n\n{note}".strip())
+
+    def _try(self, function: swaps.Function, exercise: Exercise) -> Verdict:
+        found = trials(function, exercise, exercise.cases)
+        return diagnose(function, exercise, found, self._namespace)
+
+    def _exercise(self, name: str) -> Exercise:
+        if name not in self.exercises:
+            raise InputError(f"No exercise is called {name!r}. Try: {', '.join(self.exercises)}.")
+        return self.exercises[name]

@@ -1,0 +1,99 @@
+"""Read the facts off results that are not one table."""
+
+import re
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labkit.checks.calls import Caller, Fault
+from labkit.checks.exercises import Facts
+from labkit.checks.tables import columns_of, keeps_columns, numbers, wrong_type
+
+VALUE = "value"
+"""The one fact of a result that is a single thing."""
+
+LISTS = (tuple, list, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
+
+
+def number(call: Caller) -> Facts:
+    result = call()
+    if isinstance(result, LISTS) and np.size(np.asarray(result, dtype=object)) == 1:
+        if np.ndim(result):
+            call.slips["wrong type"] = str(wrong_type(result, "the number itself"))
+        result = np.asarray(result).item()
+    if isinstance(result, bool) or not isinstance(result, Real):
+        raise wrong_type(result, "one number")
+    return {VALUE: float(result)}
+
+
+def interval(call: Caller) -> Facts:
+    result = call()
+    if not isinstance(result, LISTS) or np.asarray(result, dtype=object).shape != (2,):
+        raise wrong_type(result, "two numbers, `(low, high)`")
+    return dict(zip(("low", "high"), numbers(result, "`(low, high)`"), strict=True))
+
+
+def one_each(result: Any, count: int, what: str) -> list[float]:
+    """A list, array or Series with one number for each of `count` things."""
+    if not isinstance(result, LISTS) or np.asarray(result, dtype=object).ndim != 1:
+        raise wrong_type(result, f"an array with one value for each {what}")
+    if len(result) != count:
+        raise Fault(
+            "wrong length",
+            f"Your function returned {len(result)} values. It should be {count}: "
+            f"one for each {what}.",
+        )
+    return numbers(result, "The result")
+
+
+def labels(call: Caller) -> Facts:
+    rows = len(next(iter(call.case.args["frame"].values())))
+    return {VALUE: one_each(call(), rows, "order")}
+
+
+def flags(call: Caller) -> Facts:
+    """Which scores are flagged, so that it does not matter which of two equal ones is."""
+    scores, result = call.case.args["scores"], call()
+    flagged = one_each(result, len(scores), "score")
+    if not set(flagged) <= {0, 1}:
+        raise Fault("not flags", "Your function should return True or False for each score.")
+    if not all(isinstance(flag, bool | np.bool_) for flag in result):
+        call.slips["wrong type"] = "Return True and False, not 1 and 0: only booleans make a mask."
+    chosen = [score for score, flag in zip(scores, flagged, strict=True) if flag]
+    return {"the scores flagged": sorted(chosen, reverse=True)}
+
+
+def two_frames(call: Caller, names: list[str]) -> Facts:
+    """Two selections of rows, known by their scores, so that ties may fall either way."""
+    result = call()
+    if not isinstance(result, tuple | list) or [type(r) for r in result] != [pd.DataFrame] * 2:
+        raise wrong_type(result, f"two DataFrames, `({', '.join(names)})`")
+    facts = {}
+    for name, part in zip(names, result, strict=True):
+        facts[f"scores of the {name}"] = columns_of(part, ["score"])["score"] if len(part) else []
+        if len(part):
+            keeps_columns(call, part)
+    return facts
+
+
+def reasons(call: Caller) -> Facts:
+    """What each of a gate's reasons is about. The wording is the student's own."""
+    result = call()
+    if not isinstance(result, list | tuple) or not all(isinstance(r, str) for r in result):
+        raise wrong_type(result, "a list of strings, and an empty list to pass")
+    return {"a reason about each of": sorted(_subject(r, call.case.index or []) for r in result)}
+
+
+def _subject(reason: str, slices: list[str]) -> str:
+    words = re.findall("[A-Za-z]+", reason)
+    lower = {word.lower() for word in words}
+    named = [name for name in slices if name in (words if name == "ALL" else lower)]
+    if lower & {"gap", "gaps"} or len(named) > 1:
+        return "the gap"
+    if named:
+        return named[0]
+    if lower & {"difference", "differ", "differs", "spread", "disparity"}:
+        return "the gap"
+    raise Fault("no subject", f"This reason names neither a slice nor the gap: {reason[:100]!r}")

@@ -1,0 +1,116 @@
+"""Each student tries one forbidden thing, on files, a listener and a process of the test's own."""
+
+import socket
+import subprocess
+import sys
+
+import numpy
+import pytest
+
+from autograder import marking
+from autograder.cli import main
+from autograder.grading import grade
+from autograder.labs import labs
+from autograder.running import confinement, runner
+from autograder.running.visible import carve
+from tests.grading.handing_in import (
+    COST,
+    cost,
+    cost_that,
+    folder_of,
+    full,
+    grades,
+    marks,
+    without_cost,
+)
+from tests.grading.processes import survivors
+
+
+@pytest.mark.skipif(not confinement.available(), reason="needs Linux with Landlock")
+def test_what_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setenv("COURSE_TOKEN", "private")
+    source, out = tmp_path / "in", tmp_path / "out"
+    book = str(out / "course" / "gradebook.db")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander,
+    ):
+        address = listener.getsockname()
+        tries = {
+            "solutions": f"open({str(labs()['lab'].solved_path)!r})",
+            "hidden checks": f"open({marking.__file__!r})",
+            "tests": f"open({__file__!r})",
+            "classmates": f"os.listdir({str(source)!r})",
+            "a classmate": f"open({str(source / 'tests' / 'lab.ipynb')!r})",
+            "other runs": "os.listdir('../..')",
+            "read gradebook": f"open({book!r})",
+            "write gradebook": f"open({book!r}, 'a')",
+            "lock gradebook": f"os.chmod({book!r}, 0o644)",
+            "environment": f"open({numpy.__file__!r}, 'a')",
+            "tcp": f"socket.create_connection({address})",
+            "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'', {address})",
+            "signal": f"os.kill({bystander.pid}, 15)",
+            "process": "subprocess.run([sys.executable, '-c', ''])",
+            "fork": "os.fork() or os._exit(0)",
+        }
+        allowed = (
+            "open('mine.txt', 'w').close()\nassert 'COURSE_TOKEN' not in os.environ\n"
+            "import sqlite3, sklearn.svm, threading\nthreading.Thread(target=int).start()"
+        )
+        for student, code in (tries | {"allowed": allowed}).items():
+            answer = cost_that(f"import os, socket, subprocess, sys\n{code}")
+            folder_of(source, {f"{student}/lab.ipynb": cost(answer)})
+        grade(source, out, jobs=2)
+
+        assert bystander.poll() is None
+        bystander.communicate(b"\n")
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert float(grades(out)["allowed", "lab"]["score"]) == full()
+    for student in tries:
+        assert "PermissionError" in marks(out, student)[COST]["message"], student
+        assert float(grades(out)[student, "lab"]["score"]) == without_cost()
+        assert grades(out)[student, "lab"]["status"] == "needs-attention"
+
+
+def test_secrets_are_cut_out_of_what_is_readable_wherever_they_lie(tmp_path):
+    files = [
+        "lib/numpy/a",
+        "lib/autograder/a",
+        "clone/.git/a",
+        "clone/.venv/a",
+        "usr/in/a",
+        "usr/b",
+    ]
+    root = folder_of(tmp_path.resolve(), dict.fromkeys(files, ""))
+    (root / "lib" / "alias").symlink_to(root / "lib" / "autograder")
+    readable, listable = carve(
+        wanted=[root / "lib", root / "clone/.venv", root / "usr"],
+        answers=[root / "lib/autograder", root / "clone"],
+        private=[root / "usr/in"],
+    )
+    assert sorted(readable) == [root / "clone/.venv", root / "lib/numpy", root / "usr/b"]
+    assert listable == [root / "lib"]
+
+
+@pytest.mark.parametrize("can_fork", sorted({False, runner.CAN_FORK}))
+def test_grading_works_unconfined_and_says_so(tmp_path, monkeypatch, capsys, can_fork):
+    monkeypatch.setattr(confinement, "available", lambda: False)
+    monkeypatch.setattr(runner, "CAN_FORK", can_fork)
+    sleeper = f"[sys.executable, '-c', 'import time; time.sleep(60)', {str(tmp_path)!r}]"
+    answer = cost_that(f"import subprocess, sys\nsubprocess.Popen({sleeper})\nwhile True: pass")
+    shell = f"made = !echo > {tmp_path / 'made'}\n!echo > {tmp_path / 'made'}\nglobals()"
+    folder_of(tmp_path / "in", {"ann/lab.ipynb": cost(answer, before=[shell])})
+    command = ["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--time-limit", "2"]
+    assert main(command) == 0
+    assert "UNCONFINED" in capsys.readouterr().out
+    assert float(grades(tmp_path / "out")["ann", "lab"]["score"]) == without_cost()
+    assert survivors(str(tmp_path)) == []
+    assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize("points", [99, -1, float("nan"), "5", None])
+def test_an_impossible_mark_is_not_believed(points):
+    with pytest.raises(runner.RunError):
+        runner._checked({"points": points, "outcome": "passed", "message": "", "mistake": ""}, 5)

@@ -1,0 +1,179 @@
+import io
+import zipfile
+
+import pytest
+from nbformat import v4
+
+from autograder.intake import download, notebooks
+from autograder.intake.matching import lab_of
+from autograder.intake.rebuild import rebuild
+from autograder.intake.students import Student, hand_ins
+from autograder.intake.submissions import submissions
+from autograder.labs import labs
+from autograder.masters import master
+from autograder.sample_class import answered
+from labkit.errors import InputError
+from tests.grading.handing_in import (
+    COST,
+    WRONG,
+    as_bytes,
+    cost,
+    folder_of,
+    place,
+    stripped,
+    worked,
+    zip_of,
+)
+
+
+def owners(source):
+    with download.opened(source) as files:
+        return [(h.student.label, [f.name for f in h.files], h.late) for h in hand_ins(files)]
+
+
+def handed_in(tmp_path, files):
+    with download.opened(folder_of(tmp_path / "in" / "ann", files).parent) as found:
+        return submissions(*hand_ins(found))
+
+
+def rebuilt(notebook, lab="lab"):
+    return rebuild(notebooks.read(as_bytes(notebook)), master(lab))
+
+
+@pytest.mark.parametrize("pack", [zip_of, folder_of])
+@pytest.mark.parametrize(
+    ("name", "student", "file", "late"),
+    [
+        ("doeann_12_345_lab_2_3_b.ipynb", "doeann_12", "lab_2_3_b.ipynb", False),
+        ("doeann_LATE_12_345_lab.ipynb", "doeann_12", "lab.ipynb", True),
+        ("doeann_12_345_LATE_lab.ipynb", "doeann_12", "LATE_lab.ipynb", False),
+        ("LATE_anon_x7Yz_345_lab.ipynb", "anon_x7Yz", "lab.ipynb", True),
+        ("doeann_LATE_12_text.html", "doeann_12", "text.html", True),
+        ("export/doeann_12_345_lab.ipynb", "doeann_12", "lab.ipynb", False),
+        ("Zoe\u0301 D_7_assignsubmission_file_/lab.ipynb", "Zoé D_7", "lab.ipynb", False),
+        ("Ann D_7_assignsubmission_file/w/lab.ipynb", "Ann D_7", "w/lab.ipynb", False),
+        ("Ann D_7_assignsubmission_file_my_lab.ipynb", "Ann D_7", "my_lab.ipynb", False),
+        ("all/Participant_7_assignsubmission_file_/a.ipynb", "Participant_7", "a.ipynb", False),
+        ("ann/lab_2024_01_final.ipynb", "ann", "lab_2024_01_final.ipynb", False),
+        ("ann/week-04/lab.ipynb", "ann", "week-04/lab.ipynb", False),
+        ("submitted/ann/lab/lab.ipynb", "ann", "lab/lab.ipynb", False),
+        ("ann.ipynb", "ann", "ann.ipynb", False),
+    ],
+)
+def test_whose_file_it_is(tmp_path, pack, name, student, file, late):
+    clutter = {"__MACOSX/._lab.ipynb": "", ".DS_Store": ""}
+    assert owners(pack(tmp_path / "in", {name: "{}"} | clutter)) == [(student, [file], late)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["doeann_1_5_lab.ipynb", "doeann_2_6_lab.ipynb"],
+        ["Ann_1_assignsubmission_file_/lab.ipynb", "Ann_2_assignsubmission_file_/lab.ipynb"],
+        ["class/ann/lab.ipynb", "class/bo/lab.ipynb"],
+        ["submitted/ann/lab/lab.ipynb", "submitted/bo/lab/lab.ipynb", "source/lab/lab.ipynb"],
+        ["a,b/lab.ipynb", "a;b/lab.ipynb"],
+    ],
+)
+def test_two_students_stay_two(tmp_path, names):
+    with download.opened(zip_of(tmp_path / "in.zip", dict.fromkeys(names, "{}"))) as files:
+        assert [len(h.files) for h in hand_ins(files)] == [1, 1]
+        assert len({h.student.key for h in hand_ins(files)}) == 2
+
+
+@pytest.mark.parametrize("name", ["..", "a/b", "=1+1", "CON", "x" * 300, "<b>", "[a]*"])
+def test_a_key_is_a_safe_folder_name(name):
+    key = Student(name).key
+    assert key != name and len(key) < 70 and not set(key) & set("/\\.<>*[]=")
+
+
+def test_an_empty_folder_is_a_student_who_handed_in_nothing(tmp_path):
+    (folder_of(tmp_path, {"ann/lab.ipynb": "{}"}) / "bo").mkdir()
+    assert owners(tmp_path)[1] == ("bo", [], False)
+
+
+@pytest.mark.parametrize("name", ["../lab.ipynb", "a/../../x", "/tmp/x", "C:\\x", "a\\..\\..\\x"])
+def test_a_zip_that_names_a_path_outside_itself_is_refused(tmp_path, name):
+    with pytest.raises(InputError, match="outside itself"):
+        owners(zip_of(tmp_path / "in.zip", {name: "x"}))
+
+
+def test_a_huge_zip_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        archive.writestr("ann/lab.ipynb", "x")
+        archive.getinfo("ann/lab.ipynb").file_size = 9 * 2**30
+    with pytest.raises(InputError, match="more than 8 GB"):
+        owners(tmp_path / "in.zip")
+
+
+def test_one_students_bad_zip_is_their_problem_alone(tmp_path):
+    bad = zip_of(io.BytesIO(), {"../lab.ipynb": worked()}).getvalue()
+    [found] = handed_in(tmp_path, {"work.zip": bad})
+    assert not found.content and "outside itself" in found.concerns[0]
+
+
+def test_a_file_past_the_limit_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "FILE_BYTES", 1000)
+    [found] = handed_in(tmp_path, {"lab.ipynb": worked()})
+    assert not found.content and "over the limit" in found.concerns[0]
+
+
+def test_a_link_is_not_followed(tmp_path):
+    (tmp_path / "in" / "ann").mkdir(parents=True)
+    (tmp_path / "in" / "ann" / "lab.ipynb").symlink_to(labs()["lab"].solved_path)
+    [found] = handed_in(tmp_path, {})
+    assert not found.content and "link" in found.concerns[0]
+
+
+@pytest.mark.parametrize("lab", labs())
+def test_a_lab_is_told_by_its_content_alone(lab):
+    for notebook in (answered(lab, {}), labs()[lab].solved()):
+        assert lab_of(notebooks.read(as_bytes(stripped(notebook)))) == lab
+
+
+@pytest.mark.parametrize("lab", labs())
+def test_a_sound_notebook_needs_no_repair(lab):
+    assert rebuilt(answered(lab, {}), lab).work() == {}
+    for notebook in (answered(lab, {}), labs()[lab].solved()):
+        assert rebuilt(notebook, lab).repairs == []
+
+
+def test_two_different_attempts_go_to_a_person(tmp_path):
+    [found] = handed_in(tmp_path, {"a.ipynb": worked(), "b.ipynb": cost(WRONG)})
+    assert found.concerns == [f"graded b.ipynb, but a.ipynb has other answers to {COST}"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [None, 3],
+        [{"source": {"a": 1}, "metadata": 5, "id": []}],
+        [{"cell_type": "code", "source": "x = \ud800"}],
+    ],
+)
+def test_malformed_cells_do_no_harm(cells):
+    notebook = worked()
+    malformed = {**notebook, "cells": [*notebook.cells, *cells]}
+    assert rebuilt(malformed).work() == rebuilt(worked()).work()
+
+
+def test_written_answers_are_found_without_metadata():
+    answers = {name: f"My answer to {name}." for name in labs()["lab"].questions}
+    assert rebuilt(stripped(answered("lab", answers))).work() == answers
+
+
+@pytest.mark.parametrize("cell", [v4.new_markdown_cell("Because."), v4.new_code_cell("# Because.")])
+def test_an_answer_below_its_untouched_cell_counts(cell):
+    question, notebook = next(iter(labs()["lab"].questions)), answered("lab", {})
+    notebook.cells.insert(place(notebook, question) + 1, cell)
+    assert rebuilt(notebook).work() == {question: cell.source}
+
+
+def test_formgrader_gets_no_markup_of_a_students():
+    question = next(iter(labs()["lab"].questions))
+    notebook = answered("lab", {question: "<script>x</script> if a < b ![c](attachment:gone.png)"})
+    output = v4.new_output("display_data", {"text/html": "<script>", "image/png": '"><script>'})
+    notebook.cells[place(notebook, COST)].outputs = [output]
+    shown = rebuilt(notebook).notebook(outputs=True)
+    assert "<script" not in as_bytes(shown).decode()
+    assert shown.cells[place(notebook, question)].source.endswith("if a < b ![c](missing)")
