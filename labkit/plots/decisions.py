@@ -3,11 +3,23 @@
 from collections.abc import Mapping
 from itertools import cycle
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from labkit.plots.canvas import BLUE, COLOURS, GREEN, GREY, MARKERS, ORANGE, canvas, plain
+from labkit.plots.canvas import (
+    BLUE,
+    COLOURS,
+    GREEN,
+    GREY,
+    HALO,
+    MARKERS,
+    ORANGE,
+    canvas,
+    percents,
+    plain,
+)
 
 
 def threshold_trade(
@@ -20,7 +32,7 @@ def threshold_trade(
     axes.plot(table["precision"], color=BLUE, lw=2, label="precision")
     axes.plot(table["flagged"], color=GREY, ls=":", label="share flagged")
     axes.set(xlabel="Threshold", ylabel="Rate", ylim=(-0.02, 1.02))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(percents())
     axes.legend(frameon=False)
     return figure
 
@@ -61,20 +73,30 @@ def reliability(
         axes.plot([0, 1], [0, 1], color=GREY, ls=":", label="score = chance")
         points = table["mean_score"], table["observed_rate"]
         axes.plot(*points, color=colour, marker=marker, label="bins, with their n")
-        for score, rate, n in zip(*points, table["n"], strict=True):
-            axes.annotate(
-                f"{n:,.0f}",
-                (score, rate),
-                (-3, 7),
-                textcoords="offset points",
-                ha="right" if 0.1 < score < rate + 0.05 else "center",
-                fontsize=8,
-            )
+        _label_sizes(axes, table)
         axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
-        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.08))
+        axes.set(xlim=(-0.12, 1.12), ylim=(-0.08, 1.08), xticks=np.linspace(0, 1, 6))
         axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", fontsize=10)
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(percents())
         axes.legend(frameon=False, loc="upper left", fontsize=9)
     for unused in panels[len(tables) :]:
         unused.remove()
     return figure
+
+
+def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
+    """Write each bin's n on the side away from the diagonal, and clear of the curve."""
+    scores, rates = table["mean_score"], table["observed_rate"]
+    flat = rates.max() - rates.min() < 0.3 * (scores.max() - scores.min())
+    for score, rate, n in zip(scores, rates, table["n"], strict=True):
+        side = 1 if rate >= score else -1
+        axes.annotate(
+            f"{n:,.0f}",
+            (score, rate),
+            (0, 7 * side) if flat else (-5 * side, 5 * side),
+            textcoords="offset points",
+            ha="center" if flat else "right" if side > 0 else "left",
+            va="bottom" if side > 0 else "top",
+            path_effects=HALO,
+            fontsize=8,
+        )

@@ -6,11 +6,10 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, DateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from labkit.plots.canvas import BLUE, COLOURS, DASHES, GREEN, GREY, ORANGE, canvas, plain
+from labkit.plots.canvas import BLUE, COLOURS, DASHES, GREEN, GREY, ORANGE, canvas, percents, plain
 
 
 def months(
@@ -21,16 +20,14 @@ def months(
     title: str = "Does flagging still pay, month by month?",
 ) -> Figure:
     """`rate` and `precision` above, `cost` and `cost_nobody` below, for each row, with its `n`."""
-    figure, (top, bottom) = canvas(title, rows=2, height=6)
+    figure, (top, bottom) = canvas(title, rows=2, height=6, share_x=True)
     places = np.arange(len(table))
     top.plot(places, table["precision"], "o-", color=BLUE, label="precision")
     top.plot(places, table[rate], "s--", color=GREEN, label=plain(rate).replace("_", " "))
     top.axhline(break_even, color=GREY, ls=":", label=f"break-even precision: {break_even:.1%}")
     top.set_ylabel("Rate")
     top.set_ylim(bottom=0)
-    top.yaxis.set_major_formatter(PercentFormatter(1))
-    top.sharex(bottom)
-    top.tick_params(labelbottom=False)
+    top.yaxis.set_major_formatter(percents())
     bottom.bar(places - 0.2, table["cost"], 0.4, color=BLUE, label="flag by the model's score")
     bottom.bar(places + 0.2, table["cost_nobody"], 0.4, color=ORANGE, label="flag nobody")
     names = [
@@ -59,7 +56,7 @@ def lines(
     if reference is not None:
         axes.axhline(reference[0], color=GREY, lw=1, label=plain(reference[1]))
     if percent:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(percents())
     if isinstance(table.index, pd.DatetimeIndex):
         _date_ticks(axes)
     axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
@@ -71,25 +68,31 @@ def alarms(
     tables: Mapping[str, pd.DataFrame], title: str = "When would the monitor have rung?"
 ) -> Figure:
     """A panel for each named table of `n`, `rate`, `low`, `high` and `alarm`, indexed by date."""
-    figure, panels = canvas(title, rows=len(tables), height=1.2 + 2.1 * len(tables))
+    figure, panels = canvas(title, rows=len(tables), height=1.4 + 2 * len(tables), share_x=True)
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         table = table.set_axis(pd.DatetimeIndex(table.index))
         band = table["low"].astype(float).clip(lower=0), table["high"].astype(float).clip(upper=1)
-        axes.fill_between(table.index, *band, color="#D9D9D9", label="expected range")
+        axes.fill_between(table.index, *band, color="#D9D9D9", lw=0, label="expected range")
         axes.plot(table["rate"], ".-", color=BLUE, label="observed")
         rung = table["rate"][table["alarm"].astype(bool)]
         axes.plot(rung, "D", color=ORANGE, label="alarm")
         axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", loc="left", fontsize=10)
         axes.set_ylabel("Rate")
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.sharex(panels[0])
-        _date_ticks(axes)
-    panels[0].legend(frameon=False, fontsize=9, ncols=3, loc="upper right")
+        axes.yaxis.set_major_formatter(percents())
+    _date_ticks(panels[-1])
+    panels[0].legend(
+        frameon=False,
+        fontsize=9,
+        ncols=3,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        borderaxespad=0,
+    )
     panels[-1].set_xlabel("The day on which the monitor looks")
     return figure
 
 
 def _date_ticks(axes: Axes) -> None:
-    locator = AutoDateLocator()
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    days = np.ptp(axes.get_xlim())
+    axes.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=9))
+    axes.xaxis.set_major_formatter(DateFormatter("%d %b" if days < 300 else "%b %Y"))

@@ -20,7 +20,7 @@ def bootstrap(
     """A histogram of each named set of resampled values, with its interval from `ranges`."""
     figure, (axes,) = canvas(title, height=3.8)
     values = {name: pd.Series(np.asarray(v, dtype=float)).dropna() for name, v in samples.items()}
-    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=60)
+    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=80)
     for (name, drawn), colour in zip(values.items(), COLOURS, strict=False):
         low, high = ranges[name]
         text = f"{plain(name)}: {low:.2f} to {high:.2f}"
@@ -41,7 +41,7 @@ def intervals(
     title: str = "Which intervals hold the true value?",
 ) -> Figure:
     """A panel for each named table of `low` and `high`, one line per simulated test set."""
-    figure, panels = canvas(title, 1, len(tables), width=4.2 * len(tables), height=4.8)
+    figure, panels = canvas(title, 1, len(tables), max(6, 4.2 * len(tables)), 4.8, share_x=True)
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         holds = ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
         for rows, colour, dash, text in (
@@ -50,9 +50,9 @@ def intervals(
         ):
             ends = table["low"][rows], table["high"][rows]
             axes.hlines(np.flatnonzero(rows) + 1, *ends, colour, dash, label=text, lw=1.2)
-        axes.axvline(truth, color="black", lw=1, label="true value")
+        axes.axvline(truth, ymax=0.9, color="black", lw=1, label="true value")
         axes.set_title(f"{plain(name)}: {holds.sum()} of {len(table)} hold it", fontsize=10)
         axes.set(xlabel=plain(label), ylabel="Simulated test set")
-        axes.sharex(panels[0])
-    panels[0].legend(frameon=False, fontsize=9)
+        axes.set_ylim(0, 1.12 * len(table) + 1)  # room for the legend
+    panels[0].legend(frameon=False, fontsize=9, ncols=3, loc="upper center", columnspacing=1)
     return figure
