@@ -81,7 +81,9 @@ def _visible(lab: str, key: Key) -> Exercise:
             raise InputError(f"No visible case of {name} shows the mistake {mistake.label!r}.")
         known = KnownMistake(mistake.label, mistake.message, signature)
         if (twin := mistakes.setdefault(repr(_steady(signature)), known)) is not known:
-            raise InputError(f"No visible case of {name} tells {twin.label!r} from {known.label!r}.")
+            raise InputError(
+                f"No visible case of {name} tells {twin.label!r} from {known.label!r}."
+            )
     enforced = {case.rule for case in (*cases, *hidden_cases(lab, key))} | {AS_ASKED}
     rules = _stated_rules(lab, name, enforced - {MAIN})
     return replace(key.exercise, rules=rules, cases=cases, mistakes=list(mistakes.values()))

@@ -37,8 +37,10 @@ class Spec:
     """Whether a failing case still makes sense with fewer rows."""
 
 
-def case(
-    rule: str = MAIN, index: list[Any] | None = None, tolerance: float = 2e-9, **args: Any
-) -> Case:
-    """An input. `rule` is the bold label of a bullet in the exercise's text."""
+def case(rule: str = MAIN, index: list[Any] | None = None, /, **args: Any) -> Case:
+    """An input. `rule` is the bold label of a bullet in the exercise's text.
+
+    `args` are the function's arguments and, if values may be further off than usual, `tolerance`.
+    """
+    tolerance = args.pop("tolerance", Case.tolerance)
     return Case(args, rule, index, tolerance)

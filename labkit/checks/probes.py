@@ -34,7 +34,9 @@ class Recorder:
             sizes = f"{len(labels)} labels and {len(values)} scores"
             raise Fault("unequal", f"`metric` was given {sizes}. They should be the same rows.")
         if not set(labels) <= {0, 1}:
-            raise Fault("swapped", "`metric` was given scores first. Call it as `metric(y, scores)`.")
+            raise Fault(
+                "swapped", "`metric` was given scores first. Call it as `metric(y, scores)`."
+            )
         pairs = list(zip(labels, values, strict=True))
         value = 1e6 * math.fsum(math.sin(997 * s * s + 3 * label) for label, s in pairs)
         self.seen[value] = pairs
@@ -45,7 +47,9 @@ class Recorder:
         if value not in self.seen:
             nearest = min(self.seen, key=lambda known: abs(known - value), default=math.nan)
             if not abs(nearest - value) <= 0.5:
-                raise Fault("not the metric", f"{where} holds a value that `metric` never returned.")
+                raise Fault(
+                    "not the metric", f"{where} holds a value that `metric` never returned."
+                )
             if abs(nearest - value) > 1e-7:
                 self.call.slips["rounded"] = "Your values are rounded. Return them as they are."
             value = nearest
@@ -77,9 +81,13 @@ def paired_resamples(call: Caller) -> Facts:
     drawn_b = [recorder.rows(value, "scores_b", "Column `b`") for value in facts["b"]]
     _judge_draws(drawn_a, len(y), "row")
     if drawn_a != drawn_b:
-        raise Fault("unpaired", "`a` and `b` were measured on different rows. They should share them.")
+        raise Fault(
+            "unpaired", "`a` and `b` were measured on different rows. They should share them."
+        )
     if len(y) > 9 and len({sum(y[row] for row in rows) for rows in drawn_a}) == 1:
-        raise Fault("stratified", "Every resample had the same number of positives. It should vary.")
+        raise Fault(
+            "stratified", "Every resample had the same number of positives. It should vary."
+        )
     for a, b, gain in zip(facts["a"], facts["b"], facts["gain"], strict=True):
         if not abs(gain - (a - b)) <= 1:
             row = f"a = {a:,.0f} and b = {b:,.0f}"
@@ -125,7 +133,9 @@ def _judge_draws(draws: list[list[int]], count: int, unit: str) -> None:
             f"Every {unit} should have the same chance.",
         )
     if count > 3 and max(totals.values()) > 0.55 * totals.total():
-        raise Fault("uneven", f"One {unit} took most of the draws. All should have the same chance.")
+        raise Fault(
+            "uneven", f"One {unit} took most of the draws. All should have the same chance."
+        )
 
 
 def _judge_seed(call: Caller, run: Any, first: object) -> None:

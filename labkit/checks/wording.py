@@ -39,7 +39,9 @@ def given(exercise: Exercise, case: Case) -> str:
             lines.append(f"{name} = {repr(thing) if isinstance(thing, str) else value(thing)}")
     if rows:
         form = "NumPy arrays" if case.index is None else f"Series with index {value(case.index)}"
-        lines.append(f"# {', '.join(rows)}: {form if rows[1:] else form.replace('arrays', 'array')}")
+        lines.append(
+            f"# {', '.join(rows)}: {form if rows[1:] else form.replace('arrays', 'array')}"
+        )
     return block("\n".join(lines))
 
 
@@ -51,8 +53,14 @@ def contrast(got: Facts, right: Facts, wrong: list[str]) -> str:
         return f"Your table has no column {', '.join(f'`{name}`' for name in absent)}."
     shown = [ROW] if ROW in wrong else wrong
     width = max(map(len, shown))
-    lines = [f"{'rows':{width}}            {value(right[ROW])}"] if ROW in set(right) - set(shown) else []
+    lines = (
+        [f"{'rows':{width}}            {value(right[ROW])}"]
+        if ROW in set(right) - set(shown)
+        else []
+    )
     for name in shown:
-        lines.append(f"{'rows' if name == ROW else name:{max(width, 4)}}  yours     {value(got[name])}")
+        lines.append(
+            f"{'rows' if name == ROW else name:{max(width, 4)}}  yours     {value(got[name])}"
+        )
         lines.append(f"{'':{max(width, 4)}}  should be {value(right[name])}")
     return "This is where your result differs:\n\n" + block("\n".join(lines))

@@ -1,0 +1,82 @@
+"""Cases and mistakes for any exercise that sorts scores into bins."""
+
+from random import Random
+
+from autograder.checks import draws
+from autograder.checks.spec import Mistake
+
+COLUMNS = ["n", "mean_score", "observed_rate"]
+
+
+def filled(rng: Random, bins: int, extra: int = 8) -> list[tuple[int, float]]:
+    """(label, score) pairs with at least one in every bin, and none on an edge."""
+    inside = [
+        draws.scores(rng, 1, i / bins + 0.002, (i + 1) / bins - 0.002)[0] for i in range(bins)
+    ]
+    scores = inside + draws.scores(rng, extra)
+    return list(zip(draws.labels(rng, len(scores)), scores, strict=True))
+
+
+def binning(score: str) -> str:
+    """The part of a model answer that turns the expression `score` into a bin's number."""
+    return f"np.floor({score} * bins).clip(upper=bins - 1)"
+
+
+def other_side(score: str) -> dict[str, str]:
+    return {binning(score): f"np.ceil({score} * bins).clip(lower=1)"}
+
+
+def mistakes(score: str) -> list[Mistake]:
+    def instead(label: str, bins: str, message: str) -> Mistake:
+        return Mistake(label, {binning(score): bins.format(score)}, message)
+
+    return [
+        instead(
+            "a score of 0 lost",
+            "pd.cut({}, np.linspace(0, 1, bins + 1), labels=False)",
+            "The score of exactly 0 is in none of your bins. Bins that are open on the left, as "
+            "`pd.cut` makes them by default, leave it out.",
+        ),
+        instead(
+            "a score of 1 lost",
+            "pd.cut({}, np.linspace(0, 1, bins + 1), labels=False, right=False)",
+            "The score of exactly 1 is in none of your bins. The last bin must include its top.",
+        ),
+        instead(
+            "a score of 1 in its own bin",
+            "np.floor({} * bins)",
+            "The score of exactly 1 has an extra bin to itself. It belongs in the last one.",
+        ),
+        instead(
+            "a score of 0 in its own bin",
+            "np.ceil({} * bins)",
+            "The score of exactly 0 has an extra bin to itself. It belongs in the first one.",
+        ),
+        instead(
+            "quantile bins",
+            "pd.qcut({}, bins, labels=False, duplicates='drop')",
+            "Your bins hold about equal numbers of rows. They should be equally wide.",
+        ),
+        instead(
+            "bins over the scores' own range",
+            "pd.cut({}, bins, labels=False)",
+            "Your bins run from the lowest score to the highest. They should run from 0 to 1.",
+        ),
+        instead(
+            "one bin too few",
+            "np.floor({} * (bins - 1)).clip(upper=bins - 2)",
+            "You have one bin too few. Three bins need four edges.",
+        ),
+        instead(
+            "scores rounded into bins",
+            "np.round({} * bins)",
+            "Rounding to the nearest step makes half-width bins at both ends.",
+        ),
+        Mistake(
+            "midpoints for mean scores",
+            {
+                'mean_score=("score", "mean")': 'mean_score=("bin", lambda b: (b.max() + 0.5) / bins)'
+            },
+            "Your `mean_score` is the middle of the bin. Take the mean of the scores in it.",
+        ),
+    ]

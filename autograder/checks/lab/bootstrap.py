@@ -1,0 +1,188 @@
+"""How sure we are of a number."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from autograder.checks import common, draws, resampling
+from autograder.checks.common import REPEATABLE
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import probes, values
+from labkit.checks.exercises import INDEX, MAIN, Case
+
+EVERY_RESAMPLE, OTHER_LEVELS = "Every resample", "Other levels"
+
+
+def _rows(rng: Random, n: int) -> dict[str, Any]:
+    scores = [k / 100 for k in rng.sample(range(1, 100), 2 * n)]
+    y = rng.sample([0, 1] * (n // 2), n)
+    return {"y": y, "scores_a": scores[:n], "scores_b": scores[n:]}
+
+
+def _resamples(rng: Random) -> Iterator[Case]:
+    yield case(**_rows(rng, 24), n_resamples=45)
+    yield case(**_rows(rng, 40), n_resamples=30)
+    yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=0)
+    yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=7)
+    yield case(EVERY_RESAMPLE, **_rows(rng, 2), n_resamples=60)
+    yield from draws.any_index(rng, lambda: case(**_rows(rng, 20), n_resamples=35))
+
+
+_SIXTEEN = _rows(Random(1), 16)
+_DRAW = "rng.choice(len(y), size=len(y), replace=True)"
+
+paired_bootstrap = Spec(
+    reader=probes.paired_resamples,
+    shrinks=False,
+    idea="one draw of row positions, with replacement, serves the labels and both sets of scores.",
+    hints=[
+        "Draw positions, not values. One array of positions can then pick from all three inputs.",
+        "Before the loop, turn the inputs into NumPy arrays and make one generator with "
+        "`np.random.default_rng(seed)`. Its `integers` or `choice` draws the positions.",
+        "In the loop: draw n positions from 0 to n - 1, call `metric` twice with the labels and "
+        "scores at those positions, and keep a, b and their difference. Build the frame at the end.",
+    ],
+    visible=[
+        case(**_SIXTEEN, n_resamples=40),
+        case(REPEATABLE, **_SIXTEEN, n_resamples=30, seed=0),
+        case(
+            EVERY_RESAMPLE,
+            y=[1, 0, 0],
+            scores_a=[0.9, 0.4, 0.2],
+            scores_b=[0.6, 0.7, 0.1],
+            n_resamples=40,
+        ),
+        case(INDEX, [7, 7, 9, *range(20, 33)], **_SIXTEEN, n_resamples=30),
+    ],
+    hidden=_resamples,
+    mistakes=[
+        *resampling.MISTAKES,
+        Mistake(
+            "models resampled separately",
+            {"b = metric": f"rows = {_DRAW}\n        b = metric"},
+            "Each model gets its own draw, so their luck no longer cancels: a model would seem to "
+            "differ from itself. Draw once per resample.",
+        ),
+        Mistake(
+            "labels and scores resampled separately",
+            {"y[rows]": f"y[{_DRAW}]"},
+            "The labels and the scores are not picked by the same positions, so any model would "
+            "look like chance.",
+        ),
+        Mistake(
+            "repeated labels inflate the resample",
+            {
+                "np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)": "map(pd.Series, (y, scores_a, scores_b))",
+                "choice(len(y),": "choice(y.index,",
+            },
+            "The resample is larger than the data. If you draw labels of the index, a repeated "
+            "label brings all its rows: draw positions, as many as there are rows.",
+        ),
+        common.by_label(
+            {"np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)": "y, scores_a, scores_b"}
+        ),
+        Mistake(
+            "resample too small",
+            {"size=len(y)": "size=len(y) - 1"},
+            "A smaller resample varies more than the test set would, so the interval is too wide.",
+        ),
+        Mistake(
+            "last row never drawn",
+            {"choice(len(y),": "choice(len(y) - 1,"},
+            "Check the ends of the range that you draw from. NumPy leaves the upper end out.",
+        ),
+        Mistake("gain is not a - b", {"a - b": "b - a"}, "The gain is positive when `a` is ahead."),
+        Mistake(
+            "the same scores twice",
+            {"scores_b[rows]": "scores_a[rows]"},
+            "Check which scores go into each of your two calls of `metric`.",
+        ),
+        Mistake(
+            "one-class resamples dropped",
+            {
+                "a = metric": "if y[rows].min() == y[rows].max():\n            continue\n        a = metric"
+            },
+            "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
+        ),
+    ],
+)
+
+
+def _samples(rng: Random, n: int, level: float) -> list[float]:
+    """Skewed values, equal around both ends so that every usual percentile rule agrees."""
+    ordered = sorted(round(rng.expovariate(1) - 0.5, 5) for _ in range(n))
+    for end in (round(n * (1 - level) / 2), round(n * (1 + level) / 2)):
+        ordered[end - 2 : end + 2] = [ordered[end]] * 4
+    return rng.sample(ordered, n)
+
+
+def _intervals(rng: Random) -> Iterator[Case]:
+    yield from (case(MAIN, samples=_samples(rng, n, 0.95)) for n in (200, 400, 1000))
+    yield case(samples=[0.25] * 50)
+    for level in (0.5, 0.9, 0.99, 0.975):
+        yield case(OTHER_LEVELS, samples=_samples(rng, 800, level), level=level)
+    yield from draws.any_index(rng, lambda: case(samples=_samples(rng, 200, 0.95)))
+
+
+_ENDS = "np.quantile(samples, [tail, 1 - tail])"
+
+percentile_interval = Spec(
+    reader=values.interval,
+    shrinks=False,
+    idea="what is left out of the interval is shared equally between its two ends.",
+    hints=[
+        "If 95% of the values are inside, how much is outside? How much at each end?",
+        "`np.quantile` takes shares from 0 to 1. `np.percentile` takes percentages from 0 to 100.",
+        "Each tail is half of 1 - `level`. Ask for the quantile at the tail, and at 1 minus it.",
+    ],
+    visible=[
+        case(samples=list(range(1001)), tolerance=1.01),
+        case(samples=_samples(Random(1), 160, 0.95)),
+        case(OTHER_LEVELS, samples=list(range(101)), level=0.8, tolerance=1.01),
+        case(INDEX, list(range(160, 0, -1)), samples=_samples(Random(2), 160, 0.95)),
+    ],
+    hidden=_intervals,
+    mistakes=[
+        Mistake(
+            "the tail not halved",
+            {"(1 - level) / 2": "1 - level"},
+            "You leave the whole remainder out at each end. The 5th to the 95th percentile holds "
+            "only 90%.",
+        ),
+        Mistake(
+            "fractions passed as percents",
+            {"np.quantile": "np.percentile"},
+            "`np.percentile` counts from 0 to 100, so 0.975 is not even the first percentile.",
+        ),
+        Mistake(
+            "level fixed at 95%",
+            {"(1 - level) / 2": "0.025"},
+            "That is the 95% interval. Use the level that you are given.",
+        ),
+        Mistake(
+            "mean and standard deviation",
+            {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * np.std(samples)"},
+            "That is the mean, give or take two standard deviations. It assumes a bell curve: "
+            "read the ends off the values themselves.",
+        ),
+        Mistake(
+            "an interval for the mean",
+            {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * stats.sem(samples)"},
+            "That is an interval for the mean of the samples, which shrinks as you draw more. We "
+            "want the spread of the samples themselves.",
+        ),
+        Mistake(
+            "not sorted",
+            {_ENDS: "np.asarray(samples)[[int(len(samples) * q) for q in (tail, 1 - tail)]]"},
+            "Those values stand at the right positions, but the samples are not in order.",
+        ),
+        Mistake(
+            "upper end at the level",
+            {"1 - tail]": "level]"},
+            "Your upper end leaves out twice as much as your lower end.",
+        ),
+        Mistake(
+            "ends swapped", {"return low, high": "return high, low"}, "Return the low end first."
+        ),
+    ],
+)

@@ -1,0 +1,140 @@
+"""The same decision, month by month."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from autograder.checks import common, draws
+from autograder.checks.common import ON_THRESHOLD, OTHER_COSTS
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import tables
+from labkit.checks.exercises import INDEX, MAIN, Case
+
+TWO_YEARS, QUIET = "Two years", "Quiet months"
+SPRING = ["2018-03", "2018-04", "2018-05"]
+
+
+def _hidden(rng: Random) -> Iterator[Case]:
+    def made(
+        months: list[str], rule: str = MAIN, cut: float = 0.4, extra: Any = (), **costs: float
+    ) -> Case:
+        rows = [
+            (f"{month}-{rng.randint(1, 28):02}T{rng.randrange(24):02}:30", *row)
+            for month in months
+            for row in draws.mixed_group(rng, rng.randint(5, 12), cut)
+        ]
+        frame = draws.columns(rng, "purchased_at late score", [*rows, *extra])
+        frame["weight_g"] = [None if i % 3 == 0 else 500.0 for i in range(len(frame["late"]))]
+        return case(rule, frame=frame, threshold=cut, **costs)
+
+    yield made(SPRING, extra=[("2018-03-31T23:59", 1, 0.9), ("2018-04-01T00:00", 0, 0.1)])
+    yield made(["2017-02", "2017-09", "2017-10", "2017-11"], cut=0.65)
+    yield made(["2018-07"], cut=0.25)
+    yield made(["2017-03", "2018-03"], TWO_YEARS)
+    yield made(["2017-11", "2017-12", "2018-01", "2018-02"], TWO_YEARS)
+    yield made(SPRING, ON_THRESHOLD, extra=[("2018-03-09", 1, 0.4), ("2018-05-09", 0, 0.4)])
+    quiet = [("2018-06-04", 1, 0.1), ("2018-07-04", 0, 0.9), ("2018-08-04", 0, 0.2)]
+    yield made(["2018-05"], QUIET, extra=quiet)
+    yield made(SPRING, OTHER_COSTS, miss_cost=4, alarm_cost=3)
+    yield made(SPRING, OTHER_COSTS, miss_cost=0.5, alarm_cost=2.5)
+    yield from draws.any_index(rng, lambda: made(SPRING))
+
+
+def _frame(days: str, late: list[int], score: list[float]) -> dict[str, list]:
+    return {"purchased_at": days.split(), "late": late, "score": score}
+
+
+_THREE = _frame("2018-03-05 2018-03-12 2018-03-20", [1, 1, 0], [0.8, 0.2, 0.7])
+_MONTH = 'frame["purchased_at"].dt.to_period("M")'
+
+monthly_report = Spec(
+    reader=tables.table,
+    options={
+        "columns": ["n", "late_rate", "mean_score", "flagged", "precision", "cost", "cost_nobody"],
+        "skip_empty": True,
+    },
+    idea="a month is a slice, so each figure comes from that month's orders alone.",
+    hints=[
+        "This is a slice report in which the slice is the month of purchase.",
+        '`.dt.to_period("M")` turns datetimes into months that keep their year and sort in order. '
+        "You can group by that Series without adding it to the frame.",
+        "In each month, make the flags and pass them to `cost_per_order` with both costs. If "
+        "nobody is flagged, every late order is a miss.",
+    ],
+    visible=[
+        case(
+            frame=_frame(
+                "2018-04-02 2018-03-30 2018-04-18 2018-03-05 2018-04-25 2018-04-27",
+                [1, 1, 1, 0, 1, 0],
+                [0.9, 0.7, 0.55, 0.2, 0.8, 0.35],
+            ),
+            threshold=0.6,
+        ),
+        case(frame=_THREE, threshold=0.5),
+        case(TWO_YEARS, frame=_frame("2017-03-10 2018-03-10", [1, 1], [0.9, 0.7]), threshold=0.5),
+        case(ON_THRESHOLD, frame=_THREE, threshold=0.7),
+        case(QUIET, frame=_THREE, threshold=0.9),
+        case(OTHER_COSTS, frame=_THREE, threshold=0.5, miss_cost=7, alarm_cost=2),
+        case(INDEX, [7, 7, 9], frame=_THREE, threshold=0.5),
+    ],
+    hidden=_hidden,
+    mistakes=[
+        Mistake(
+            "two years merged",
+            {'to_period("M")': "month"},
+            "The same month of two years has become one row. A month's number does not say which "
+            "year it is in.",
+        ),
+        Mistake(
+            "months in alphabetical order",
+            {'to_period("M")': 'strftime("%B %Y")'},
+            "The right rows, but not earliest first. Names of months sort by the alphabet, and "
+            "unsorted groups come as they first appear.",
+        ),
+        Mistake(
+            "a row per day",
+            {'to_period("M")': "date"},
+            "You have a row for each day or moment. Group by the month.",
+        ),
+        Mistake(
+            "costs not passed on",
+            {"flagged, miss_cost, alarm_cost)": "flagged)"},
+            "Your `cost` is priced at 10 and 1. Pass on the costs that you are given.",
+        ),
+        Mistake(
+            "cost of nobody fixed at 10",
+            {"miss_cost * late": "10 * late"},
+            "Your `cost_nobody` prices a miss at 10. Use the cost that you are given.",
+        ),
+        Mistake(
+            "the total, not the mean",
+            {"alarm_cost),": "alarm_cost) * len(part),", "* late.mean()": "* late.sum()"},
+            "That is the month's total. Months differ in size, so give the cost per order.",
+        ),
+        Mistake(
+            "nobody taken for everybody",
+            {"miss_cost * late.mean()": "alarm_cost * (1 - late.mean())"},
+            "Your `cost_nobody` is the cost of flagging everybody. With no flags there are no "
+            "false alarms, only misses.",
+        ),
+        Mistake(
+            "the overall late rate in every month",
+            {"* late.mean()": '* frame["late"].mean()'},
+            "Your `cost_nobody` comes from the whole frame. Use the month's own orders.",
+        ),
+        Mistake(
+            "recall for precision",
+            {"late[flagged].mean()": "flagged[late == 1].mean()"},
+            "Your precision is the recall. Precision is out of the flagged orders.",
+        ),
+        common.zero_for_undefined(
+            "precision",
+            "nothing flagged",
+            {"late[flagged].mean()": "late[flagged].mean() if flagged.any() else 0"},
+        ),
+        common.count_for_share("flagged", {"flagged.mean()": "flagged.sum()"}),
+        common.changes_frame({"rows = {}": f'rows = {{}}\n    frame["month"] = {_MONTH}'}),
+        common.THRESHOLD_IGNORED,
+        common.STRICTLY_ABOVE,
+    ],
+)

@@ -1,0 +1,208 @@
+"""From scores to flags: by threshold, and by capacity."""
+
+from collections.abc import Iterator
+from random import Random
+
+from autograder.checks import common, draws
+from autograder.checks.common import ON_THRESHOLD, TIES, UNDEFINED
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import tables, values
+from labkit.checks.exercises import INDEX, Case
+
+ROUND_DOWN = "Round down"
+
+
+def _tables(rng: Random) -> Iterator[Case]:
+    def ordinary(n: int = 12) -> Case:
+        rows = draws.columns(rng, "y scores", [*draws.mixed_group(rng, n, 0.5), (0, 0.917)])
+        return case(**rows, thresholds=[t / 100 for t in rng.sample(range(5, 90), 4)])
+
+    yield from map(ordinary, (5, 9, 14, 60))
+    yield case(y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.625])  # rates that are truly 0
+    yield case(y=[1, 1], scores=[0.3, 0.8], thresholds=[0.125, 0.5])
+    yield case(y=[0, 1, 1, 0], scores=[0.3, 0.5999996, 0.6000004, 0.8], thresholds=[0.6])
+    yield case(y=[0, 1, 0, 1, 1], scores=[0.7, 0.7, 0.7, 0.2, 0.2], thresholds=[0.1, 0.5])
+    tied = [0.0, 0.0, 0.3, 0.3, 0.3, 0.7, 1.0, 1.0]
+    for _ in range(2):
+        yield case(ON_THRESHOLD, y=draws.labels(rng, 8), scores=tied, thresholds=[0.0, 0.3, 1.0])
+    yield case(UNDEFINED, y=[0, 1, 1], scores=draws.scores(rng, 3, 0.2, 0.6), thresholds=[0.8, 0.1])
+    yield case(UNDEFINED, y=[0, 0, 0], scores=draws.scores(rng, 3, 0.2, 0.6), thresholds=[0.1, 0.7])
+    yield case(UNDEFINED, y=[1], scores=[0.35], thresholds=[0.6])
+    yield from draws.any_index(rng, ordinary)
+
+
+threshold_table = Spec(
+    reader=tables.threshold_rows,
+    options={"columns": ["flagged", "precision", "recall"]},
+    settings=["thresholds"],
+    idea="precision is out of the flagged orders, and recall is out of the late ones.",
+    hints=[
+        "Solve it for one threshold first. Comparing all the scores with it gives an array of "
+        "True and False. Then put that in a loop.",
+        "Count three things: the flagged orders, the late orders, and those that are both. `&` "
+        "joins two arrays of True and False, and `.sum()` counts the Trues.",
+        "Both rates have the caught orders on top. Use `np.nan` when the count below is 0. Collect "
+        "a row per threshold, and give `pd.DataFrame` the rows, `index=` and `columns=`.",
+    ],
+    visible=[
+        case(y=[1, 0, 0, 1, 1], scores=[0.9, 0.7, 0.4, 0.3, 0.1], thresholds=[0.5, 0.2]),
+        case(y=[0, 1, 0, 1, 0], scores=[0.1, 0.3, 0.5, 0.7, 0.9], thresholds=[0.2, 0.4, 0.6]),
+        case(ON_THRESHOLD, y=[1, 0, 1], scores=[0.5, 0.5, 0.2], thresholds=[0.5]),
+        case(UNDEFINED, y=[1, 0, 1], scores=[0.5, 0.5, 0.2], thresholds=[0.9]),
+        case(UNDEFINED, y=[0, 0], scores=[0.7, 0.2], thresholds=[0.5]),
+        case(INDEX, [7, 7, 9], y=[1, 0, 1], scores=[0.8, 0.6, 0.2], thresholds=[0.7]),
+    ],
+    hidden=_tables,
+    mistakes=[
+        common.STRICTLY_ABOVE,
+        Mistake(
+            "precision and recall swapped",
+            {"precision, recall]": "recall, precision]"},
+            "Your precision is the recall, and your recall is the precision. Which of them asks "
+            "how many of our flags were right?",
+        ),
+        common.count_for_share("flagged", {"flagged.mean()": "flagged.sum()"}),
+        common.zero_for_undefined(
+            "precision", "nothing flagged", {"flagged.any() else np.nan": "flagged.any() else 0"}
+        ),
+        common.zero_for_undefined(
+            "recall", "no late order", {"late.any() else np.nan": "late.any() else 0"}
+        ),
+        Mistake(
+            "scores overwritten",
+            {"flagged = scores >=": "flagged = scores = scores >="},
+            "The first threshold is right and the later ones repeat it. The scores seem to be "
+            "replaced by 0s and 1s inside the loop. Give the flags a name of their own.",
+        ),
+        Mistake(
+            "a percentage for a share",
+            {"flagged.mean()": "100 * flagged.mean()"},
+            "That is a percentage. Return a share from 0 to 1.",
+        ),
+        Mistake(
+            "precision over all orders",
+            {"caught / flagged.sum()": "caught / len(late)"},
+            "Your precision divides the caught orders by all orders. Divide by the flagged ones.",
+        ),
+        Mistake(
+            "recall over all orders",
+            {"caught / late.sum()": "caught / len(late)"},
+            "Your recall divides the caught orders by all orders. Divide by the late ones.",
+        ),
+        Mistake(
+            "accuracy for precision",
+            {"caught / flagged.sum()": "(late == flagged).mean()"},
+            "Your precision is the accuracy. It also counts the on-time orders left alone.",
+        ),
+        Mistake(
+            "divides by zero",
+            {
+                "caught / flagged.sum() if flagged.any() else np.nan": "int(caught) / int(sum(flagged))"
+            },
+            "A count here is 0, and Python cannot divide by it. The rate is then undefined.",
+        ),
+        common.THRESHOLD_IGNORED,
+        common.WRONG_SIDE,
+        common.by_label({"np.asarray(y) == 1": "np.array([y[i] == 1 for i in range(len(y))])"}),
+    ],
+)
+
+
+def _capacities(rng: Random) -> Iterator[Case]:
+    def ordinary(n: int = 16, share: float = 0.25) -> Case:
+        return case(scores=draws.scores(rng, n), share=share)
+
+    yield from (ordinary(n, share) for n, share in ((8, 0.75), (20, 0.1), (24, 0.125), (200, 0.5)))
+    for n, share in ((7, 0.5), (9, 0.3), (13, 0.25), (11, 0.9), (6, 0.1), (5, 0), (5, 1), (1, 0.5)):
+        yield case(ROUND_DOWN, scores=draws.scores(rng, n), share=share)
+    for share in (0.25, 0.5, 0.75):
+        yield case(TIES, scores=rng.sample([0.0] * 4 + [0.4] * 4 + [1.0] * 4, 12), share=share)
+    yield case(TIES, scores=[0.0] * 4, share=0.5)
+    yield from draws.any_index(rng, ordinary)
+
+
+flag_top = Spec(
+    reader=values.flags,
+    idea="a capacity fixes how many orders are flagged, and the scores only say which.",
+    hints=[
+        "First work out how many to flag. Then think of positions, not of a threshold.",
+        "`np.argsort` gives the positions of the scores from lowest to highest. Which end do you "
+        "need?",
+        "Start from an array that is all False, and set the chosen positions to True. Take care "
+        "with a count of 0: the slice `[-0:]` is the whole array.",
+    ],
+    visible=[
+        case(scores=[0.4, 0.9, 0.2, 0.3], share=0.25),
+        case(scores=[0.5, 0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.6], share=0.75),
+        case(ROUND_DOWN, scores=[0.2, 0.9, 0.4, 0.7, 0.1], share=0.5),
+        case(ROUND_DOWN, scores=[0.2, 0.9, 0.4, 0.7, 0.1], share=0.75),
+        case(ROUND_DOWN, scores=[0.2, 0.9, 0.4], share=0.25),
+        case(TIES, scores=[0.6, 0.9, 0.6, 0.6], share=0.5),
+        case(INDEX, [7, 7, 9, 2], scores=[0.3, 0.8, 0.1, 0.6], share=0.25),
+    ],
+    hidden=_capacities,
+    mistakes=[
+        Mistake(
+            "lowest scores flagged",
+            {"-np.asarray(scores)": "np.asarray(scores)"},
+            "Those are the lowest scores. Sorting puts the lowest first unless you turn it round.",
+        ),
+        Mistake("rounds up", {"np.floor": "np.ceil"}, "You round the count up, past the capacity."),
+        Mistake(
+            "rounds to nearest",
+            {"np.floor": "round"},
+            "You round the count to the nearest whole number, which can go past the capacity.",
+        ),
+        Mistake(
+            "all flagged when none should be",
+            {"highest_first[:count]": "highest_first[::-1][-count:]"},
+            "The count here is 0, and `[-0:]` is the same as `[0:]`: it takes everything.",
+        ),
+        Mistake(
+            "at least one flagged",
+            {"[:count]": "[: max(1, count)]"},
+            "The capacity here is less than one order, so nothing should be flagged.",
+        ),
+        Mistake(
+            "every tied score flagged",
+            {
+                "return flagged": "return np.asarray(scores) >= "
+                "np.asarray(scores)[flagged].min(initial=2)"
+            },
+            "A cut-off lets in every score that equals it, and so goes past the capacity.",
+        ),
+        Mistake(
+            "a quantile as the cut-off",
+            {"return flagged": "return np.asarray(scores) >= np.quantile(scores, 1 - share)"},
+            "A quantile gives about the right number of flags, not exactly. Count positions.",
+        ),
+        Mistake(
+            "share used as a threshold",
+            {"return flagged": "return np.asarray(scores) >= 1 - share"},
+            "You compare the scores with the share. It says how many to flag, not how high.",
+        ),
+        Mistake(
+            "flags in sorted order",
+            {"highest_first[:count]": ":count"},
+            "Your flags are in sorted order. Each must stand where its own score stood.",
+        ),
+        Mistake(
+            "positions taken for ranks",
+            {"return flagged": "return highest_first < count"},
+            "`argsort` says which position comes first, second and so on. That is not the rank of "
+            "each score.",
+        ),
+        Mistake(
+            "positions returned",
+            {"return flagged": "return highest_first[:count]"},
+            "You seem to return only the chosen orders. The others need a False.",
+        ),
+        Mistake(
+            "rows picked by label",
+            {
+                "return flagged": "s = pd.Series(scores)\n    return s.index.isin(s.nlargest(count).index)"
+            },
+            "Two orders share a label of the index, so picking that label flags both.",
+        ),
+    ],
+)
