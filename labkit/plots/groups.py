@@ -28,7 +28,7 @@ def slices(
     if {"low", "high"} <= set(table.columns):
         axes.hlines(places, table["low"], table["high"], color="black", label="95% interval")
         ends = np.fmax(values, table["high"].to_numpy(dtype=float))
-    for place, value, end in zip(places, values, np.nan_to_num(ends), strict=True):
+    for place, (value, end) in enumerate(zip(values, np.nan_to_num(ends), strict=True)):
         text = "undefined" if np.isnan(value) else f"{value:.0%}"
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         axes.text(end + 0.012, place, text, va="center", fontsize=9, bbox=behind)

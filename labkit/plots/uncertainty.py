@@ -49,7 +49,7 @@ def intervals(
             (~holds, ORANGE, "dashed", "misses it"),
         ):
             ends = table["low"][rows], table["high"][rows]
-            axes.hlines(np.flatnonzero(rows) + 1, *ends, colour, dash, label=text, lw=1.2)
+            axes.hlines(np.flatnonzero(rows) + 1, *ends, colour, ls=dash, label=text, lw=1.2)
         axes.axvline(truth, ymax=0.9, color="black", lw=1, label="true value")
         axes.set_title(f"{plain(name)}: {holds.sum()} of {len(table)} hold it", fontsize=10)
         axes.set(xlabel=plain(label), ylabel="Simulated test set")

@@ -1,0 +1,1 @@
+"""The parts of `experiment.py`: data becomes tables, and tables become charts and pages."""

@@ -1,0 +1,141 @@
+"""The tables of the late-delivery example. Each is a summary: none holds a single order."""
+
+import numpy as np
+import pandas as pd
+
+from labkit import audit, models, plots
+from labkit.audit.bootstrap import resample
+from labkit.metrics import lift
+from labkit.orders import Orders
+
+MISS_COST, ALARM_COST = 10, 1
+COSTS = {"miss_cost": MISS_COST, "alarm_cost": ALARM_COST}
+BREAK_EVEN = ALARM_COST / (ALARM_COST + MISS_COST)
+GRID = np.arange(5, 96) / 100
+CAPACITY = 0.1
+PROFILED = ["distance_km", "promised_days", "days_late"]
+BANDS = ["up to 100 km", "100 to 500 km", "500 to 1,000 km", "over 1,000 km"]
+NORTHEAST = ["AL", "BA", "CE", "MA", "PB", "PE", "PI", "RN", "SE"]
+
+
+def tables(data: Orders) -> dict[str, pd.DataFrame]:
+    valid, test = models.scored(data)
+    unweighted = models.scored(data, balanced=False)
+    threshold = cheapest(valid)
+    both = pd.concat({"valid": valid, "test": test}, names=["part"]).reset_index("part")
+    parts = {"train": data.train, "valid": valid, "test": test}
+    return {
+        "sources": pd.DataFrame({"text": {"orders": data.source}}),
+        "parts": pd.DataFrame({name: _size(frame) for name, frame in parts.items()}).T,
+        "overall": sliced(both, both["part"], threshold).assign(
+            threshold=threshold,
+            cost_everybody=lambda table: ALARM_COST * (1 - table["positive_rate"]),
+            rule_lift=both.groupby("part").apply(lambda f: lift(f["late"], f["baseline_score"])),
+        ),
+        "unweighted": _unweighted(*unweighted),
+        "curve": audit.cost_curve(valid["late"], valid["score"], GRID, **COSTS),
+        "bins": audit.reliability(valid["late"], valid["score"], bins=5),
+        "unweighted_bins": audit.reliability(valid["late"], unweighted[0]["score"], bins=5),
+        "slices": _slices(valid, threshold),
+        "test_slices": _slices(test, threshold),
+        **_mistakes(valid, threshold),
+        **_uncertainty(test),
+        "months": _months(both, threshold),
+        "afterwards": _afterwards(valid, test),
+    }
+
+
+def cheapest(frame: pd.DataFrame) -> float:
+    return audit.choose_threshold(frame["late"], frame["score"], GRID, **COSTS)
+
+
+def sliced(frame: pd.DataFrame, by: pd.Series, threshold: float) -> pd.DataFrame:
+    return audit.by_slice(frame["late"], frame["score"], by, threshold, **COSTS)
+
+
+def _size(frame: pd.DataFrame) -> dict[str, float]:
+    return {
+        "n": len(frame),
+        "positives": frame["late"].sum(),
+        "positive_rate": frame["late"].mean(),
+        "promised_days": frame["promised_days"].median(),
+    }
+
+
+def _unweighted(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    """The same model without class weights, at the threshold that is cheapest for it."""
+    # Its scores are small, so steps of the usual grid would be too coarse for a fair comparison.
+    threshold = audit.choose_threshold(valid["late"], valid["score"], GRID / 5, **COSTS)
+    both = pd.concat({"valid": valid, "test": test}, names=["part"]).reset_index("part")
+    return sliced(both, both["part"], threshold).assign(threshold=threshold)
+
+
+def _slices(frame: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    route = frame["same_state"].map({True: "within one state", False: "across states"})
+    band = pd.cut(frame["distance_km"], [-np.inf, 100, 500, 1000, np.inf], labels=BANDS)
+    band = band.cat.add_categories("distance unknown").fillna("distance unknown")
+    states = sliced(frame, frame["customer_state"], threshold).loc[["SP", "RJ", "MG", "RO"]]
+    return pd.concat([sliced(frame, route, threshold), sliced(frame, band, threshold), states])
+
+
+def _mistakes(valid: pd.DataFrame, threshold: float) -> dict[str, pd.DataFrame]:
+    late = valid[valid["late"] == 1]
+    caught = late["score"] >= threshold
+    surest = audit.confident_mistakes(valid["late"], valid["score"], threshold)
+    rows = valid.iloc[surest["position"]]
+    rows = rows.assign(
+        sp_to_northeast=(rows["seller_state"] == "SP") & rows["customer_state"].isin(NORTHEAST)
+    )
+    return {
+        "missed": plots.percentiles(late[~caught], PROFILED),
+        "caught": plots.percentiles(late[caught], PROFILED),
+        "surest": rows.groupby(surest["mistake"]).agg(
+            n=("late", "size"),
+            distance_km=("distance_km", "median"),
+            promised_days=("promised_days", "median"),
+            same_state=("same_state", "sum"),
+            sp_to_northeast=("sp_to_northeast", "sum"),
+        ),
+    }
+
+
+def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    bought = test["purchased_at"].dt
+    units = {"orders": None, "days": bought.to_period("D"), "weeks": bought.to_period("W")}
+    resampled = {
+        unit: resample(test["late"], test["score"], test["baseline_score"], groups=groups)
+        for unit, groups in units.items()
+    }
+    return {
+        **{f"by_{unit}": result.summary() for unit, result in resampled.items()},
+        "resamples": pd.DataFrame(resampled["orders"].draws),
+    }
+
+
+def _months(both: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    month = both["purchased_at"].dt.to_period("M")
+    table = sliced(both, month, threshold)
+    table["promised_days"] = both.groupby(month)["promised_days"].median()
+    return table.set_axis(table.index.strftime("%B"))
+
+
+def _afterwards(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    """The post-mortem: what else could have been done from May, and what was known by then."""
+    first_day = test["purchased_at"].min().normalize()
+    top = test.nlargest(int(CAPACITY * len(test)), "score")
+    both = pd.concat([valid, test])
+    total = 0.0
+    for month, frame in test.groupby(test["purchased_at"].dt.to_period("M")):
+        recent = both[(month.start_time - both["promised_on"]).dt.days.between(1, 30)]
+        curve = audit.cost_curve(frame["late"], frame["score"], [cheapest(recent)], **COSTS)
+        total += len(frame) * curve["cost"].item()
+    facts = {
+        "rechosen_cost": total / len(test),
+        "hindsight_cost": audit.cost_curve(test["late"], test["score"], GRID, **COSTS)[
+            "cost"
+        ].min(),
+        "top_precision": top["late"].mean(),
+        "unknown_labels": (valid[["delivered_at", "promised_on"]] >= first_day).all(axis=1).sum(),
+        "weeks": test["purchased_at"].dt.to_period("W").nunique(),
+    }
+    return pd.Series(facts).to_frame("value")
