@@ -30,6 +30,8 @@ CORES = sorted(os.sched_getaffinity(0))
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    processor: float
+    """Seconds that all of the command's processes spent on a core."""
     megabytes: float
     """The peak over all of the command's processes, with shared pages counted once."""
     load: float
@@ -38,13 +40,14 @@ class Cost:
     def line(self, name: str, count: int) -> str:
         return (
             f"{name:32} {self.seconds:7.1f} s {self.seconds / count:6.2f} s each "
+            f"{self.processor:7.1f} s of processor {self.processor / count:6.2f} s each "
             f"{self.megabytes:5.0f} MB   other load {self.load:.1f} cores"
         )
 
 
 def measure(words: list[str], folder: Path, cores: int) -> Cost:
     os.sched_setaffinity(0, CORES[:cores])
-    began, busy, own = time.monotonic(), _busy(), sum(os.times()[:4])
+    began, busy, before = time.monotonic(), _busy(), os.times()
     with tempfile.TemporaryFile() as log:
         command = psutil.Popen([sys.executable, "-m", *words], cwd=folder, stdout=log, stderr=log)
         os.sched_setaffinity(0, CORES)
@@ -58,9 +61,9 @@ def measure(words: list[str], folder: Path, cores: int) -> Cost:
         if command.returncode:
             log.seek(0)
             raise subprocess.CalledProcessError(command.returncode, words, log.read())
-    seconds = time.monotonic() - began
-    others = _busy() - busy - (sum(os.times()[:4]) - own)
-    return Cost(seconds, peak / 2**20, max(others, 0) / seconds)
+    seconds, after = time.monotonic() - began, os.times()
+    others = _busy() - busy - (sum(after[:4]) - sum(before[:4]))
+    return Cost(seconds, sum(after[2:4]) - sum(before[2:4]), peak / 2**20, max(others, 0) / seconds)
 
 
 def _busy() -> float:
@@ -99,7 +102,8 @@ def against_stock(folder: Path, lab: str, count: int) -> None:
     for jobs in (n for n in (1, 2, 4, 8) if n <= len(CORES)):
         cost, marks = grade(folder, jobs)
         print(cost.line(f"autograder grade --jobs {jobs}", count), end="   ")
-        print(f"{stock.seconds / cost.seconds:.1f} times as fast", flush=True)
+        by_clock, by_processor = stock.seconds / cost.seconds, stock.processor / cost.processor
+        print(f"{by_clock:.1f} times as fast; {by_processor:.1f} by processor time", flush=True)
         if marks != expected:
             sys.exit(f"The marks differ: {sorted(marks.items() ^ expected.items())}")
     short = sum(points < labs()[lab].exercises[name] for (_, name), points in expected.items())
