@@ -457,15 +457,16 @@ def slice_report(frame, by, threshold):
 # First, what the model leans on: the route and the distance.
 
 # %%
-BANDS = ["0 to 100 km", "100 to 500 km", "500 to 1,000 km", "over 1,000 km"]
-band = pd.cut(valid["distance_km"], [-1, 100, 500, 1000, np.inf], labels=BANDS)
+BANDS = {"to 100 km": 100, "100 to 500 km": 500, "500 to 1,000 km": 1000, "over 1,000 km": np.inf}
+band = pd.cut(valid["distance_km"], [-1, *BANDS.values()], labels=list(BANDS))
 valid["distance_band"] = band.astype(object)
 valid["route"] = np.where(valid["same_state"], "within one state", "across states")
 overall = curve.loc[CHOSEN, "recall"]
 
 if tutor.ready("slice_report"):
     show(slice_report(valid, "route", CHOSEN))
-    by_distance = slice_report(valid, "distance_band", CHOSEN).sort_index(key=lambda i: i.map(str))
+    by_distance = slice_report(valid, "distance_band", CHOSEN)
+    by_distance = by_distance.sort_index(key=lambda bands: bands.map(BANDS.get))
     show(plots.slices(by_distance, overall=overall, title="Does recall depend on distance?"))
 
 # %% [markdown]
@@ -682,7 +683,7 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
-    blurred = test["score"] + np.random.default_rng(0).normal(0, 0.07, len(test))
+    blurred = test["score"] + np.random.default_rng(0).normal(0, 0.085, len(test))
     race = paired_bootstrap(test["late"], test["score"], blurred, lift, n_resamples=300)
     for name, column in {"model": "a", "blurred copy": "b", "gain": "gain"}.items():
         low, high = percentile_interval(race[column])

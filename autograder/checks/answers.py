@@ -2,11 +2,8 @@
 
 import importlib
 import re
+from functools import cache
 from typing import Any
-
-import numpy as np
-import pandas as pd
-from scipy import stats
 
 from autograder.checks.spec import Edit, Spec
 from autograder.labs import labs
@@ -53,11 +50,16 @@ def wrong_answers(lab: str) -> dict[str, dict[str, str]]:
 
 
 def define(lab: str, *cells: str) -> dict[str, Any]:
-    """A namespace with the lab's model answers, and then whatever `cells` define.
-
-    A model answer may use `np`, `pd`, `stats` and the other model answers.
-    """
-    namespace = {"__name__": "autograder.model_answers", "np": np, "pd": pd, "stats": stats}
-    for source in (*(model_answer(lab, name) for name in labs()[lab].exercises), *cells):
+    """A namespace with the lab's imports and model answers, and then whatever `cells` define."""
+    namespace: dict[str, Any] = {"__name__": "autograder.model_answers"}
+    answers = (model_answer(lab, name) for name in labs()[lab].exercises)
+    for source in (_imports(lab), *answers, *cells):
         exec(compile(source, "<model answer>", "exec"), namespace)
     return namespace
+
+
+@cache
+def _imports(lab: str) -> str:
+    """The lab's one-line imports, but for labkit, which no answer needs."""
+    code = "\n".join(c.source for c in labs()[lab].source.cells if c.cell_type == "code")
+    return "\n".join(re.findall(r"^(?:import|from) (?!labkit)[^(\n]+$", code, re.MULTILINE))

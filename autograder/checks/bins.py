@@ -26,7 +26,9 @@ def other_side(score: str) -> dict[str, str]:
     return {binning(score): f"np.ceil({score} * bins).clip(lower=1)"}
 
 
-def mistakes(score: str) -> list[Mistake]:
+def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
+    """For a model answer that bins `score`, averages the column `outcome`, and has this default."""
+
     def instead(label: str, bins: str, message: str) -> Mistake:
         return Mistake(label, {binning(score): bins.format(score)}, message)
 
@@ -72,11 +74,34 @@ def mistakes(score: str) -> list[Mistake]:
             "np.round({} * bins)",
             "Rounding to the nearest step makes half-width bins at both ends.",
         ),
+        instead(
+            "number of bins fixed",
+            f"np.floor({{}} * {default}).clip(upper={default - 1})",
+            f"That is the table for {default} bins. Use the number that you are given.",
+        ),
         Mistake(
             "midpoints for mean scores",
-            {
-                'mean_score=("score", "mean")': 'mean_score=("bin", lambda b: (b.max() + 0.5) / bins)'
-            },
+            {'("score", "mean")': '("bin", lambda b: (b.max() + 0.5) / bins)'},
             "Your `mean_score` is the middle of the bin. Take the mean of the scores in it.",
+        ),
+        Mistake(
+            "empty bins kept",
+            {'groupby("bin")': 'groupby(pd.Categorical(rows["bin"], range(bins)), observed=False)'},
+            "You keep a row for bins that are empty. They have no mean and no rate: leave them out.",
+        ),
+        Mistake(
+            "a count for a rate",
+            {f'("{outcome}", "mean")': f'("{outcome}", "sum")'},
+            "Your `observed_rate` is a count. It should be a share of the rows in the bin.",
+        ),
+        Mistake(
+            "n counts positives",
+            {'"size"': '"sum"'},
+            f"Your `n` counts only the rows where `{outcome}` is 1. Count all that are in the bin.",
+        ),
+        Mistake(
+            "bins out of order",
+            {'groupby("bin")': 'groupby("bin", sort=False)'},
+            "The right rows, in the order in which they first appear. Put the lowest bin first.",
         ),
     ]

@@ -4,6 +4,7 @@ from autograder.checks.spec import Edit, Mistake
 
 ON_THRESHOLD, UNDEFINED, OTHER_COSTS = "On the threshold", "Undefined rates", "Other costs"
 TIES, REPEATABLE, EMPTY_BINS, EDGES = "Ties", "Repeatable", "Empty bins", "Edges"
+OTHER_LEVELS, ON_THE_LIMIT = "Other levels", "On the limit"
 
 STRICTLY_ABOVE = Mistake(
     "> for >=",

@@ -5,12 +5,12 @@ from random import Random
 from typing import Any
 
 from autograder.checks import common, draws, resampling
-from autograder.checks.common import REPEATABLE
+from autograder.checks.common import OTHER_LEVELS, REPEATABLE
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes, values
 from labkit.checks.exercises import INDEX, MAIN, Case
 
-EVERY_RESAMPLE, OTHER_LEVELS = "Every resample", "Other levels"
+EVERY_RESAMPLE = "Every resample"
 
 
 def _rows(rng: Random, n: int) -> dict[str, Any]:
@@ -167,7 +167,7 @@ percentile_interval = Spec(
         ),
         Mistake(
             "an interval for the mean",
-            {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * stats.sem(samples)"},
+            {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * pd.Series(samples).sem()"},
             "That is an interval for the mean of the samples, which shrinks as you draw more. We "
             "want the spread of the samples themselves.",
         ),

@@ -5,7 +5,7 @@ from random import Random
 
 from autograder.checks import bins, draws
 from autograder.checks.common import EDGES, EMPTY_BINS
-from autograder.checks.spec import Mistake, Spec, case
+from autograder.checks.spec import Spec, case
 from labkit.checks import tables
 from labkit.checks.exercises import INDEX, MAIN, Case
 
@@ -39,7 +39,7 @@ reliability_table = Spec(
         "Give each order the number of its bin. Then it is a `groupby`.",
         "With 5 bins, a score of 0.47 is in bin 2, counting from 0. What do you multiply by, and "
         "which way do you round? Or give `pd.cut` your own edges, from `np.linspace`.",
-        "Put the labels, scores and bin numbers in one frame, group by bin, and take the size and "
+        "Put the labels, scores and bin numbers in a frame, group by bin, and take the size and "
         "two means. Then see where scores of exactly 0 and 1 went: `.clip` or `include_lowest` "
         "brings them home.",
     ],
@@ -54,32 +54,5 @@ reliability_table = Spec(
     ],
     hidden=_hidden,
     also_right=[bins.other_side(SCORE)],
-    mistakes=[
-        *bins.mistakes(SCORE),
-        Mistake(
-            "empty bins kept",
-            {'"mean")\n    )': '"mean")\n    ).reindex(range(bins)).fillna({"n": 0})'},
-            "You keep a row for bins with no orders. They have no mean and no rate: leave them out.",
-        ),
-        Mistake(
-            "a count for a rate",
-            {'observed_rate=("late", "mean")': 'observed_rate=("late", "sum")'},
-            "Your `observed_rate` counts the late orders. It should be their share of the bin.",
-        ),
-        Mistake(
-            "n counts late orders",
-            {'"size"': '"sum"'},
-            "Your `n` counts only the late orders. It should count all the orders in the bin.",
-        ),
-        Mistake(
-            "bins out of order",
-            {'groupby("bin")': 'groupby("bin", sort=False)'},
-            "The right rows, in the order in which they first appear. Put the lowest bin first.",
-        ),
-        Mistake(
-            "always five bins",
-            {"* bins).clip(upper=bins - 1)": "* 5).clip(upper=4)"},
-            "That is the table for 5 bins. Use the number that you are given.",
-        ),
-    ],
+    mistakes=bins.mistakes(SCORE, "late", default=5),
 )

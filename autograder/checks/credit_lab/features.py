@@ -1,0 +1,80 @@
+"""Letting a signal count differently in one segment."""
+
+from collections.abc import Iterator
+from random import Random
+
+from autograder.checks import common, draws
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import tables
+from labkit.checks.exercises import INDEX, MAIN, Case
+
+ONE_SEGMENT = "One segment"
+SIGNALS = ["bureau_score", "income_stability", "cash_flow"]
+F, I = "formal", "informal"  # noqa: E741
+
+
+def _applicants(rng: Random, segments: list[str], digits: int = 1) -> dict[str, list]:
+    signals = {name: [round(rng.gauss(0, 1), digits) for _ in segments] for name in SIGNALS}
+    return {"segment": segments, **signals, "repaid": [rng.randrange(2) for _ in segments]}
+
+
+def _hidden(rng: Random) -> Iterator[Case]:
+    def made(formal: int = 5, informal: int = 3, rule: str = MAIN) -> Case:
+        segments = rng.sample([F] * formal + [I] * informal, formal + informal)
+        return case(rule, frame=_applicants(rng, segments, digits=5))
+
+    yield from (made(), made(2, 9), made(20, 4))
+    yield case(frame=_applicants(rng, [I, F, I]))
+    yield from (made(3, 0, ONE_SEGMENT), made(0, 3, ONE_SEGMENT), made(0, 1, ONE_SEGMENT))
+    yield from draws.any_index(rng, made)
+
+
+_MARKER = '(wider["segment"] == "informal").astype(int)'
+
+add_interactions = Spec(
+    reader=tables.wider_copy,
+    options={"columns": ["inf", *(f"{name}_x_inf" for name in SIGNALS)]},
+    idea="an interaction equals its signal for an informal applicant, and is 0 for the others.",
+    hints=[
+        "Start with `frame.copy()`, and add the columns to the copy.",
+        'Comparing `segment` with `"informal"` gives True and False. `.astype(int)` makes 1 and 0.',
+        "Loop over the three signals' names, build each new name with an f-string, and multiply "
+        "the two columns.",
+    ],
+    visible=[
+        case(frame=_applicants(Random(1), [F, I, I])),
+        case(ONE_SEGMENT, frame=_applicants(Random(2), [I, I])),
+        case(INDEX, [7, 7, 9], frame=_applicants(Random(3), [I, F, I])),
+    ],
+    hidden=_hidden,
+    mistakes=[
+        common.changes_frame({"frame.copy()": "frame"}),
+        Mistake(
+            "marks the formal applicants",
+            {'== "informal"': '== "formal"'},
+            "Your marker is 1 for the formal applicants. It should be 1 for the informal ones.",
+        ),
+        Mistake(
+            "adds the marker",
+            {"wider[signal] *": "wider[signal] +"},
+            "You add the marker to the signal, which only shifts it. A product lets its weight "
+            "differ.",
+        ),
+        Mistake(
+            "a signal left out",
+            {'"bureau_score", "income_stability", ': ""},
+            "Each of the three signals needs its own interaction.",
+        ),
+        Mistake(
+            "marker depends on who is present",
+            {_MARKER: 'wider["segment"].astype("category").cat.codes'},
+            "Codes and dummies are made from the values that happen to occur, so they change "
+            "when a segment is absent. Compare with the name.",
+        ),
+        Mistake(
+            "signals overwritten",
+            {"return wider": 'return wider.drop(columns="cash_flow")'},
+            "The model needs the plain signals as well as their interactions.",
+        ),
+    ],
+)

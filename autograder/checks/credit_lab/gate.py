@@ -1,0 +1,143 @@
+"""The gate that blocks a release."""
+
+from collections.abc import Iterator
+from random import Random
+
+from autograder.checks.common import ON_THE_LIMIT, UNDEFINED
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import values
+from labkit.checks.exercises import MAIN, Case
+
+NOT_ALL, SMALL = "Not ALL", "Small slices"
+
+Row = tuple[int, float | None, float | None]
+"""n, auc and tpr_good_payers."""
+
+GOOD: Row = (900, 0.85, 0.82)
+
+
+def _report(rule: str = MAIN, **rows: Row) -> Case:
+    """A whole report. Unless it is given, ALL passes, and its approval rate is a decoy."""
+    rates = [rate for _, _, rate in rows.values() if rate is not None]
+    if "ALL" not in rows:
+        rows = {"ALL": (sum(row[0] for row in rows.values()), 0.8, max(rates)), **rows}
+    n, auc, tpr = (list(column) for column in zip(*rows.values(), strict=True))
+    others = {"accuracy": 0.8, "approval_rate": 0.6, "wrongly_rejected": 9, "mean_pred": 0.7}
+    report = {"n": n, "auc": auc, "tpr_good_payers": tpr}
+    report |= {name: [value] * len(n) for name, value in (others | {"actual_repay": 0.7}).items()}
+    return case(rule, list(rows), report=report)
+
+
+def _hidden(rng: Random) -> Iterator[Case]:
+    for _ in range(8):
+        rows: dict[str, Row] = {
+            name: (rng.randint(201, 999), rng.choice([0.6, 0.9]), rng.choice([0.66, 0.73, 0.8]))
+            for name in rng.sample(["formal", "informal", "gig", "student"], 3)
+        }
+        yield _report(MAIN, **rows, retired=GOOD)
+    yield _report(formal=(201, 0.7001, 0.7501), informal=(5000, 0.99, 0.85))
+    yield _report(formal=(300, 0.6999, 0.7499), informal=(300, 0.8, 0.8))
+    yield _report(formal=(300, 0.8, 0.8), informal=(300, 0.8, 0.9001), gig=(300, 0.8, 0.85))
+    yield _report(informal=GOOD)
+    yield _report(NOT_ALL, formal=GOOD, ALL=(1800, 0.55, 0.82), informal=GOOD)
+    yield _report(NOT_ALL, informal=(400, 0.6, 0.7), formal=(400, 0.8, 0.72), ALL=(800, 0.65, 0.71))
+    yield _report(SMALL, formal=GOOD, gig=(199, 0.9, 0.8))
+    yield _report(SMALL, gig=(12, 0.4, 0.74), formal=(300, 0.6, 0.8), student=(30, 0.8, 0.8))
+    yield _report(UNDEFINED, formal=GOOD, informal=(500, None, 0.8))
+    yield _report(UNDEFINED, informal=(500, None, None), formal=GOOD)
+    yield _report(UNDEFINED, formal=GOOD, informal=(500, 0.8, None))
+    yield _report(ON_THE_LIMIT, formal=(200, 0.7, 0.75), informal=(200, 0.7, 0.8))
+    yield _report(ON_THE_LIMIT, formal=(300, 0.8, 0.9), informal=(300, 0.8, 0.8))
+
+
+_GAP = "if round(gap, 9) > 0.10:"
+
+evaluation_gate = Spec(
+    reader=values.reasons,
+    shrinks=False,
+    idea="a gate lists every limit that is not shown to be met, segment by segment.",
+    hints=[
+        "Start with an empty list and add to it. Drop the row `ALL`, go through the segments, and "
+        "look at the gap once, after the loop.",
+        "Every comparison with NaN is False. So `value < floor` lets NaN through. What does "
+        "`not value >= floor` do?",
+        "For each segment: if it is too small, add that reason and `continue`. Otherwise try each "
+        "of the two floors with an `if` of its own. The gap is a `max` minus a `min`.",
+    ],
+    visible=[
+        _report(formal=(900, 0.87, 0.93), informal=(300, 0.53, 0.61)),
+        _report(formal=(900, 0.87, 0.9), informal=(300, 0.84, 0.84)),
+        _report(formal=(900, 0.72, 0.78), gig=(400, 0.8, 0.85), informal=(300, 0.8, 0.92)),
+        _report(formal=(900, 0.8, 0.72), informal=(300, 0.8, 0.78)),
+        _report(NOT_ALL, ALL=(1800, 0.65, 0.82), formal=GOOD, informal=GOOD),
+        _report(SMALL, formal=GOOD, informal=(40, 0.6, 0.8)),
+        _report(SMALL, formal=GOOD, informal=(40, 0.9, 0.8)),
+        _report(UNDEFINED, formal=GOOD, informal=(500, None, 0.8)),
+        _report(ON_THE_LIMIT, formal=GOOD, informal=(200, 0.7, 0.75)),
+    ],
+    hidden=_hidden,
+    also_right=[{_GAP: 'if round(gap, 9) > 0.10 or segments["tpr_good_payers"].isna().any():'}],
+    mistakes=[
+        Mistake(
+            "an undefined metric passes",
+            {"not row[metric] >= floor": "row[metric] < floor"},
+            "NaN is not below the floor, because every comparison with NaN is False. Ask whether "
+            "the value reaches the floor.",
+        ),
+        Mistake(
+            "stops at the first failure",
+            {"return reasons": "return reasons[:1]"},
+            "You give only the first reason. Whoever mends the model needs all of them.",
+        ),
+        Mistake(
+            "one reason per segment",
+            {'must reach {floor}")': 'must reach {floor}")\n                break'},
+            "A segment that breaks both floors gets only one reason. Do you have an `elif` where "
+            "an `if` belongs?",
+        ),
+        Mistake(
+            "judges ALL as a slice",
+            {'.drop(index="ALL")': ""},
+            "You judge `ALL` as if it were a segment. The gate is there to look past the average.",
+        ),
+        Mistake(
+            "small slices pass",
+            {"reasons.append(f\"{name}: too small, with {row['n']:.0f} applicants\")": "pass"},
+            "A segment that is too small goes through. No evidence is not good evidence.",
+        ),
+        Mistake(
+            "size not checked",
+            {'row["n"] < 200': "False"},
+            "A small segment is judged by its rates, as if they could be trusted. Look at `n` first.",
+        ),
+        Mistake(
+            "small slices judged too",
+            {"continue": "pass"},
+            "The small segment gets more than its one reason. Its rates are too noisy to judge.",
+        ),
+        Mistake("no gap", {_GAP: "if False:"}, "The gap between the segments is never reported."),
+        Mistake(
+            "gap between the first two",
+            {
+                '].max() - segments["tpr_good_payers"].min()': "].iloc[0] "
+                '- segments["tpr_good_payers"].iloc[:2].iloc[-1]'
+            },
+            "Your gap is between two particular segments. Take the highest minus the lowest.",
+        ),
+        Mistake(
+            "approval rate for good payers approved",
+            {'"tpr_good_payers"': '"approval_rate"'},
+            "You seem to judge `approval_rate`. The limits are on `tpr_good_payers`.",
+        ),
+        Mistake(
+            "floors swapped",
+            {'0.70, "tpr_good_payers": 0.75': '0.75, "tpr_good_payers": 0.70'},
+            "Check which floor goes with which column.",
+        ),
+        Mistake(
+            "the limit itself fails",
+            {">= floor": "> floor"},
+            "A value that equals its floor is blocked. At least means that equal is enough.",
+        ),
+    ],
+)

@@ -1,0 +1,139 @@
+"""The report on each segment of applicants."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from autograder.checks import common, draws
+from autograder.checks.common import ON_THRESHOLD, UNDEFINED
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import tables
+from labkit.checks.exercises import INDEX, MAIN, Case
+
+TWO = ["formal", "informal"]
+COLUMNS = ["n", "accuracy", "auc", "approval_rate", "tpr_good_payers"]
+COLUMNS += ["wrongly_rejected", "mean_pred", "actual_repay"]
+
+
+def _hidden(rng: Random) -> Iterator[Case]:
+    def made(segments: list[str], rule: str = MAIN, extra: Any = (), **given: float) -> Case:
+        cut, name = given.get("threshold", 0.5), rng.choice(["p_baseline", "p_new"])
+        rows = [(s, *r) for s in segments for r in draws.mixed_group(rng, rng.randint(6, 14), cut)]
+        frame = draws.columns(rng, f"segment repaid {name}", [*rows, *extra])
+        frame["p_fixed"] = draws.scores(rng, len(frame[name]))
+        return case(rule, frame=frame, prob_col=name, **given)
+
+    yield made(TWO, extra=[("formal", 1, 0.4999), ("formal", 0, 0.5001)])
+    yield made(TWO, threshold=0.7)
+    yield made(["formal", "gig", "student"], threshold=0.35)
+    yield made(["informal"], extra=[("informal", label, 0.81) for label in (0, 1, 1)])
+    yield made(["formal"], extra=[("gig", 1, 0.1), ("gig", 0, 0.2)])
+    yield made(TWO, ON_THRESHOLD, [("formal", 1, 0.5), ("informal", 0, 0.5)])
+    yield made(["formal"], UNDEFINED, [("gig", 1, 0.8), ("gig", 1, 0.3), ("student", 0, 0.6)])
+    yield made([], UNDEFINED, [("informal", 0, 0.2)])
+    yield from draws.any_index(rng, lambda: made(TWO))
+
+
+def _frame(formal: int, repaid: list[int], p: list[float]) -> dict[str, Any]:
+    segment = ["formal"] * formal + ["informal"] * (len(p) - formal)
+    return {"frame": {"segment": segment, "repaid": repaid, "p": p}, "prob_col": "p"}
+
+
+_SEVEN = _frame(5, [1, 1, 1, 0, 0, 1, 0], [0.9, 0.6, 0.3, 0.7, 0.2, 0.4, 0.8])
+_RETURN = 'return pd.DataFrame.from_dict(rows, orient="index")'
+
+slice_report = Spec(
+    reader=tables.slice_rows,
+    options={"columns": COLUMNS, "by": "segment"},
+    idea="ALL and each segment get the same sums, each on its own rows.",
+    hints=[
+        "Write the eight values for one group of applicants first. `ALL` is just one more group: "
+        "the whole frame.",
+        "Start from two columns of True and False, good and approved. Most of the values are the "
+        "mean or the sum of one of them, or of the two combined.",
+        "`roc_auc_score` wants the labels and the probabilities, and needs both classes: look "
+        "before you call it. Collect a dict of dicts, and use `pd.DataFrame.from_dict` with "
+        '`orient="index"`.',
+    ],
+    visible=[
+        case(**_SEVEN),
+        case(**_SEVEN, threshold=0.35),
+        case(ON_THRESHOLD, **_frame(2, [1, 0], [0.5, 0.2])),
+        case(UNDEFINED, **_frame(2, [1, 0, 0], [0.8, 0.3, 0.6])),
+        case(INDEX, [7, 7, 9, 9], **_frame(2, [1, 0, 1, 0], [0.8, 0.3, 0.4, 0.6])),
+    ],
+    hidden=_hidden,
+    mistakes=[
+        Mistake(
+            "approval rate for good payers approved",
+            {"approved[good].mean()": "approved.mean()"},
+            "Your `tpr_good_payers` is the approval rate of everyone. Look only at those who "
+            "repaid.",
+        ),
+        Mistake(
+            "precision for good payers approved",
+            {"approved[good].mean()": "good[approved].mean()"},
+            "Yours is the share of the approved who repaid. Turn it round: of those who repaid, "
+            "what share was approved?",
+        ),
+        Mistake(
+            "good payers approved over all rows",
+            {"approved[good].mean()": "(approved & good).mean()"},
+            "You divide the approved good payers by all applicants. Divide by the good payers.",
+        ),
+        Mistake(
+            "ALL as the mean of the segments",
+            {
+                _RETURN: 'table = pd.DataFrame(rows).T\n    parts = table.drop(index="ALL")\n'
+                '    table.loc["ALL"] = parts.mean()\n    counts = ["n", "wrongly_rejected"]\n'
+                '    table.loc["ALL", counts] = parts[counts].sum()\n    return table'
+            },
+            "Your `ALL` is the mean of the segments' rows, so a small segment counts as much as a "
+            "large one. Work it out from all the applicants.",
+        ),
+        Mistake(
+            "no ALL row",
+            {'("ALL", frame), ': ""},
+            "The segments are there, but not the row for the whole frame, labelled `ALL`.",
+        ),
+        Mistake(
+            "AUC of the decisions",
+            {"(good, part[prob_col])": "(good, approved)"},
+            "That is the AUC of the yes-or-no decisions. AUC judges the ranking, so it needs the "
+            "probabilities.",
+        ),
+        Mistake(
+            "a number for an undefined AUC",
+            {"else np.nan": "else 0.5"},
+            "With one class there is no pair to rank. A number would claim evidence that we lack.",
+        ),
+        common.zero_for_undefined(
+            "`tpr_good_payers`",
+            "no good payer",
+            {"approved[good].mean()": "approved[good].mean() if good.any() else 0"},
+        ),
+        Mistake(
+            "a share for a count",
+            {"~approved).sum()": "~approved).mean()"},
+            "Your `wrongly_rejected` is a share. It should be a number of people.",
+        ),
+        Mistake(
+            "every rejection counted",
+            {"(good & ~approved)": "(~approved)"},
+            "You count everyone who was rejected. It was wrong only for those who would repay.",
+        ),
+        Mistake(
+            "wrong approvals counted",
+            {"(good & ~approved)": "(~good & approved)"},
+            "You count the bad payers who were approved. We want the good payers who were not.",
+        ),
+        Mistake(
+            "mean of the decisions",
+            {"part[prob_col].mean()": "approved.mean()"},
+            "Your `mean_pred` is the approval rate. Take the mean of the probabilities.",
+        ),
+        common.changes_frame({"rows = {}": 'rows = {}\n    frame["yes"] = frame[prob_col] > 0'}),
+        common.THRESHOLD_IGNORED,
+        common.STRICTLY_ABOVE,
+    ],
+)

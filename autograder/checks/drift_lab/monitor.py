@@ -1,0 +1,126 @@
+"""A monitor of one rate."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from autograder.checks import draws
+from autograder.checks.common import ON_THE_LIMIT
+from autograder.checks.spec import Mistake, Spec, case
+from labkit.checks import tables
+from labkit.checks.exercises import INDEX, MAIN, Case
+
+SMALL = "Small periods"
+
+
+def _rows(counts: dict[Any, tuple[int, int]]) -> list[tuple[int, Any]]:
+    """(label, period) pairs, from each period's positives and n."""
+    return [(int(i < ones), period) for period, (ones, n) in counts.items() for i in range(n)]
+
+
+def _hidden(rng: Random) -> Iterator[Case]:
+    def made(counts: dict[Any, tuple[int, int]], rule: str = MAIN, **settings: float) -> Case:
+        return case(rule, **draws.columns(rng, "y periods", _rows(counts)), **settings)
+
+    weeks = {9: (2, 45), 10: (14, 40), 11: (30, 50), 12: (24, 50), 2: (0, 31)}
+    mondays = {"2018-06-04": (7, 60), "2018-05-28": (1, 200), "2017-12-25": (15, 35)}
+    yield made(weeks, expected_rate=0.3)
+    yield made(weeks, expected_rate=0.45, z=1.5)
+    yield made(mondays, expected_rate=0.1)
+    yield made({1: (29, 29), 2: (30, 30), 3: (1, 1)}, SMALL, expected_rate=0.2)
+    yield made({1: (0, 49), 2: (0, 50), 3: (40, 40)}, SMALL, expected_rate=0.5, min_n=50)
+    yield made({1: (20, 64), 2: (44, 64), 3: (45, 64)}, ON_THE_LIMIT, expected_rate=0.5)
+    yield from draws.any_index(rng, lambda: made(weeks, expected_rate=0.3))
+
+
+def _small(counts: dict[int, tuple[int, int]], min_n: int = 2, p: float = 0.4) -> dict[str, Any]:
+    y, periods = (list(column) for column in zip(*_rows(counts), strict=True))
+    return {"y": y, "periods": periods, "expected_rate": p, "z": 1, "min_n": min_n}
+
+
+_THREE = {2: (3, 3), 1: (2, 4), 3: (0, 5)}
+_OUTSIDE = '(table["rate"] < table["low"]) | (table["rate"] > table["high"])'
+
+drift_alarm = Spec(
+    reader=tables.table,
+    options={"columns": ["n", "rate", "low", "high", "alarm"]},
+    idea="the range is around the expected rate, and its width depends on the period's own n.",
+    hints=[
+        "Get `n` and `rate` for each period with a `groupby`. The rest is sums on those columns.",
+        "The margin uses `expected_rate`, not the observed rate, and each period's own `n`.",
+        "The alarm is (below `low` or above `high`) and large enough. With `|` and `&`, every "
+        "comparison needs its own brackets.",
+    ],
+    visible=[
+        case(**_small(_THREE)),
+        case(SMALL, **_small({1: (3, 3), 2: (4, 4)}, min_n=4)),
+        case(ON_THE_LIMIT, **_small({1: (1, 4), 2: (3, 4)}, p=0.5)),
+        case(INDEX, [7, 7, 9, *range(20, 29)], **_small(_THREE)),
+    ],
+    hidden=_hidden,
+    also_right=[
+        {"return table": 'return table.assign(low=table["low"].clip(0))'},
+        {
+            "return table": 'return table.assign(low=table["low"].clip(0), high=table["high"].clip(0, 1))'
+        },
+    ],
+    mistakes=[
+        Mistake(
+            "rings only for a rise",
+            {_OUTSIDE: 'table["rate"] > table["high"]'},
+            "You ring only when the rate is too high. It was a fall that made our flags lose money.",
+        ),
+        Mistake(
+            "rings only for a fall",
+            {_OUTSIDE: 'table["rate"] < table["low"]'},
+            "You ring only when the rate is too low. A rise is a change too.",
+        ),
+        Mistake(
+            "margin from the observed rate",
+            {"expected_rate * (1 - expected_rate)": 'table["rate"] * (1 - table["rate"])'},
+            "Your margin comes from the observed rate, so it vanishes at 0% and 100%. The range "
+            "describes a world in which the expected rate is true.",
+        ),
+        Mistake(
+            "n of all periods",
+            {'/ table["n"]': "/ len(y)"},
+            "Your margin uses the number of rows in all periods. Use each period's own.",
+        ),
+        Mistake("no square root", {"np.sqrt": ""}, "Your margin is missing its square root."),
+        Mistake(
+            "z fixed at 3",
+            {"z * np": "3 * np"},
+            "That is the range for z = 3. Use the `z` that you are given.",
+        ),
+        Mistake(
+            "range around the observed rate",
+            {"= expected_rate ": '= table["rate"] '},
+            "Your range is centred on the observed rate. Centre it on the expected one.",
+        ),
+        Mistake(
+            "small periods ring",
+            {' & (table["n"] >= min_n)': ""},
+            "A period with fewer than `min_n` rows raised the alarm.",
+        ),
+        Mistake(
+            "small periods dropped",
+            {"return table": 'return table[table["n"] >= min_n]'},
+            "A small period has lost its row. Keep it, with `alarm` False.",
+        ),
+        Mistake(
+            "exactly min_n is too few",
+            {">= min_n": "> min_n"},
+            "A period with exactly `min_n` rows is large enough.",
+        ),
+        Mistake(
+            "the limit itself rings",
+            {'"rate"] <': '"rate"] <=', '"rate"] >': '"rate"] >='},
+            "A rate exactly on the edge of the range raised the alarm.",
+        ),
+        Mistake(
+            "periods out of order",
+            {"np.asarray(periods))": "np.asarray(periods), sort=False)"},
+            "The right rows, in the order in which they first appear. Put the earliest first.",
+        ),
+    ],
+)
