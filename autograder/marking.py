@@ -21,7 +21,7 @@ from labkit.checks.trials import Trial, trials
 from labkit.errors import InputError
 
 MAIN_SHARE = 0.6
-"""Of an exercise's points. The other rules share the rest, and count once the main idea is right."""
+"""Of an exercise's points. The other rules share the rest, once the main idea is right."""
 COLUMNS_SHARE = 0.4
 """The most that a result can earn for its right columns, while others are wrong."""
 

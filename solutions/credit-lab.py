@@ -382,7 +382,7 @@ if tutor.ready("calibration_by_slice"):
 
 # %% [markdown] question="the_cures" points=4
 # A lower threshold lets in good and bad payers at nearly the same rate: those approved repay about
-# as often as if we approved everyone. Cash flow alone takes informal AUC only to 0.61, because its
+# as often as if we approved everyone. Cash flow alone takes informal AUC only to 0.60, because its
 # one weight is set by the formal majority, for whom it says little. With interactions it gets a
 # large weight for traders: their AUC is 0.84, and their wrong rejections fall from 429 to 180.
 #
@@ -535,7 +535,7 @@ def evaluation_gate(report):
 if tutor.ready("slice_report", "evaluation_gate"):
     for column in ("p_baseline", "p_cash_flow", "p_fixed"):
         objections = evaluation_gate(report_on(column))
-        print(column, "is BLOCKED" if objections else "passes", *objections, sep="\n    ")
+        print(f"{column}: {'BLOCKED' if objections else 'passes'}", *objections, sep="\n    ")
 
 # %% [markdown]
 # The library has the same gate. In a test suite it is one line, `assert audit.gate(...)`, and in a
@@ -596,8 +596,8 @@ show(plots.lines(gaps, *axes, "Can all three gaps be zero at once?", (0, "no gap
 
 # %% [markdown] question="which_fairness" points=3
 # No bonus closes all three gaps, and the segments' different repayment rates, 70% and 61%, are why.
-# Calibration holds with no bonus, while the other two need a bonus of about 0.1, and not the same
-# one. I would keep the probabilities calibrated, because prices are set from them, and cap the gap
+# Calibration holds with no bonus, while the other two need about 0.11 and
+# 0.14. I would keep the probabilities calibrated, because prices are set from them, and cap the gap
 # in good payers approved. That gives up parity: fewer traders than formal applicants get a loan.
 # Someone accountable should make that choice, and write it down.
 #

@@ -155,10 +155,10 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # that the model beats the rule still stand?
 
 # %% [markdown] question="which_interval" points=3
-# I would report the one from weeks, about 1.55 to 2.6. It is more than twice as wide as the one
+# I would report the one from weeks, about 1.55 to 2.55. It is more than twice as wide as the one
 # from orders, 1.72 to 2.06. Weeks differ by far more than chance, and in the simulation the
-# intervals from orders then held the truth about 7 times in 10, while those from weeks came close
-# to 95 in 100. The gain over the rule is still above zero, about 0.5 to 1.3, so that claim stands.
+# intervals from orders then held the truth only 60 times in 100, while those from weeks did 91
+# times, close to the promised 95. The gain over the rule is still above zero, about 0.5 to 1.3, so that claim stands.
 #
 # **Marking guide.** 1: both intervals, and the choice of weeks. 1: coverage from the simulation as
 # the reason. 1: the gain stays above zero. The model answers quote the real orders.
@@ -368,14 +368,19 @@ if tutor.ready("replay_policy"):
 # At a ratio of 10 to 1, in this summer. But that ratio was an assumption. With each other ratio,
 # the model has to beat the cheaper of flagging nobody and flagging everybody.
 #
-# **Guess.** Does it pay when a miss costs 2? 20? 100?
+# **Guess.** Does it pay when a miss costs 5? 20? 100?
 
 # %%
 if tutor.ready("replay_policy"):
     late_rate, savings = test["late"].mean(), {}
-    for price in (2, 5, 10, 15, 20, 30, 50, 100):
+    for price in (5, 10, 15, 20, 30, 50, 100):
         no_model = min(price * late_rate, 1 - late_rate)
-        again = {name: summer(policy) for name, policy in list(policies(price).items())[:2]}
+        priced = policies(price)
+        again = {
+            # A fixed threshold learns nothing on the way, so it can flag the whole summer at once.
+            "fixed threshold": test.assign(flagged=priced["fixed threshold"](LAUNCH, None, test)),
+            "re-chosen monthly": summer(priced["re-chosen monthly"]),
+        }
         savings[price] = {name: 1 - bill(r, price).mean() / no_model for name, r in again.items()}
     savings = pd.DataFrame(savings).T.rename_axis("a miss costs")
     axes = "Cost of a miss, in false alarms", "Saving", "At which costs does the model pay?"
@@ -392,7 +397,7 @@ if tutor.ready("replay_policy"):
 # 10% about breaks even. Re-choosing always looks back at orders bought weeks ago, so it is tuned to
 # a month that has passed.
 #
-# The model pays when a miss costs roughly 15 to 30 false alarms, where flagging nobody and flagging
+# The model pays when a miss costs roughly 20 to 50 false alarms, where flagging nobody and flagging
 # everybody are both dear. We tried several policies and ratios on test after seeing it, so the best
 # of them is flattered. It is a candidate for a trial on new orders, and not a result.
 #
@@ -530,7 +535,7 @@ if tutor.ready("drift_alarm"):
                 "one per state": "customer_state",
             }.items()
         }
-        for z in (2, 3, 4, 5)
+        for z in (2, 3, 4)
     }
     print("The share of calm weeks with an alert:")
     show(pd.DataFrame(alerts))
@@ -543,12 +548,13 @@ if tutor.ready("drift_alarm"):
 # %% [markdown] question="the_monitor" points=4
 # The late rate was below its range on the first Monday, 7 May, and in nearly every week after, so
 # the team could have known within a week or two. The share flagged left its range in May too, with
-# no labels at all. By route, the fall was across states, while local lateness rose in August.
+# no labels at all. By route, lateness across states stayed low, while local lateness rose in
+# August.
 #
 # False alerts are commoner than 3 in 1,000 because real weeks differ by more than independent
 # orders would, and because a monitor per state has many chances to ring each week. I would watch
-# the late rate and the share flagged, overall and by route, with z set from calm weeks (about 4),
-# and ring after two weeks in a row. The team then compares precision with break-even, and pauses
+# the late rate and the share flagged, overall and by route, at z = 3, and expect a false alert in about
+# one calm week in ten. The team then compares precision with break-even, and pauses
 # the flags if it is below.
 #
 # **Marking guide.** 1: a date from their own output. 1: weeks are not independent draws. 1: many

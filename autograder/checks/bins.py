@@ -87,7 +87,7 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
         Mistake(
             "empty bins kept",
             {'groupby("bin")': 'groupby(pd.Categorical(rows["bin"], range(bins)), observed=False)'},
-            "You keep a row for bins that are empty. They have no mean and no rate: leave them out.",
+            "You keep a row for empty bins. They have no mean and no rate: leave them out.",
         ),
         Mistake(
             "a count for a rate",

@@ -90,7 +90,7 @@ def _visible(lab: str, key: Key) -> Exercise:
 
 
 def _stated_rules(lab: str, name: str, enforced: set[str]) -> dict[str, str]:
-    """The rules in the notebook's own words. A rule that the student is not told stops the build."""
+    """The rules in the notebook's own words. One that the student is not told stops the build."""
     cells = labs()[lab].source.cells
     position = next(i for i, cell in enumerate(cells) if cell.metadata.get("exercise") == name)
     stated = dict(RULE.findall(cells[position - 1].source))

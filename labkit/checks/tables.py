@@ -33,7 +33,7 @@ def numbers(values: Any, what: str) -> list[float]:
 
 
 def columns_of(result: object, columns: Sequence[str]) -> Facts:
-    """The wanted columns that are there. One that is absent is then a wrong fact, like any other."""
+    """The wanted columns that are there. An absent one is then a wrong fact, like any other."""
     if not isinstance(result, pd.DataFrame):
         raise wrong_type(result, "a pandas DataFrame")
     present = [name for name in columns if name in result.columns]

@@ -108,7 +108,7 @@ evaluation_gate = Spec(
         Mistake(
             "size not checked",
             {'row["n"] < 200': "False"},
-            "A small segment is judged by its rates, as if they could be trusted. Look at `n` first.",
+            "You judge a small segment's rates, as if they could be trusted. Look at `n` first.",
         ),
         Mistake(
             "small slices judged too",

@@ -43,7 +43,7 @@ known_labels = Spec(
     idea="an outcome is known once the order has come, or once its promised day is over.",
     hints=[
         "First work out True or False for each order: is its outcome known?",
-        "There are two ways to be known, and either is enough. Each compares one column with `day`.",
+        "There are two ways to be known, and either is enough. Each compares a column with `day`.",
         "Join the two comparisons with `|`. `Series.where` keeps the values where a condition is "
         "True, and puts NaN elsewhere.",
     ],

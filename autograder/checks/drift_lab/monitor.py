@@ -59,16 +59,14 @@ drift_alarm = Spec(
     ],
     hidden=_hidden,
     also_right=[
-        {"return table": 'return table.assign(low=table["low"].clip(0))'},
-        {
-            "return table": 'return table.assign(low=table["low"].clip(0), high=table["high"].clip(0, 1))'
-        },
+        {"expected_rate - margin": "(expected_rate - margin).clip(0)"},
+        {"return table": 'return table.astype(float).clip(0, 1).assign(n=table["n"])'},
     ],
     mistakes=[
         Mistake(
             "rings only for a rise",
             {_OUTSIDE: 'table["rate"] > table["high"]'},
-            "You ring only when the rate is too high. It was a fall that made our flags lose money.",
+            "You ring only when the rate is too high. It was a fall that made our flags lose.",
         ),
         Mistake(
             "rings only for a fall",

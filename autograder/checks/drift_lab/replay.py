@@ -30,11 +30,10 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield from draws.any_index(rng, made)
 
 
+_BOUGHT = (2, 9), (4, 11), (10, 15), (11, 8), (10, 18), (12, 10)
 _ORDERS = {
     "order_id": list("ABCDEF"),
-    "purchased_at": [
-        f"2018-05-{when}:00" for when in "02T09 04T11 10T15 11T08 10T18 12T10".split()
-    ],  # noqa: SIM905
+    "purchased_at": [f"2018-05-{day:02}T{hour:02}:00" for day, hour in _BOUGHT],
     "promised_on": [f"2018-05-{day:02}" for day in (9, 10, 25, 30, 26, 28)],
     "score": [0.3, 0.6, 0.8, 0.7, 0.2, 0.4],
     "late": [1, 0, 0, 1, 1, 0],

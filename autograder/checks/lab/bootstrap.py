@@ -29,6 +29,7 @@ def _resamples(rng: Random) -> Iterator[Case]:
 
 
 _SIXTEEN = _rows(Random(1), 16)
+_ARRAYS = "np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)"
 _DRAW = "rng.choice(len(y), size=len(y), replace=True)"
 
 paired_bootstrap = Spec(
@@ -40,7 +41,7 @@ paired_bootstrap = Spec(
         "Before the loop, turn the inputs into NumPy arrays and make one generator with "
         "`np.random.default_rng(seed)`. Its `integers` or `choice` draws the positions.",
         "In the loop: draw n positions from 0 to n - 1, call `metric` twice with the labels and "
-        "scores at those positions, and keep a, b and their difference. Build the frame at the end.",
+        "scores at those positions, and keep a, b and their difference. Build the frame last.",
     ],
     visible=[
         case(**_SIXTEEN, n_resamples=40),
@@ -72,15 +73,13 @@ paired_bootstrap = Spec(
         Mistake(
             "repeated labels inflate the resample",
             {
-                "np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)": "map(pd.Series, (y, scores_a, scores_b))",
+                _ARRAYS: "map(pd.Series, (y, scores_a, scores_b))",
                 "choice(len(y),": "choice(y.index,",
             },
             "The resample is larger than the data. If you draw labels of the index, a repeated "
             "label brings all its rows: draw positions, as many as there are rows.",
         ),
-        common.by_label(
-            {"np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)": "y, scores_a, scores_b"}
-        ),
+        common.by_label({_ARRAYS: "y, scores_a, scores_b"}),
         Mistake(
             "resample too small",
             {"size=len(y)": "size=len(y) - 1"},
@@ -99,9 +98,7 @@ paired_bootstrap = Spec(
         ),
         Mistake(
             "one-class resamples dropped",
-            {
-                "a = metric": "if y[rows].min() == y[rows].max():\n            continue\n        a = metric"
-            },
+            {"a = metric": "if len(set(y[rows])) == 1:\n            continue\n        a = metric"},
             "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
         ),
     ],

@@ -113,8 +113,8 @@ cost_per_order = Spec(
         Mistake(
             "rates, not counts",
             {
-                _TOTAL
-                + " / len(late)": "miss_cost * misses / max(1, late.sum()) + alarm_cost * false_alarms / max(1, (~late).sum())"
+                _TOTAL + " / len(late)": "miss_cost * misses / max(1, late.sum())"
+                " + alarm_cost * false_alarms / max(1, (~late).sum())"
             },
             "You price the share of late orders missed and the share of on-time orders flagged. "
             "Price the counts, and divide once by all the orders.",

@@ -215,9 +215,7 @@ worst_mistakes = Spec(
         Mistake("k ignored", {".head(k)": ""}, "You return more than `k` mistakes of a kind."),
         Mistake(
             "rows picked by label",
-            {
-                "return misses, false_alarms": "return frame.loc[misses.index], frame.loc[false_alarms.index]"
-            },
+            {"return misses,": "return frame.loc[misses.index],"},
             "Two orders share a label of the index, so picking that label brings both.",
         ),
         common.changes_frame({"return misses": 'frame["flag"] = flagged\n    return misses'}),

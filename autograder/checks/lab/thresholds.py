@@ -96,9 +96,7 @@ threshold_table = Spec(
         ),
         Mistake(
             "divides by zero",
-            {
-                "caught / flagged.sum() if flagged.any() else np.nan": "int(caught) / int(sum(flagged))"
-            },
+            {"caught / flagged.sum() if flagged.any()": "int(caught) / int(sum(flagged)) if True"},
             "A count here is 0, and Python cannot divide by it. The rate is then undefined.",
         ),
         common.THRESHOLD_IGNORED,
@@ -200,7 +198,8 @@ flag_top = Spec(
         Mistake(
             "rows picked by label",
             {
-                "return flagged": "s = pd.Series(scores)\n    return s.index.isin(s.nlargest(count).index)"
+                "return flagged": "s = pd.Series(scores)\n"
+                "    return s.index.isin(s.nlargest(count).index)"
             },
             "Two orders share a label of the index, so picking that label flags both.",
         ),
