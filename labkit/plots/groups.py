@@ -94,8 +94,9 @@ def before_after(
     title: str = "Who gains from the fix, and who pays?",
 ) -> Figure:
     """For each column (name: axis label), the same slices under each named model."""
-    figure, panels = canvas(title, 1, len(columns), width=max(6, 3.2 * len(columns)))
     first = next(iter(reports.values()))
+    inches = max(6, (1.2 + 0.9 * len(first)) * len(columns))
+    figure, panels = canvas(title, 1, len(columns), width=inches)
     places, width = np.arange(len(first)), 0.8 / len(reports)
     names = [f"{plain(name)}\nn = {n:,.0f}" for name, n in first["n"].items()]
     for axes, (column, label) in zip(panels, columns.items(), strict=True):
@@ -105,7 +106,7 @@ def before_after(
                 places + step * width, values, width, color=COLOURS[step], label=plain(model)
             )
             axes.bar_label(bars, fmt="{:.2f}" if values.max() <= 1 else "{:,.0f}", fontsize=9)
-        axes.set_xticks(places + width * (len(reports) - 1) / 2, names)
+        axes.set_xticks(places + width * (len(reports) - 1) / 2, names, fontsize=9)
         axes.set_ylabel(plain(label))
         axes.margins(y=0.28)
         axes.grid(visible=False, axis="x")

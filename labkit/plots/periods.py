@@ -50,7 +50,7 @@ def lines(
     percent: bool = False,
 ) -> Figure:
     """A line for each column against the index, and a level to compare them with."""
-    figure, (axes,) = canvas(title)
+    figure, (axes,) = canvas(title, height=4.7)
     for (name, values), colour, dash in zip(table.items(), cycle(COLOURS), cycle(DASHES)):
         axes.plot(values, color=colour, ls=dash, lw=2, label=plain(name))
     if reference is not None:
@@ -60,7 +60,8 @@ def lines(
     if isinstance(table.index, pd.DatetimeIndex):
         _date_ticks(axes)
     axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
-    axes.legend(frameon=False)
+    # Above the panel, because the lines may run anywhere in it.
+    axes.legend(frameon=False, fontsize=9, ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
     return figure
 
 

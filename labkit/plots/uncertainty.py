@@ -20,7 +20,7 @@ def bootstrap(
     """A histogram of each named set of resampled values, with its interval from `ranges`."""
     figure, (axes,) = canvas(title, height=3.8)
     values = {name: pd.Series(np.asarray(v, dtype=float)).dropna() for name, v in samples.items()}
-    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=80)
+    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=30 * len(values))
     for (name, drawn), colour in zip(values.items(), COLOURS, strict=False):
         low, high = ranges[name]
         text = f"{plain(name)}: {low:.2f} to {high:.2f}"

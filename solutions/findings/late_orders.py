@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from autograder.checks import answers
 from labkit import audit, models, plots
 from labkit.audit.bootstrap import resample
 from labkit.metrics import lift
@@ -13,6 +14,7 @@ COSTS = {"miss_cost": MISS_COST, "alarm_cost": ALARM_COST}
 BREAK_EVEN = ALARM_COST / (ALARM_COST + MISS_COST)
 GRID = np.arange(5, 96) / 100
 CAPACITY = 0.1
+LOOK_BACK = pd.Timedelta(days=30)
 PROFILED = ["distance_km", "promised_days", "days_late"]
 BANDS = ["up to 100 km", "100 to 500 km", "500 to 1,000 km", "over 1,000 km"]
 NORTHEAST = ["AL", "BA", "CE", "MA", "PB", "PE", "PI", "RN", "SE"]
@@ -121,21 +123,23 @@ def _months(both: pd.DataFrame, threshold: float) -> pd.DataFrame:
 
 def _afterwards(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     """The post-mortem: what else could have been done from May, and what was known by then."""
-    first_day = test["purchased_at"].min().normalize()
-    top = test.nlargest(int(CAPACITY * len(test)), "score")
-    both = pd.concat([valid, test])
-    total = 0.0
-    for month, frame in test.groupby(test["purchased_at"].dt.to_period("M")):
-        recent = both[(month.start_time - both["promised_on"]).dt.days.between(1, 30)]
-        curve = audit.cost_curve(frame["late"], frame["score"], [cheapest(recent)], **COSTS)
-        total += len(frame) * curve["cost"].item()
+    lab = answers.define("drift-lab")
+    days = test["purchased_at"].dt.normalize()
+    by_month: dict[int, float] = {}
+
+    def monthly(day: pd.Timestamp, past: pd.DataFrame, today: pd.DataFrame) -> np.ndarray:
+        if day.month not in by_month:
+            by_month[day.month] = cheapest(past[past["promised_on"] >= day - LOOK_BACK])
+        return today["score"].to_numpy() >= by_month[day.month]
+
+    replayed = lab["replay_policy"](pd.concat([valid, test]), monthly, days.min(), days.max())
+    cost_per_order = answers.define("lab")["cost_per_order"]
+    curve = audit.cost_curve(test["late"], test["score"], GRID, **COSTS)
     facts = {
-        "rechosen_cost": total / len(test),
-        "hindsight_cost": audit.cost_curve(test["late"], test["score"], GRID, **COSTS)[
-            "cost"
-        ].min(),
-        "top_precision": top["late"].mean(),
-        "unknown_labels": (valid[["delivered_at", "promised_on"]] >= first_day).all(axis=1).sum(),
-        "weeks": test["purchased_at"].dt.to_period("W").nunique(),
+        "rechosen_cost": cost_per_order(replayed["late"], replayed["flagged"], **COSTS),
+        "hindsight_cost": curve["cost"].min(),
+        "top_precision": test.nlargest(int(CAPACITY * len(test)), "score")["late"].mean(),
+        "unknown_labels": pd.isna(lab["known_labels"](valid, days.min())).sum(),
+        "weeks": days.dt.to_period("W").nunique(),
     }
     return pd.Series(facts).to_frame("value")

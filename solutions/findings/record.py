@@ -44,7 +44,7 @@ def _csv(table: pd.DataFrame) -> bytes:
 
 
 def _table(content: bytes) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(content), index_col=0, float_precision="round_trip")
+    return pd.read_csv(io.BytesIO(content), index_col=0)
 
 
 def _agree(new: pd.DataFrame, old: pd.DataFrame) -> bool:
