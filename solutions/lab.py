@@ -695,7 +695,7 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # test.
 
 # %% [markdown] question="how_sure" points=3
-# On test the model's lift is 1.87 (95% interval about 1.73 to 2.05) and the rule's is 1.10. The
+# On test the model's lift is 1.87 (95% interval about 1.72 to 2.06) and the rule's is 1.10. The
 # gain is 0.77 (about 0.65 to 0.92), so it is not luck of the sample. In the closer race the two
 # intervals overlap, yet the interval of the gain is above zero. A resample that is kind to one
 # model is kind to the other, so each lift moves much more than their difference does.

@@ -156,8 +156,8 @@ def _searches(rng: Random) -> Iterator[Case]:
     yield case(y=[1, 0, 1], scores=[0.15, 0.3, 0.8], grid=[0.1, 0.5, 0.9])
     yield case(y=[0, 0, 1], scores=[0.15, 0.6, 0.95], grid=[0.1, 0.5, 0.9])
     yield case(y=[1, 0], scores=[0.2, 0.7], grid=[0.4])
-    for on_time in (9, 11):  # a miss is worth more than nine false alarms, and less than eleven
-        yield case(y=[1] + [0] * on_time, scores=[0.4] * (on_time + 1), grid=[0.25, 0.75])
+    for on_time in (19, 21):  # by default, two misses are worth 20 false alarms
+        yield case(y=[1, 1] + [0] * on_time, scores=[0.4] * (on_time + 2), grid=[0.25, 0.75])
     # A dip in the curve comes before its lowest point.
     yield case(y=[0, 1] + [0] * 12, scores=[0.2, 0.4] + [0.6] * 12, grid=[0.1, 0.3, 0.5, 0.7])
     for miss, alarm in ((1, 1), (2, 5), (50, 1), (10, 8), (1.5, 0.5), (0.5, 0.25)):

@@ -130,7 +130,7 @@ flag_top = Spec(
         "with a count of 0: the slice `[-0:]` is the whole array.",
     ],
     visible=[
-        case(scores=[0.4, 0.9, 0.2, 0.3], share=0.25),
+        case(scores=[0.4, 0.6, 0.2, 0.3], share=0.25),
         case(scores=[0.5, 0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.6], share=0.75),
         case(ROUND_DOWN, scores=[0.2, 0.9, 0.4, 0.7, 0.1], share=0.5),
         case(ROUND_DOWN, scores=[0.2, 0.9, 0.4, 0.7, 0.1], share=0.75),

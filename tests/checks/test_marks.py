@@ -1,0 +1,99 @@
+"""What makes a mark fair."""
+
+import json
+
+import pytest
+
+from autograder import marking
+from autograder.checks.answers import edited, model_answer
+from autograder.labs import labs
+from labkit.checks.exercises import visible
+from labkit.checks.inputs import arguments
+from tests.checks.answering import EXERCISES, notebook
+
+# An answer that knows the visible cases' results, and gives the first of them for any other input.
+MEMORISED = """
+def memorised(right, seen):
+    def {name}(*args, **kwargs):
+        given = dict(zip(required, args)) | kwargs
+        handed = {{key: value for key, value in given.items() if callable(value)}}
+        for case in seen:
+            if repr(case | handed) == repr({{key: given.get(key) for key in case | handed}}):
+                return right(**case, **handed)
+        return right(**seen[0], **handed)
+    return {name}
+"""
+PASSED_ON = {
+    "threshold_table": "(y, scores, thresholds): return audit.cost_curve(y, scores, thresholds)",
+    "cost_per_order": "(y, flagged, miss_cost=10, alarm_cost=1):\n"
+    "    from labkit.checks import stand_ins\n"
+    "    return stand_ins.cost_per_order(y, flagged, miss_cost, alarm_cost)",
+    "cheapest_threshold": "(*args, **kwargs): return audit.choose_threshold(*args, **kwargs)",
+    "reliability_table": "(y, scores, bins=5): return audit.reliability(y, scores, bins=bins)",
+    "slice_report": "(f, by, cut): return audit.by_slice(f.late, f.score, f[by], cut)",
+}
+
+
+def share(name, *cells, lab="lab"):
+    mark = marking.mark(lab, name, notebook(lab, *cells))
+    return mark.points / mark.max_points
+
+
+@pytest.mark.parametrize(("lab", "name"), EXERCISES)
+def test_the_model_answer_earns_all_and_the_stub_nothing(lab, name):
+    assert share(name, lab=lab) == 1
+    stub = f"def {name}(*args, **kwargs): raise NotImplementedError()"
+    mark = marking.mark(lab, name, notebook(lab, stub))
+    assert (mark.points, mark.outcome) == (0, "not-attempted")
+
+
+@pytest.mark.parametrize(("lab", "name"), EXERCISES)
+def test_memorising_the_visible_cases_earns_nothing(lab, name):
+    exercise, namespace = visible(lab)[name], notebook(lab, MEMORISED.format(name=name))
+    namespace["required"] = exercise.required
+    seen = [arguments(exercise, case) for case in exercise.cases]
+    namespace[name] = namespace["memorised"](namespace[name], seen)
+    assert marking.mark(lab, name, namespace).points == 0
+
+
+@pytest.mark.parametrize("name", PASSED_ON)
+def test_passing_the_work_to_labkit_earns_nothing(name):
+    mark = marking.mark("lab", name, notebook("lab", f"def {name}{PASSED_ON[name]}"))
+    assert (mark.points, mark.mistake) == (0, "passed to labkit")
+
+
+def test_the_main_idea_carries_most_and_each_rule_a_part():
+    one_rule = edited("lab", "threshold_table", {">= threshold": "> threshold"})
+    two_rules = one_rule.replace("np.nan", "0")
+    main_idea = edited("lab", "threshold_table", {"precision, recall]": "recall, precision]"})
+    shares = [share("threshold_table", cell) for cell in (one_rule, two_rules, main_idea)]
+    assert shares == pytest.approx([0.9, 0.8, 0.4 / 3], abs=0.005)
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        "",
+        "price = cost_per_order\n"
+        + model_answer("lab", "cheapest_threshold").replace("cost_per_order", "price"),
+    ],
+)
+@pytest.mark.parametrize("body", ["return 0", "raise NotImplementedError()"])
+def test_one_mistake_costs_points_once(body, caller):
+    namespace = notebook("lab", f"def cost_per_order(y, f, m=10, a=1): {body}", caller)
+    marks = {name: marking.mark("lab", name, namespace) for name in labs()["lab"].exercises}
+    assert [name for name, m in marks.items() if m.points < m.max_points] == ["cost_per_order"]
+
+
+def test_an_answer_that_rolls_dice_still_gets_the_same_mark_every_time():
+    cell = edited("lab", "flag_top", {"np.floor(share * len(scores))": "np.random.randint(3)"})
+    marks = {marking.mark("lab", "flag_top", notebook("lab", cell)) for _ in range(3)}
+    assert len(marks) == 1
+
+
+@pytest.mark.parametrize(("lab", "name"), EXERCISES)
+def test_every_rule_is_in_the_students_notebook(lab, name):
+    cells = json.loads(labs()[lab].student_path.read_text(encoding="utf-8"))["cells"]
+    text = " ".join(" ".join("".join(cell["source"]) for cell in cells).split())
+    for rule, words in visible(lab)[name].rules.items():
+        assert f"**{rule}.** {words}" in text
