@@ -158,7 +158,8 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # I would report the one from weeks, about 1.55 to 2.55. It is more than twice as wide as the one
 # from orders, 1.72 to 2.06. Weeks differ by far more than chance, and in the simulation the
 # intervals from orders then held the truth only 60 times in 100, while those from weeks did 91
-# times, close to the promised 95. The gain over the rule is still above zero, about 0.5 to 1.3, so that claim stands.
+# times, close to the promised 95. The gain over the rule is still above zero, about 0.5 to
+# 1.3, so that claim stands.
 #
 # **Marking guide.** 1: both intervals, and the choice of weeks. 1: coverage from the simulation as
 # the reason. 1: the gain stays above zero. The model answers quote the real orders.
@@ -553,8 +554,8 @@ if tutor.ready("drift_alarm"):
 #
 # False alerts are commoner than 3 in 1,000 because real weeks differ by more than independent
 # orders would, and because a monitor per state has many chances to ring each week. I would watch
-# the late rate and the share flagged, overall and by route, at z = 3, and expect a false alert in about
-# one calm week in ten. The team then compares precision with break-even, and pauses
+# the late rate and the share flagged, overall and by route, at z = 3, and expect a false alert in
+# about one calm week in ten. When it rings, the team compares precision with break-even, and pauses
 # the flags if it is below.
 #
 # **Marking guide.** 1: a date from their own output. 1: weeks are not independent draws. 1: many
