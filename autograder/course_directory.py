@@ -48,8 +48,11 @@ def file_away(course: Path, book: Gradebook, record: Record, rebuilt: Rebuilt) -
     submitted, shown = rebuilt.notebook(outputs=False), _for_formgrader(record, rebuilt)
     before, now = _answers(_path(course, "submitted", record)), _sources(submitted.cells)
     changed = {name for name, source in before.items() if now.get(name) != source}
+    answered = set(rebuilt.work())
+    if record.has_documents or rebuilt.has_stray_prose():
+        answered |= set(rebuilt.master.lab.questions)  # a person must say that these are blank
     # The gradebook comes first: after a kill, the files must still show what has changed.
-    gradebook.enter(book, record, rebuilt.work(), changed)
+    gradebook.enter(book, record, answered, changed)
     for step, notebook in (("autograded", shown), ("submitted", submitted)):
         path = _path(course, step, record)
         write(path, json.dumps(notebook, indent=1).encode())

@@ -16,6 +16,7 @@ from nbgrader.api import Gradebook
 from tqdm import tqdm
 
 from autograder import course_directory, gradebook, marking
+from autograder.doubts import doubts
 from autograder.intake import download, notebooks
 from autograder.intake.rebuild import Rebuilt, rebuild
 from autograder.intake.students import HandIn, Student, hand_ins
@@ -82,16 +83,26 @@ def mark(record: Record, rebuilt: Rebuilt, runner: Runner) -> Record:
         notes.append("nothing was attempted")
     elif not lab.exercises:
         notes.append("written answers only, to mark in formgrader")
-    found = Findings(notes + result.notes, rebuilt.repairs, rebuilt.concerns + result.concerns)
+    concerns = rebuilt.concerns + result.concerns + doubts(rebuilt, result.marks, modules)
+    found = Findings(notes + result.notes, rebuilt.repairs, concerns)
     return replace(record, marks=result.marks, grading=found)
 
 
 def record_of(submission: Submission, student: Student, key: str, late: bool) -> Record:
-    companions = json.dumps(submission.companions, sort_keys=True).encode()
-    digest = hashlib.sha256(submission.content + companions).hexdigest()
+    companions = json.dumps([submission.companions, submission.has_documents], sort_keys=True)
+    digest = hashlib.sha256(submission.content + companions.encode()).hexdigest()
     found = Findings(submission.notes, submission.repairs, submission.concerns)
     usable = digest if submission.content else ""
-    return Record(student, key, submission.lab, late, found, usable, submission.companions)
+    return Record(
+        student,
+        key,
+        submission.lab,
+        late,
+        found,
+        usable,
+        submission.companions,
+        submission.has_documents,
+    )
 
 
 def _refuse_overlap(source: Path, results: Results) -> None:
@@ -208,7 +219,7 @@ def _marked(
 def _version(lab: str) -> str:
     """Changes with the lab's text, and with the code that rebuilds and runs it."""
     here = Path(__file__).parent
-    files = sorted([*here.glob("intake/*.py"), *here.glob("running/*.py")])
+    files = sorted([*here.glob("intake/*.py"), *here.glob("running/*.py"), here / "doubts.py"])
     return _digest(json.dumps(master(lab).solved), *(f.read_text(encoding="utf-8") for f in files))
 
 

@@ -35,6 +35,7 @@ class Record:
     digest: str = ""
     """Of the notebook and its companions. Empty if there is nothing to grade."""
     companions: dict[str, str] = field(default_factory=dict)
+    has_documents: bool = False
     graded_as: str = ""
     """A digest of all that the marks depend on. Empty until they are safely in the gradebook."""
     marks: dict[str, Mark] | None = None

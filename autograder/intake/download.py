@@ -9,6 +9,7 @@ import zipfile
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
@@ -95,14 +96,17 @@ def _in_zip(archive: zipfile.ZipFile, most_bytes: int) -> list[File]:
         parts = tuple(_tidy(part) for part in name.split("/") if part not in ("", "."))
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name) and parts:
             raise Unreadable(f"names a path outside itself ({name[:100]!r})")
-        if parts and not any(map(CLUTTER.fullmatch, parts)):
+        kept = tuple(takewhile(lambda part: not CLUTTER.fullmatch(part), parts))
+        if kept and kept != parts:
+            files.append(File(kept, None))  # a student who handed in only clutter gets a row
+        elif kept:
             opener: Callable[[], IO[bytes]] = partial(archive.open, entry)
             if stat.S_ISLNK(entry.external_attr >> 16):
                 opener = _refuse_link
             files.append(File(parts, None if name.endswith("/") else opener))
     parents = {file.parts[:depth] for file in files for depth in range(len(file.parts))}
-    kept = [file for file in files if file.opener or file.parts not in parents]
-    return sorted(kept, key=lambda file: file.parts)
+    leaves = [file for file in files if file.opener or file.parts not in parents]
+    return sorted(leaves, key=lambda file: file.parts)
 
 
 def _in_folder(folder: Path, skip: Collection[Path], above: tuple[str, ...] = ()) -> Iterator[File]:

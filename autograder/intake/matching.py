@@ -4,51 +4,92 @@ import re
 from collections import Counter, defaultdict
 from functools import cache
 
+from nbformat import NotebookNode
+
 from autograder.intake.notebooks import Cell, Notebook
 from autograder.labs import check_id, labs
 from autograder.masters import Master, functions_in, grade_id, master
 
 ENOUGH = 3
 """Evidence that makes a notebook a lab: three of its cells, or one of its functions."""
+WHOLE = 1 / 3
+"""A notebook that has this share of a lab's cells is that lab, whatever else it holds."""
 
 
 def squeezed(source: str) -> str:
     return " ".join(source.split())
 
 
-def lab_of(notebook: Notebook) -> str:
-    """The lab with the most evidence, or "". The file's name is no evidence."""
-    signs = {sign for cell in notebook.cells for sign in (squeezed(cell.source), cell.grade_id)}
+def labs_in(notebook: Notebook) -> list[str]:
+    """The labs that a notebook is: several if they were joined. The file's name is no evidence."""
+    signs = {sign for cell in notebook.cells for sign in _signs(cell)}
+    shared = {name: len(signs & own) for name, own in _own_signs().items()}
+    if whole := [name for name, own in _own_signs().items() if shared[name] > WHOLE * len(own)]:
+        return whole
     defined = _functions(notebook)
     evidence = {
-        name: len(signs & _own_signs()[name])
+        name: shared[name]
         + ENOUGH * len(defined & set(lab.exercises))
         + (ENOUGH - 1) * (notebook.lab == name)
         for name, lab in labs().items()
     }
-    best = max(evidence, key=evidence.__getitem__, default="")
-    return best if evidence.get(best, 0) >= ENOUGH else ""
+    best = [name for name, count in evidence.items() if count == max(ENOUGH, *evidence.values())]
+    return best if len(best) == 1 else []
 
 
-def other_labs(notebook: Notebook, lab: str) -> list[str]:
-    """The labs, besides its own, to which a notebook seems to hold answers."""
-    extra = _functions(notebook) - functions_in("\n".join(master(lab).code))
-    return [name for name, other in labs().items() if len(extra & set(other.exercises)) > 1]
+def other_labs(notebook: Notebook) -> list[str]:
+    """The labs that a notebook is not, though it answers most of them. A few may be helpers."""
+    defined, own = _functions(notebook), labs_in(notebook)
+    return [
+        name
+        for name, lab in labs().items()
+        if name not in own and 2 * len(defined & set(lab.exercises)) > len(lab.exercises)
+    ]
+
+
+def part(notebook: Notebook, lab: str) -> list[Cell]:
+    """One lab's cells from a notebook that joins several, with any helpers from the others."""
+    joined = labs_in(notebook)
+    if len(joined) < 2:
+        return notebook.cells
+    kept, current = [], lab
+    for cell in notebook.cells:
+        owners = [name for name in joined if _signs(cell) & _own_signs()[name]]
+        current = owners[0] if len(owners) == 1 else current
+        if current == lab:
+            kept.append(cell)
+        elif (
+            cell.is_code
+            and cell.source not in master(current).code
+            and not functions_in(cell.source) & set(labs()[lab].exercises)
+        ):
+            kept.append(Cell(True, cell.source))
+    return kept
 
 
 def _functions(notebook: Notebook) -> set[str]:
     return functions_in("\n".join(cell.source for cell in notebook.cells if cell.is_code))
 
 
+def _signs(cell: Cell) -> set[str]:
+    """Its text, its id and its `def` lines: two labs may have a function of the same name."""
+    headers = re.findall(r"^def .*:", cell.source, re.MULTILINE)
+    return {squeezed(text) for text in (cell.source, cell.grade_id, *headers)} - {""}
+
+
 @cache
 def _own_signs() -> dict[str, set[str]]:
-    """For each lab, the cell texts and ids that no other lab has."""
+    """For each lab, the signs that no other lab has."""
     signs = {
-        name: {s for c in master(name).released.cells for s in (squeezed(c.source), grade_id(c))}
+        name: {sign for cell in master(name).released.cells for sign in _signs(as_cell(cell))}
         for name in labs()
     }
     counts = Counter(sign for each in signs.values() for sign in each)
-    return {name: {s for s in each if s and counts[s] == 1} for name, each in signs.items()}
+    return {name: {sign for sign in each if counts[sign] == 1} for name, each in signs.items()}
+
+
+def as_cell(ours: NotebookNode) -> Cell:
+    return Cell(ours.cell_type == "code", ours.source, grade_id=grade_id(ours))
 
 
 def match(cells: list[Cell], original: Master) -> dict[int, int]:
@@ -61,6 +102,9 @@ def match(cells: list[Cell], original: Master) -> dict[int, int]:
         worked = [
             i for i in candidates if squeezed(cells[i].source) != squeezed(ours[place].source)
         ]
+        # A copy of a cell keeps its name, though it may have become something else.
+        is_code = ours[place].cell_type == "code"
+        worked = [i for i in worked if cells[i].is_code == is_code] or worked
         if name in original.lab.exercises:
             worked = [i for i in worked if name in functions_in(cells[i].source)] or worked
         # Of copies, the last that was worked on is the answer. Any other cell keeps its first.

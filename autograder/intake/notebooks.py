@@ -36,15 +36,17 @@ def read(content: bytes) -> Notebook:
         saved = json.loads(content, strict=False)
     except (ValueError, RecursionError) as error:
         raise Unreadable(_why(content, error)) from error
-    found = dig(saved, "cells")
+    found, sheets = dig(saved, "cells"), dig(saved, "worksheets")
+    if found is None and isinstance(sheets, list) and sheets:  # nbformat 3
+        found = dig(sheets[0], "cells")
     if not isinstance(found, list):
-        raise Unreadable("is not a notebook in Jupyter's current format: it has no cells")
+        raise Unreadable("is not a notebook: it has no cells")
     if len(found) > MOST_CELLS:
         raise Unreadable(f"is over the limit of {MOST_CELLS:,} cells")
     cells = [
         Cell(
             cell.get("cell_type") == "code",
-            text(cell.get("source")).replace("\r\n", "\n"),
+            text(cell.get("source") or cell.get("input")).replace("\r\n", "\n"),
             text(cell.get("id") or dig(cell, "metadata", "id")),
             text(dig(cell, "metadata", "nbgrader", "grade_id")),
             cell,

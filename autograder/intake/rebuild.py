@@ -5,17 +5,19 @@ comes from the master, and so does any cell that is missing.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
 from autograder.intake import display
-from autograder.intake.matching import match, squeezed
+from autograder.intake.matching import as_cell, match, part, squeezed
 from autograder.intake.notebooks import CONFLICT, Cell, Notebook
 from autograder.masters import Master, functions_in, grade_id
 from autograder.running.job import Job
 
 NO_RESPONSE = "YOUR ANSWER HERE"
+SENTENCE = re.compile(r"(?:\b[^\W\d_]{1,30},? ){6}")
+ONE_STRING = re.compile(r"""\s*('{3}|"{3})(?:(?!\1).)*\1\s*""", re.DOTALL)
 
 
 @dataclass
@@ -33,6 +35,12 @@ class Slot:
     @property
     def changed(self) -> bool:
         return not self.ours or squeezed(self.cell.source) != squeezed(self.ours.source)
+
+    @property
+    def added(self) -> str:
+        """The lines that the student wrote."""
+        given = set(self.ours.source.splitlines()) if self.ours else set()
+        return "\n".join(line for line in self.cell.source.splitlines() if line not in given)
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,14 @@ class Rebuilt:
                 for name in {slot.name, *defined} & {*lab.exercises, *lab.questions}:
                     found[name] = squeezed(slot.cell.source)
         return found
+
+    def has_stray_prose(self) -> bool:
+        """Whether the student wrote words away from the answer cells, which may be answers."""
+        return any(
+            SENTENCE.search(slot.added) if slot.cell.is_code else slot.added.strip()
+            for slot in self.slots
+            if not slot.name
+        )
 
     def job(self) -> Job:
         code = [slot for slot in self.slots if slot.cell.is_code]
@@ -81,18 +97,24 @@ class Rebuilt:
 
 
 def rebuild(notebook: Notebook, master: Master) -> Rebuilt:
-    cells, ours = notebook.cells, master.released.cells
+    cells, ours = part(notebook, master.lab.name), master.released.cells
     found = match(cells, master)
     slots = _merged(cells, ours, found)
     repairs = _repairs(cells, master, found)
+    if cells is not notebook.cells:
+        repairs.append("taken out of a notebook that joins several labs")
     for position in reversed(range(len(slots))):
         slot = slots[position]
         if slot.ours and slot.name in master.checks:
             if extra := _added_to_check(slot, master):
                 slots.insert(position, Slot(Cell(True, extra)))
                 repairs.append(f"{slot.name} was edited, and is restored")
-            slot.cell = _cell(slot.ours)
+            slot.cell = replace(as_cell(slot.ours), saved=slot.cell.saved)
         elif slot.ours and slot.name and slot.cell.is_code != (slot.ours.cell_type == "code"):
+            if slot.cell.is_code and functions_in(slot.cell.source):
+                slots.insert(
+                    position, Slot(slot.cell)
+                )  # code in a written answer's cell still runs
             slot.cell = Cell(not slot.cell.is_code, slot.cell.source)
             repairs.append(f"the cell of {slot.name} was of the wrong type")
     for slot in [slot for slot in slots if slot.name in master.lab.questions]:
@@ -104,17 +126,13 @@ def rebuild(notebook: Notebook, master: Master) -> Rebuilt:
     return Rebuilt(master, slots, repairs, concerns)
 
 
-def _cell(ours: NotebookNode) -> Cell:
-    return Cell(ours.cell_type == "code", ours.source)
-
-
 def _merged(cells: list[Cell], ours: list[NotebookNode], found: dict[int, int]) -> list[Slot]:
     """The student's cells, with each missing one of the master's after the one that it followed."""
     places = {position: place for place, position in found.items()}
 
     def missing_after(place: int) -> list[Slot]:
         end = next((p for p in range(place + 1, len(ours)) if p in found), len(ours))
-        return [Slot(_cell(cell), cell) for cell in ours[place + 1 : end]]
+        return [Slot(as_cell(cell), cell) for cell in ours[place + 1 : end]]
 
     slots = missing_after(-1)
     for position, cell in enumerate(cells):
@@ -172,17 +190,16 @@ def _find_answer(question: Slot, slots: list[Slot]) -> bool:
     texts = [slot.cell.source for slot in beside if slot.cell.source.strip() != NO_RESPONSE]
     prompt = slots[max(start - 1, 0)]
     if prompt.ours and not prompt.name and not prompt.cell.is_code and prompt.changed:
-        asked = set(prompt.ours.source.splitlines())
-        texts.insert(0, "\n".join(x for x in prompt.cell.source.splitlines() if x not in asked))
+        texts.insert(0, prompt.added)
     answer = "\n\n".join(texts).strip()
     slots[start:end] = [s for s in slots[start:end] if not any(s is b for b in beside)]
     assert question.ours
     saved = beside[0].cell.saved if beside else {}
-    question.cell = Cell(False, answer, saved=saved) if answer else _cell(question.ours)
+    question.cell = Cell(False, answer, saved=saved) if answer else as_cell(question.ours)
     return bool(answer)
 
 
 def _is_prose(cell: Cell) -> bool:
     """Markdown, or a code cell of nothing but comments or one long string."""
     comments = all(line.lstrip()[:1] in ("", "#") for line in cell.source.splitlines())
-    return not cell.is_code or comments or bool(re.match(r"\s*('''|\"\"\")", cell.source))
+    return not cell.is_code or comments or bool(ONE_STRING.fullmatch(cell.source))

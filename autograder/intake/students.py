@@ -49,16 +49,20 @@ class HandIn:
 
 
 def hand_ins(files: list[File]) -> list[HandIn]:
-    found: dict[tuple[str, str], HandIn] = {}
+    found: dict[Student, HandIn] = {}
     for file in _unwrapped(files):
         student, parts, late = _owner(file)
-        # The id decides, because a name can change between two files.
-        identity = (student.platform, student.platform_id or student.name)
-        hand_in = found.setdefault(identity, HandIn(student))
+        hand_in = found.setdefault(student, HandIn(student))
         hand_in.late |= late
         if file.opener:
             hand_in.files.append(File(parts, file.opener))
     return sorted(found.values(), key=lambda hand_in: hand_in.student.label)
+
+
+def named_lab(file: str) -> str:
+    """The lab after which a file is named, as in `my-lab (1).ipynb`, or ""."""
+    stem = re.sub(r"^my-|[ -]*(\(\d+\)|\d+|copy\d*)$", "", PurePosixPath(file).stem.lower())
+    return stem if stem in labs() else ""
 
 
 def _owner(file: File) -> tuple[Student, tuple[str, ...], bool]:
@@ -102,6 +106,7 @@ def _unwrapped(files: list[File]) -> list[File]:
         CLASS_FOLDER.fullmatch(top)
         or "submitted" in folders
         or any((match := _canvas(name)) and match["name"] not in ours for name in loose)
+        or sum(name.endswith(".ipynb") and not named_lab(name) for name in loose) > 2
         or (len(folders) > 1 and not folders & ours)
     )
     beside = [file for file in files if len(file.parts) == 1]

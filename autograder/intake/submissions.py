@@ -4,18 +4,18 @@ import contextlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
-from autograder.intake import matching, notebooks
+from autograder.intake import matching, notebooks, scripts
 from autograder.intake.download import File, Unreadable, unzipped
 from autograder.intake.rebuild import rebuild
-from autograder.intake.students import HandIn
+from autograder.intake.students import HandIn, named_lab
 from autograder.labs import labs
 from autograder.masters import master
 
 MOST_NOTEBOOKS = 50
 COMPANION_BYTES = 200_000
 MOST_COMPANIONS = 20
+DOCUMENT = re.compile(r"(?!README|timestamp).*\.(pdf|html?|docx?|odt|pages|rtf|txt|md)", re.I)
 
 
 @dataclass
@@ -27,6 +27,8 @@ class Submission:
     """The notebook as handed in. Empty if there is none that can be graded."""
     companions: dict[str, str] = field(default_factory=dict)
     """The Python modules, Markdown files and nbgrader timestamp that came with it, by name."""
+    has_documents: bool = False
+    """Whether a file came with it in which there may be written answers."""
     notes: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)
@@ -38,6 +40,17 @@ class _Copy:
     content: bytes
     work: dict[str, str]
     also: list[str]
+    is_script: bool
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it is the course's own solution, handed in with the rest of a clone."""
+        return self.file.parts[-2:-1] == ("solutions",) and b"BEGIN SOLUTION" in self.content
+
+    def covers(self, other: "_Copy", lab: str) -> bool:
+        """Whether the other is a script that adds nothing: this one's export, or its module."""
+        extra = set(other.work) - set(self.work)
+        return other.is_script and not self.is_script and not extra & set(labs()[lab].exercises)
 
 
 def submissions(hand_in: HandIn) -> list[Submission]:
@@ -52,17 +65,21 @@ def submissions(hand_in: HandIn) -> list[Submission]:
     for file in (file for file in files if file.opener):
         content = b""
         try:
-            if not _is_notebook(file):
+            if is_script := not _is_notebook(file):
                 others.append(file)
-                continue
+                if not (content := scripts.as_notebook(file)):
+                    continue
             if sum(map(len, copies.values())) >= MOST_NOTEBOOKS:
                 troubles[""].append(f"only the first {MOST_NOTEBOOKS} notebooks were read")
                 break
-            notebook = notebooks.read(content := file.read())
-            if not (lab := matching.lab_of(notebook)):
+            notebook = notebooks.read(content := content or file.read())
+            if not (held := matching.labs_in(notebook)):
                 raise Unreadable("is none of this course's labs" if notebook.cells else "is empty")
-            work = rebuild(notebook, master(lab)).work()
-            copies[lab].append(_Copy(file, content, work, matching.other_labs(notebook, lab)))
+            for lab in held:
+                work = rebuild(notebook, master(lab)).work()
+                copies[lab].append(
+                    _Copy(file, content, work, matching.other_labs(notebook), is_script)
+                )
         except Unreadable as error:
             troubles[_meant_for(file, content)].append(f"{file.name} {error}")
 
@@ -92,17 +109,27 @@ def _meant_for(file: File, content: bytes) -> str:
     for name in labs():
         if re.search(rb'"lab":\s*"%s"' % re.escape(name.encode()), content):
             return name
-    stem = re.sub(r"^my-|[ -]*(\(\d+\)|\d+|copy\d*)$", "", PurePosixPath(file.name).stem.lower())
-    return stem if stem in labs() else ""
+    return named_lab(file.name)
 
 
 def _chosen(lab: str, copies: list[_Copy], troubles: list[str], others: list[File]) -> Submission:
+    solutions = [copy.file.name for copy in copies if copy.is_ours]
+    copies = [copy for copy in copies if not copy.is_ours] or copies
+    copies = [copy for copy in copies if not any(other.covers(copy, lab) for other in copies)]
     if not copies or troubles and not any(copy.work for copy in copies):
         # An untouched copy beside a broken one would give a 0 that was not earned.
         return Submission(lab, concerns=troubles + [f"{c.file.name} is untouched" for c in copies])
     *rest, best = sorted(copies, key=lambda copy: len(copy.work))
     chosen = Submission(lab, best.file.name, best.content, _companions(best.file, others))
+    documents = [file.name for file in others if DOCUMENT.fullmatch(file.parts[-1])]
+    chosen.has_documents = bool(documents) or best.is_script
     chosen.concerns += troubles
+    if solutions:
+        chosen.concerns.append(f"{solutions[0]} is the course's own solution")
+    if not best.work and (unread := [name for name in documents if not name.endswith(".md")]):
+        chosen.concerns.append(f"{best.file.name} is untouched, but the work may be in {unread[0]}")
+    if best.is_script:
+        chosen.repairs.append(f"read from the script {best.file.name}")
     chosen.concerns += [f"{best.file.name} also holds answers to {name}" for name in best.also]
     for copy in rest:
         if differing := sorted(
@@ -115,7 +142,9 @@ def _chosen(lab: str, copies: list[_Copy], troubles: list[str], others: list[Fil
         else:
             why = "adds nothing" if copy.work else "is untouched"
             chosen.repairs.append(f"graded {best.file.name}; {copy.file.name} {why}")
-    if best.file.parts[-1] not in (f"{lab}.ipynb", f"my-{lab}.ipynb") and not rest:
+    if best.file.parts[-1] not in (f"{lab}.ipynb", f"my-{lab}.ipynb") and not (
+        rest or best.is_script
+    ):
         chosen.notes.append(f"handed in as {best.file.name}")
     return chosen
 

@@ -33,6 +33,8 @@ class Job:
     """The position in `cells` of the check of each exercise that is still to be marked."""
     thorough: bool = False
     """Run all that the student wrote, whether or not an answer seems to depend on it."""
+    probing: bool = False
+    """Only see whether each function returns on one small input: is it slow, or endless?"""
     stopped: dict[str, str] = field(default_factory=dict)
     """The steps that ended an earlier run, and why. They are not tried again."""
 

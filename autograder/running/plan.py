@@ -34,8 +34,10 @@ class Route:
     """When to mark. The best counts: a helper may come later, and a scratch cell may spoil one."""
     superseded: int | None
     """The moment of its check, if the function is defined again after that."""
+    names: frozenset[str]
+    """The global names that it may need."""
     syntax_error: str
-    """Why a cell that it needs cannot run, if there is one."""
+    """Why part of a cell that it needs cannot run, if there is one."""
 
 
 def lines_of(job: Job, given: list[str]) -> list[Line]:
@@ -68,6 +70,7 @@ def routes(job: Job, lines: list[Line]) -> dict[str, Route]:
             frozenset(needed | shared),
             moments=(first, max(later)) if later else (first,),
             superseded=check if definitions and definitions[0] < check < first else None,
+            names=frozenset(names),
             syntax_error=_syntax_error(job, exercise, names),
         )
     return found

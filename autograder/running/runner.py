@@ -41,8 +41,9 @@ SETTINGS = {
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",  # the order of a set is the same at every run
 }
+PROBE_SHARE = 0.25
+"""Of the time limit, for one call on a small input."""
 MAY_LACK_A_STATEMENT = re.compile(r"(Name|Import|ModuleNotFound|FileNotFound)Error")
-MAY_BE_OUR_MACHINE = re.compile(r"(Import|ModuleNotFound|Permission)Error.*")
 
 
 class RunError(Exception):
@@ -62,6 +63,8 @@ class _Progress:
     marks: dict[str, Mark] = field(default_factory=dict)
     superseded: dict[str, Mark] = field(default_factory=dict)
     stopped: dict[str, str] = field(default_factory=dict)
+    broke: dict[str, str] = field(default_factory=dict)
+    slow: set[str] = field(default_factory=set)
     skipped: bool = False
     began: float = field(default_factory=time.monotonic)
 
@@ -88,6 +91,11 @@ class Runner:
         if doubtful and seen.skipped:
             again = dataclasses.replace(task, checks=doubtful, thorough=True)
             self._finish(lab, given, again, files, seen)
+        for name in task.checks.keys() - seen.marks.keys():
+            if "time limit" in seen.stopped.get(f"exercise {name}", ""):
+                probe = dataclasses.replace(task, checks={name: task.checks[name]}, probing=True)
+                if {"returned": name} in self._run(lab, given, probe, files)[0]:
+                    seen.slow.add(name)
         return _result(lab, seen)
 
     def stop(self) -> None:
@@ -119,6 +127,8 @@ class Runner:
                         pass
                     case {"skipped": True}:
                         seen.skipped = True
+                    case {"broke": str(name), "error": str(error)}:
+                        seen.broke[name] = _text(error)[:120]
                     case {"finished": str(name)}:
                         waiting.pop(name, None)
                     case {"exercise": str(name), "counts": counts, "mark": mark} if name in waiting:
@@ -145,7 +155,7 @@ class Runner:
                 name,
                 lab.name,
                 given,
-                self.limits.seconds,
+                self.limits.seconds * (PROBE_SHARE if task.probing else 1),
                 self.limits.megabytes,
                 fork=CAN_FORK,
                 confine=confinement.available(),
@@ -228,8 +238,10 @@ def _result(lab: Lab, seen: _Progress) -> Result:
             notes.append(f"{name} was stopped at the memory limit")
             message = f"{mark.message}\n\nThat is past the grader's memory limit."
             mark = dataclasses.replace(mark, message=message)
-        if found := MAY_BE_OUR_MACHINE.search(mark.message):
-            concerns.append(f"{name} needs what the grader lacks or refuses ({found[0][:120]})")
+        if name in seen.slow:
+            concerns.append(f"{name} works on a small input, and may need a longer --time-limit")
+        if name in seen.broke and mark.points < worth:
+            concerns.append(f"the check of {name} broke on this answer ({seen.broke[name]})")
         if name in seen.superseded and seen.superseded[name].points > mark.points:
             concerns.append(
                 f"{name} is defined again after its check, and that last definition counts; "

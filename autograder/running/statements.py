@@ -1,22 +1,29 @@
 """Split a code cell into its top-level statements, and see which names each reads and changes."""
 
 import ast
+import contextlib
 import re
 import symtable
+import tokenize
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 # These magics run ordinary Python in the notebook's namespace.
 CELL_WRAPPER = re.compile(r"\A\s*%%(time|capture|prun)\b.*")
+EXPORTED_WRAPPER = re.compile(
+    r"^get_ipython\(\)\.run_cell_magic\('(?:time|capture|prun)', '[^']*', (.*)\)$", re.MULTILINE
+)
 LINE_WRAPPER = re.compile(r"^([ \t]*(?:[\w, ]+=[ \t]*)?)%time[ \t]+", re.MULTILINE)
 # Ways to reach a name, or to make a module, that reading the code cannot follow.
 OPAQUE_NAMES = {"exec", "eval", "globals", "locals", "vars", "setattr", "builtins", "__builtins__"}
 OPAQUE_MAGIC = re.compile(r"_magic\('(run|store|writefile|file|load_ext|env)'|\b__main__\.")
 SETTING = re.compile(r"seed|set|register|filter|append|insert|chdir", re.IGNORECASE)
+STATEMENT_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
+MOST_PIECES = 20
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -68,7 +75,29 @@ class ParsedCell:
 
 @cache
 def parse(source: str) -> ParsedCell:
-    python = LINE_WRAPPER.sub(r"\1", CELL_WRAPPER.sub("", source))
+    """The cell's statements. A syntax error costs only the statement that it is in."""
+    with contextlib.suppress(SyntaxError, ValueError):
+        source = EXPORTED_WRAPPER.sub(lambda call: str(ast.literal_eval(call[1])), source)
+    source = LINE_WRAPPER.sub(r"\1", CELL_WRAPPER.sub("", source))
+    whole = _parse(source)
+    if not whole.error:
+        return whole
+    pieces, kept = [piece for piece in STATEMENT_START.split(source) if piece], []
+    start = 0
+    while start < len(pieces):
+        # A piece may be only part of a statement: a decorator, or a line of a long string.
+        for end in range(start + 1, min(start + MOST_PIECES, len(pieces)) + 1):
+            if not (cell := _parse("".join(pieces[start:end]))).error:
+                kept.append(cell.python)
+                break
+        else:
+            end = start + 1
+            kept.append("#\n" * pieces[start].count("\n"))
+        start = end
+    return replace(_parse("".join(kept)), error=whole.error)
+
+
+def _parse(python: str) -> ParsedCell:
     try:
         with warnings.catch_warnings(action="ignore"):
             python = TransformerManager().transform_cell(python)
@@ -77,7 +106,7 @@ def parse(source: str) -> ParsedCell:
         line = (error.text or "").strip()[:200]
         where = f" on line {error.lineno} of the cell: {line}" if line else ""
         return ParsedCell(python, error=f"{type(error).__name__} ({error.msg}){where}")
-    except (ValueError, RecursionError, MemoryError) as error:
+    except (ValueError, RecursionError, MemoryError, tokenize.TokenError) as error:
         return ParsedCell(python, error=f"{type(error).__name__} ({error})")
 
 

@@ -1,6 +1,7 @@
 """One run of one notebook. Everything here shares a process with the student's code."""
 
 import ast
+import builtins
 import contextlib
 import dataclasses
 import importlib
@@ -11,8 +12,10 @@ import random
 import re
 import sys
 import tempfile
+from collections.abc import Generator
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn, TextIO
 
 import numpy as np
@@ -21,10 +24,13 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder import marking
+from autograder.labs import labs
 from autograder.running import confinement, job, plan
 from autograder.running.job import Job, Request
 from autograder.running.statements import parse
 from autograder.running.visible import visible
+from labkit.checks import exercises
+from labkit.checks.trials import trial
 from labkit.orders import folder as data_folder
 
 POPULAR = ("scipy.stats", "sklearn.metrics", "sklearn.calibration", "matplotlib.pyplot")
@@ -57,12 +63,24 @@ def prepare(request: Request) -> None:
 
 @cache
 def _load(lab: str, given: tuple[str, ...], popular: bool) -> None:
-    shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
+    Shell.instance(config=Config(HistoryManager={"enabled": False}))
     marking.preload(lab)
-    for statement in (s for source in given for s in parse(source).statements if s.is_import):
-        exec(statement.text, shell.user_ns)  # so a slip in the cell of imports costs nothing
+    _imports(given)
     for module in POPULAR if popular else ():
         importlib.import_module(module)
+
+
+@cache
+def _imports(given: tuple[str, ...]) -> dict[str, Any]:
+    """What the lab's own imports define. Each lab has its own, or marks would depend on order."""
+    names: dict[str, Any] = {}
+    for statement in (s for source in given for s in parse(source).statements if s.is_import):
+        exec(statement.text, {}, names)
+    return names
+
+
+def _is_tool(value: object) -> bool:
+    return callable(value) or isinstance(value, ModuleType)
 
 
 def work(request: Request) -> NoReturn:
@@ -106,6 +124,12 @@ class Run:
         self.lab, self.task, self.events = request.lab, task, events
         self.tell(step="reading")
         self.shell = Shell.instance()
+        imports = _imports(tuple(request.given))
+        self.shell.user_ns.update(imports)  # so a slip in the cell of imports costs nothing
+        self.tools = {k: v for k, v in (vars(builtins) | imports).items() if _is_tool(v)}
+        """The last function or module that each name stood for."""
+        self.early: list[tuple[str, plan.Line, str]] = []
+        """Statements to run again once a later cell has defined the name that they lacked."""
         self.lines = plan.lines_of(task, request.given)
         self.open = plan.routes(task, self.lines)
         self.functions: dict[str, Any] = {}
@@ -132,19 +156,29 @@ class Run:
         if step in self.task.stopped:
             self.failures[line] = self.task.stopped[step]
             return
+        binds, namespace = line.statement.binds, self.shell.user_ns
+        if line.statement.is_stub and binds <= set(self.functions):
+            return  # the answer came from an import, or under another name
         self.tell(step=step)
+        self.early = [each for each in self.early if not binds & each[1].statement.binds]
         name, python = f"<cell {line.cell + 1}>", parse(self.task.cells[line.cell]).python
         linecache.cache[name] = (len(python), None, python.splitlines(keepends=True), name)
-        namespace = self.shell.user_ns
         try:
             exec(self.shell.compile(ast.Module([line.statement.node], []), name, "exec"), namespace)
+            self.failures.pop(line, None)
         except BaseException as error:
             self.failures[line] = f"raised {type(error).__name__}: {str(error)[:200]}"
+            if isinstance(error, NameError) and error.name and error.name not in namespace:
+                self.early.append((error.name, line, step))
+        self.tools |= {name: namespace[name] for name in binds if _is_tool(namespace.get(name))}
         for exercise in self.task.answers:
             if callable(namespace.get(exercise)):
                 self.functions[exercise] = namespace[exercise]
         # `table = table(...)` in a scratch cell does not take back the function.
         namespace.update(self.functions)
+        while ready := next((each for each in self.early if each[0] in namespace), None):
+            self.early.remove(ready)
+            self.execute(*ready[1:])
 
     def mark(self, exercise: str, route: plan.Route, cell: int) -> bool:
         """Report each mark as it arrives, and say whether it was full."""
@@ -153,14 +187,41 @@ class Run:
         if step in self.task.stopped:
             return False
         self.tell(step=step)
-        for mark in marking.attempts(self.lab, exercise, self.shell.user_ns):
-            explained = self.explain(mark, exercise, route)
-            fields = dataclasses.asdict(explained)
-            fields["message"] = explained.message[: job.MESSAGE_CHARACTERS]
-            self.tell(exercise=exercise, counts=counts, mark=fields)
-            if mark.points == mark.max_points:
-                return True
+        if self.task.probing:
+            known = exercises.visible(self.lab)[exercise]
+            trial(self.functions[exercise], known, known.cases[0])
+            self.tell(returned=exercise)
+            return True
+        with contextlib.closing(self.attempts(exercise, route)) as attempts:
+            for mark in attempts:
+                explained = self.explain(mark, exercise, route)
+                fields = dataclasses.asdict(explained)
+                fields["message"] = explained.message[: job.MESSAGE_CHARACTERS]
+                self.tell(exercise=exercise, counts=counts, mark=fields)
+                if mark.points == mark.max_points:
+                    return True
         return False
+
+    def attempts(self, exercise: str, route: plan.Route) -> Generator[marking.Mark, None, None]:
+        """Marks as the notebook stands, then without scratch values such as `sum = 0`."""
+        namespace = self.shell.user_ns
+        hidden = {
+            name: namespace[name]
+            for name in route.names & self.tools.keys() & namespace.keys()
+            if not _is_tool(namespace[name])
+        }
+        try:
+            yield from marking.attempts(self.lab, exercise, namespace)
+            if hidden:
+                namespace.update({name: self.tools[name] for name in hidden})
+                yield from marking.attempts(self.lab, exercise, namespace)
+        except Exception as error:
+            # Its text could quote a hidden test, and the student will see the note.
+            self.tell(broke=exercise, error=type(error).__name__)
+            worth = labs()[self.lab].exercises[exercise]
+            yield marking.Mark(0, worth, "failed", "The check could not judge this answer.", "")
+        finally:
+            namespace.update(hidden)
 
     def explain(self, mark: marking.Mark, exercise: str, route: plan.Route) -> marking.Mark:
         """Add what the checks cannot see: that code which the answer needs did not run."""
@@ -171,8 +232,9 @@ class Run:
             for line, why in self.failures.items()
             if line.own and missing & line.statement.binds
         ]
-        if missing and route.syntax_error:
-            causes.append((f"A cell cannot run, because of a {route.syntax_error}", SYNTAX))
+        if route.syntax_error and mark.outcome != "passed":
+            cause = f"Part of a cell cannot run, because of a {route.syntax_error}"
+            causes.append((cause, SYNTAX if missing else mark.mistake))
         if not causes:
             return mark
         cause, label = causes[-1]

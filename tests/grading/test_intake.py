@@ -4,8 +4,9 @@ import zipfile
 import pytest
 from nbformat import v4
 
+from autograder.checks.answers import model_answer
 from autograder.intake import download, notebooks
-from autograder.intake.matching import lab_of
+from autograder.intake.matching import labs_in
 from autograder.intake.rebuild import rebuild
 from autograder.intake.students import Student, hand_ins
 from autograder.intake.submissions import submissions
@@ -73,6 +74,7 @@ def test_whose_file_it_is(tmp_path, pack, name, student, file, late):
         ["class/ann/lab.ipynb", "class/bo/lab.ipynb"],
         ["submitted/ann/lab/lab.ipynb", "submitted/bo/lab/lab.ipynb", "source/lab/lab.ipynb"],
         ["a,b/lab.ipynb", "a;b/lab.ipynb"],
+        ["ann_2025_01_lab.ipynb", "bo_2025_01_lab.ipynb"],
     ],
 )
 def test_two_students_stay_two(tmp_path, names):
@@ -85,6 +87,17 @@ def test_two_students_stay_two(tmp_path, names):
 def test_a_key_is_a_safe_folder_name(name):
     key = Student(name).key
     assert key != name and len(key) < 70 and not set(key) & set("/\\.<>*[]=")
+
+
+def test_a_zipped_folder_of_loose_files_is_a_class(tmp_path):
+    files = {f"week 4/{name}.ipynb": "{}" for name in ("ann", "bo", "cy")}
+    assert [who for who, *_ in owners(zip_of(tmp_path / "in.zip", files))] == ["ann", "bo", "cy"]
+
+
+def test_a_student_who_handed_in_only_clutter_is_not_lost(tmp_path):
+    files = {"ann/lab.ipynb": "{}", "ann/.git/HEAD": "", "bo/._lab.ipynb": ""}
+    found = owners(zip_of(tmp_path / "in.zip", files))
+    assert found == [("ann", ["lab.ipynb"], False), ("bo", [], False)]
 
 
 def test_an_empty_folder_is_a_student_who_handed_in_nothing(tmp_path):
@@ -128,7 +141,7 @@ def test_a_link_is_not_followed(tmp_path):
 @pytest.mark.parametrize("lab", labs())
 def test_a_lab_is_told_by_its_content_alone(lab):
     for notebook in (answered(lab, {}), labs()[lab].solved()):
-        assert lab_of(notebooks.read(as_bytes(stripped(notebook)))) == lab
+        assert labs_in(notebooks.read(as_bytes(stripped(notebook)))) == [lab]
 
 
 @pytest.mark.parametrize("lab", labs())
@@ -136,6 +149,23 @@ def test_a_sound_notebook_needs_no_repair(lab):
     assert rebuilt(answered(lab, {}), lab).work() == {}
     for notebook in (answered(lab, {}), labs()[lab].solved()):
         assert rebuilt(notebook, lab).repairs == []
+
+
+@pytest.mark.parametrize("lab", ["lab", "credit-lab"])
+def test_a_function_that_two_labs_have_is_told_by_its_arguments(lab):
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(model_answer(lab, "slice_report"))])
+    assert labs_in(notebooks.read(as_bytes(notebook))) == [lab]
+
+
+def test_a_project_that_reuses_a_whole_lab_is_still_the_project():
+    notebook = answered("project", {})
+    notebook.cells += [v4.new_code_cell(model_answer("lab", n)) for n in labs()["lab"].exercises]
+    assert labs_in(notebooks.read(as_bytes(stripped(notebook)))) == ["project"]
+
+
+def test_an_untouched_notebook_beside_a_pdf_goes_to_a_person(tmp_path):
+    [found] = handed_in(tmp_path, {"lab.ipynb": answered("lab", {}), "my-lab.pdf": "%PDF"})
+    assert found.concerns == ["lab.ipynb is untouched, but the work may be in my-lab.pdf"]
 
 
 def test_two_different_attempts_go_to_a_person(tmp_path):
