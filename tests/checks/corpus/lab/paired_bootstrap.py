@@ -1,0 +1,153 @@
+import random
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import resample
+
+
+# %% right: default_rng and positions
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% right: DataFrame.sample
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    df = pd.DataFrame({"y": np.asarray(y), "a": np.asarray(scores_a), "b": np.asarray(scores_b)})
+    state = np.random.RandomState(seed)
+    rows = []
+    for _ in range(n_resamples):
+        d = df.sample(frac=1, replace=True, random_state=state)
+        rows.append([metric(d["y"], d["a"]), metric(d["y"], d["b"])])
+    table = pd.DataFrame(rows, columns=["a", "b"])
+    return table.assign(gain=table["a"] - table["b"])
+
+
+# %% right: the random module and lists
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    rng = random.Random(seed)
+    orders = list(zip(y, scores_a, scores_b, strict=True))
+    rows = []
+    for _ in range(n_resamples):
+        drawn = rng.choices(orders, k=len(orders))
+        labels, a, b = (list(column) for column in zip(*drawn, strict=True))
+        rows.append([metric(labels, a), metric(labels, b)])
+    table = pd.DataFrame(rows, columns=["a", "b"])
+    return table.assign(gain=table["a"] - table["b"])
+
+
+# %% right: scikit-learn, with a seed for each resample
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    rows = []
+    for i in range(n_resamples):
+        labels, a, b = resample(y, scores_a, scores_b, random_state=seed + i)
+        rows.append([metric(labels, a), metric(labels, b)])
+    table = pd.DataFrame(rows, columns=["a", "b"])
+    return table.assign(gain=table["a"] - table["b"])
+
+
+# %% wrong: each model gets its own resample
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        j = rng.integers(0, len(y), len(y))
+        a, b = metric(y[i], sa[i]), metric(y[j], sb[j])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: never draws the last row
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y) - 1, len(y))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: the seed is fixed
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(0)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: skips resamples with no late order
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        if y[i].sum() == 0:
+            continue
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: without replacement
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.choice(len(y), len(y), replace=False)
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: redraws until there is a late order
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        while y.any() and not y[i].any():
+            i = rng.integers(0, len(y), len(y))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: drops NaN rows
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), len(y))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"]).dropna()
+
+
+# %% wrong: at most 1000 rows
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, sa, sb = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for _ in range(n_resamples):
+        i = rng.integers(0, len(y), min(len(y), 1000))
+        a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
+        rows.append((a, b, a - b))
+    return pd.DataFrame(rows, columns=["a", "b", "gain"])

@@ -1,0 +1,140 @@
+import math
+
+import numpy as np
+import pandas as pd
+
+
+# %% right: groupby and agg
+def slice_report(frame, by, threshold):
+    df = frame.copy()
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by, dropna=False)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / out["positives"]
+    return out
+
+
+# %% right: apply, with a name for the missing
+def slice_report(frame, by, threshold):
+    def summary(g):
+        flag = g["score"] >= threshold
+        return pd.Series(
+            {
+                "n": len(g),
+                "positives": g["late"].sum(),
+                "flagged": flag.mean(),
+                "precision": g["late"][flag].mean(),
+                "recall": flag[g["late"] == 1].mean(),
+            }
+        )
+
+    return frame.groupby(frame[by].astype(object).fillna("unknown"), sort=False).apply(summary)
+
+
+# %% right: plain dictionaries, None for the missing
+def slice_report(frame, by, threshold):
+    held = {}
+    for key, late, s in zip(frame[by], frame["late"], frame["score"], strict=True):
+        held.setdefault(None if pd.isna(key) else key, []).append((late, s >= threshold))
+    rows = []
+    for pairs in held.values():
+        late, flags = sum(a for a, _ in pairs), sum(b for _, b in pairs)
+        caught = sum(a * b for a, b in pairs)
+        rows.append(
+            [
+                len(pairs),
+                late,
+                flags / len(pairs),
+                caught / flags if flags else math.nan,
+                caught / late if late else math.nan,
+            ]
+        )
+    return pd.DataFrame(rows, list(held), ["n", "positives", "flagged", "precision", "recall"])
+
+
+# %% right: factorize and bincount
+def slice_report(frame, by, threshold):
+    codes, labels = pd.factorize(frame[by], use_na_sentinel=False)
+    late, flag = frame["late"].to_numpy(), frame["score"].to_numpy() >= threshold
+    n, pos, flags, hit = (np.bincount(codes, w) for w in (None, late, flag, late * flag))
+    columns = {"n": n, "positives": pos, "flagged": flags / n, "caught": hit}
+    return pd.DataFrame(columns, index=labels).assign(precision=hit / flags, recall=hit / pos)
+
+
+# %% wrong: drops the missing
+def slice_report(frame, by, threshold):
+    df = frame.copy()
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / out["positives"]
+    return out
+
+
+# %% wrong: writes on the frame
+def slice_report(frame, by, threshold):
+    df = frame
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by, dropna=False)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / out["positives"]
+    return out
+
+
+# %% wrong: zero for undefined rates
+def slice_report(frame, by, threshold):
+    df = frame.copy()
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by, dropna=False)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / out["positives"]
+    return out.fillna(0)
+
+
+# %% wrong: recall over all late orders
+def slice_report(frame, by, threshold):
+    df = frame.copy()
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by, dropna=False)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / df["late"].sum()
+    return out
+
+
+# %% wrong: compares with NaN, so that slice is empty
+def slice_report(frame, by, threshold):
+    def summary(g):
+        flag = g["score"] >= threshold
+        return pd.Series(
+            {
+                "n": len(g),
+                "positives": g["late"].sum(),
+                "flagged": flag.mean(),
+                "precision": g["late"][flag].mean(),
+                "recall": flag[g["late"] == 1].mean(),
+            }
+        )
+
+    return pd.DataFrame({v: summary(frame[frame[by] == v]) for v in frame[by].unique()}).T
+
+
+# %% wrong: slices as a column
+def slice_report(frame, by, threshold):
+    df = frame.copy()
+    df["flag"] = df["score"] >= threshold
+    df["caught"] = df["flag"] & (df["late"] == 1)
+    g = df.groupby(by, dropna=False)
+    out = g.agg(n=("late", "size"), positives=("late", "sum"), flagged=("flag", "mean"))
+    out["precision"] = g["caught"].sum() / g["flag"].sum()
+    out["recall"] = g["caught"].sum() / out["positives"]
+    return out.reset_index()

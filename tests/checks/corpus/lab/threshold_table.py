@@ -1,0 +1,121 @@
+import math
+
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+
+# %% right: a loop over NumPy masks
+def threshold_table(y, scores, thresholds):
+    y, scores = np.asarray(y), np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores >= t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if flag.any() else np.nan
+        recall = caught / y.sum() if y.any() else np.nan
+        rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)
+
+
+# %% right: scikit-learn with an extra column
+def threshold_table(y, scores, thresholds):
+    table = pd.DataFrame(index=pd.Index(thresholds, name="cut"))
+    for t in thresholds:
+        pred = (np.asarray(scores) >= t).astype(int)
+        table.loc[t, "recall"] = metrics.recall_score(y, pred, zero_division=np.nan)
+        table.loc[t, "precision"] = metrics.precision_score(y, pred, zero_division=np.nan)
+        table.loc[t, "count"] = pred.sum()
+        table.loc[t, "flagged"] = pred.mean()
+    return table
+
+
+# %% right: broadcasting, with warnings for 0 / 0
+def threshold_table(y, scores, thresholds):
+    flags = np.asarray(scores)[None, :] >= thresholds[:, None]
+    caught = flags @ np.asarray(y, dtype=float)
+    columns = {
+        "flagged": flags.mean(axis=1),
+        "precision": caught / flags.sum(axis=1),
+        "recall": caught / np.sum(y),
+    }
+    return pd.DataFrame(columns, index=thresholds)
+
+
+# %% right: plain lists in a frame of objects
+def threshold_table(y, scores, thresholds):
+    table = pd.DataFrame(index=list(thresholds), columns=["flagged", "precision", "recall"])
+    for t in thresholds:
+        picked = [label for label, s in zip(y, scores, strict=True) if s >= t]
+        print(t, len(picked))
+        table.loc[t] = [
+            len(picked) / len(y),
+            sum(picked) / len(picked) if picked else math.nan,
+            sum(picked) / sum(y) if sum(y) else math.nan,
+        ]
+    return table
+
+
+# %% wrong: strictly above
+def threshold_table(y, scores, thresholds):
+    y, scores = np.asarray(y), np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores > t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if flag.any() else np.nan
+        recall = caught / y.sum() if y.any() else np.nan
+        rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)
+
+
+# %% wrong: zero for an undefined rate
+def threshold_table(y, scores, thresholds):
+    y, scores = np.asarray(y), np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores >= t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if flag.any() else 0.0
+        recall = caught / y.sum() if y.any() else 0.0
+        rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)
+
+
+# %% wrong: a count of flags
+def threshold_table(y, scores, thresholds):
+    y, scores = np.asarray(y), np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores >= t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if flag.any() else np.nan
+        recall = caught / y.sum() if y.any() else np.nan
+        rows.append({"flagged": flag.sum(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)
+
+
+# %% wrong: Series matched by label
+def threshold_table(y, scores, thresholds):
+    y, scores = pd.Series(y), pd.Series(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores >= t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if flag.any() else np.nan
+        recall = caught / y.sum() if y.any() else np.nan
+        rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)
+
+
+# %% wrong: precision is NaN whenever nothing is caught
+def threshold_table(y, scores, thresholds):
+    y, scores = np.asarray(y), np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        flag = scores >= t
+        caught = (flag & (y == 1)).sum()
+        precision = caught / flag.sum() if caught else np.nan
+        recall = caught / y.sum() if y.any() else np.nan
+        rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
+    return pd.DataFrame(rows, index=thresholds)

@@ -1,0 +1,67 @@
+# %% right: nsmallest and nlargest
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1) & (frame["score"] < threshold)]
+    alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
+    return misses.nsmallest(k, "score"), alarms.nlargest(k, "score")
+
+
+# %% right: query, sort and a fresh index
+def worst_mistakes(frame, threshold, k=10):
+    ranked = frame.sort_values("score")
+    misses = ranked.query("late == 1 and score < @threshold")
+    alarms = ranked.query("late == 0 and score >= @threshold").iloc[::-1]
+    return misses.head(k).reset_index(drop=True), alarms.head(k).reset_index(drop=True)
+
+
+# %% right: sorted positions
+def worst_mistakes(frame, threshold, k=10):
+    late, score = list(frame["late"]), list(frame["score"])
+    order = sorted(range(len(frame)), key=lambda i: score[i])
+    misses = [i for i in order if late[i] and score[i] < threshold]
+    alarms = [i for i in reversed(order) if not late[i] and score[i] >= threshold]
+    return frame.iloc[misses[:k]], frame.iloc[alarms[:k]]
+
+
+# %% right: an extra column for confidence
+def worst_mistakes(frame, threshold, k=10):
+    df = frame.assign(confidence=(frame["score"] - frame["late"]).abs())
+    wrong = df[(df["score"] >= threshold) != (df["late"] == 1)]
+    wrong = wrong.sort_values("confidence", ascending=False)
+    return tuple(wrong[wrong["late"] == label].head(k) for label in (1, 0))
+
+
+# %% wrong: misses nearest the threshold
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1) & (frame["score"] < threshold)]
+    alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
+    return misses.nlargest(k, "score"), alarms.nlargest(k, "score")
+
+
+# %% wrong: never looks at the threshold
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1)]
+    alarms = frame[(frame["late"] == 0)]
+    return misses.nsmallest(k, "score"), alarms.nlargest(k, "score")
+
+
+# %% wrong: a score on the threshold is a miss
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1) & (frame["score"] <= threshold)]
+    alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
+    return misses.nsmallest(k, "score"), alarms.nlargest(k, "score")
+
+
+# %% wrong: fetches rows by label
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1) & (frame["score"] < threshold)]
+    alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
+    return frame.loc[misses["score"].nsmallest(k).index], frame.loc[
+        alarms["score"].nlargest(k).index
+    ]
+
+
+# %% wrong: the tail is not reversed
+def worst_mistakes(frame, threshold, k=10):
+    misses = frame[(frame["late"] == 1) & (frame["score"] < threshold)]
+    alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
+    return misses.nsmallest(k, "score"), alarms.sort_values("score").tail(k)
