@@ -55,7 +55,7 @@ def file_away(course: Path, book: Gradebook, record: Record, rebuilt: Rebuilt) -
     gradebook.enter(book, record, answered, changed)
     for step, notebook in (("autograded", shown), ("submitted", submitted)):
         path = _path(course, step, record)
-        write(path, json.dumps(notebook, indent=1).encode())
+        write(path, json.dumps(notebook).encode())
         for name, text in record.companions.items():
             if name.endswith(".py") or name == "timestamp.txt" and gradebook.timestamp(record):
                 write(path.with_name(name), text.encode())

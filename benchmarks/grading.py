@@ -1,6 +1,7 @@
 """Time `autograder grade` on made-up students who each hand in a different attempt at a lab.
 
-python benchmarks/grading.py stock    against `nbgrader autograde` on one core, then with more jobs
+python benchmarks/grading.py stock    against `nbgrader autograde` on one core
+python benchmarks/grading.py jobs     200 submissions on one core, then on more
 python benchmarks/grading.py scale    time and memory for 100 and for 1,000 submissions
 
 Each time is of a whole command, from a cold start. It needs Linux, to pin a command to one core.
@@ -99,15 +100,25 @@ def against_stock(folder: Path, lab: str, count: int) -> None:
             for student in book.students
             for name in labs()[lab].exercises
         }
-    for jobs in (n for n in (1, 2, 4, 8) if n <= len(CORES)):
-        cost, marks = grade(folder, jobs)
-        print(cost.line(f"autograder grade --jobs {jobs}", count), end="   ")
-        by_clock, by_processor = stock.seconds / cost.seconds, stock.processor / cost.processor
-        print(f"{by_clock:.1f} times as fast; {by_processor:.1f} by processor time", flush=True)
-        if marks != expected:
-            sys.exit(f"The marks differ: {sorted(marks.items() ^ expected.items())}")
+    cost, marks = grade(folder, jobs=1)
+    print(cost.line("autograder grade --jobs 1", count))
+    by_clock, by_processor = stock.seconds / cost.seconds, stock.processor / cost.processor
+    print(f"{by_clock:.1f} times as fast by the clock, and {by_processor:.1f} by processor time.")
+    if marks != expected:
+        sys.exit(f"The marks differ: {sorted(marks.items() ^ expected.items())}")
     short = sum(points < labs()[lab].exercises[name] for (_, name), points in expected.items())
     print(f"All {len(expected)} marks agree; {short} of them are below full marks.")
+
+
+def more_jobs(folder: Path, lab: str, count: int) -> None:
+    hand_in(folder, lab, count)
+    alone, expected = grade(folder, jobs=1)
+    print(alone.line("--jobs 1", count), flush=True)
+    for jobs in (n for n in (2, 4, 8) if n <= len(CORES)):
+        cost, marks = grade(folder, jobs)
+        print(cost.line(f"--jobs {jobs}", count), f"  {alone.seconds / cost.seconds:.2f} times")
+        if marks != expected:
+            sys.exit("The marks differ.")
 
 
 def scale(folder: Path, lab: str, counts: list[int]) -> None:
@@ -121,13 +132,15 @@ def scale(folder: Path, lab: str, counts: list[int]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["stock", "scale"])
+    parser.add_argument("what", choices=["stock", "jobs", "scale"])
     parser.add_argument("--lab", default="lab")
-    parser.add_argument("--count", type=int, nargs="+", help="default: 40, or 100 1000")
+    parser.add_argument("--count", type=int, nargs="+", help="default: 40; 200; or 100 1000")
     args = parser.parse_args()
     print(orders.load().source, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         if args.what == "stock":
             against_stock(Path(scratch), args.lab, (args.count or [40])[0])
+        elif args.what == "jobs":
+            more_jobs(Path(scratch), args.lab, (args.count or [200])[0])
         else:
             scale(Path(scratch), args.lab, args.count or [100, 1000])

@@ -34,7 +34,10 @@ class Slot:
 
     @property
     def changed(self) -> bool:
-        return not self.ours or squeezed(self.cell.source) != squeezed(self.ours.source)
+        if not self.ours:
+            return True
+        theirs, given = self.cell.source, self.ours["source"]
+        return theirs != given and squeezed(theirs) != squeezed(given)
 
     @property
     def added(self) -> str:
