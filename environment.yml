@@ -16,6 +16,7 @@ dependencies:
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pandas>=2.2
+  - pillow>=10
   - platformdirs>=4
   - psutil>=6
   - pyarrow>=17
@@ -23,6 +24,11 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - tqdm>=4.66
+  # for the site
+  - furo
+  - latex2mathml
+  - myst-nb
+  - sphinx>=8
   # for the tests
   - hatchling>=1.26
   - hypothesis

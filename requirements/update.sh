@@ -6,5 +6,5 @@ cd "$(dirname "$0")"
 pin() { uv pip compile ../pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate "$@"; }
 pin --all-extras -c constraints.txt -o dev.txt "$@"
 # The smaller sets take their versions from the largest, so that installing one never undoes another.
-pin --extra test -c dev.txt -o test.txt
+pin --extra test --extra site -c dev.txt -o test.txt
 pin -c dev.txt -o run.txt

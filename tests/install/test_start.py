@@ -118,7 +118,7 @@ def pinned(group):
 
 @pytest.mark.parametrize(
     ("group", "extras"),
-    [("run", []), ("test", ["test"]), ("dev", PROJECT["optional-dependencies"])],
+    [("run", []), ("test", ["test", "site"]), ("dev", PROJECT["optional-dependencies"])],
 )
 def test_the_pins_follow_pyproject(group, extras):
     pins = pinned(group)
@@ -131,4 +131,4 @@ def test_the_pins_follow_pyproject(group, extras):
 def test_conda_follows_pyproject():
     listed = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     conda = {Requirement(line.replace("-base", "")) for line in listed if isinstance(line, str)}
-    assert set(wanted("test")) - conda == set()
+    assert set(wanted("test", "site")) - conda == set()
