@@ -16,6 +16,7 @@ from labkit import checks
 from labkit.checks import swaps
 from labkit.checks.diagnosis import FAILED, PARTIAL, Verdict, diagnose, undefined
 from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, visible
+from labkit.checks.probes import NEAR_FAULTS
 from labkit.checks.tables import ROW
 from labkit.checks.trials import Trial, trials
 from labkit.errors import InputError
@@ -24,6 +25,8 @@ MAIN_SHARE = 0.6
 """Of an exercise's points. The other rules share the rest, once the main idea is right."""
 COLUMNS_SHARE = 0.4
 """The most that a result can earn for its right columns, while others are wrong."""
+NEAR_SHARE = 0.5
+"""For a main idea that holds on every visible input and on most hidden ones, but not on all."""
 
 
 @dataclass(frozen=True)
@@ -119,16 +122,24 @@ def fingerprint(lab: str) -> str:
 
 def _share(exercise: Exercise, found: Sequence[Trial]) -> float:
     main = [t for t in found if t.case.rule == MAIN]
-    if any(t.fault for t in main):
-        return 0
-    if wrong := {name for t in main for name in t.wrong}:
-        facts = set(main[0].case.expected[0]) - {ROW}
-        return 0 if ROW in wrong else COLUMNS_SHARE * len(facts - wrong) / len(facts)
+    if any(t.failed for t in main):
+        seen = sum(case.rule == MAIN for case in exercise.cases)
+        return _without_main_idea(main[:seen], main[seen:])
     broken = {t.case.rule for t in found if t.failed}
     # A slip that comes with a wrong value is part of that mistake, and is not charged again.
     if any(t.slips and not t.failed for t in found):
         broken.add(AS_ASKED)
     return 1 - (1 - MAIN_SHARE) * len(broken) / len(exercise.rules)
+
+
+def _without_main_idea(seen: Sequence[Trial], unseen: Sequence[Trial]) -> float:
+    if not any(t.failed for t in seen) and 2 * sum(t.failed for t in unseen) < len(unseen):
+        return NEAR_SHARE
+    main = [*seen, *unseen]
+    if faults := {t.fault.kind for t in main if t.fault}:
+        return COLUMNS_SHARE if faults <= set(NEAR_FAULTS) else 0
+    wrong, facts = {name for t in main for name in t.wrong}, set(main[0].case.expected[0]) - {ROW}
+    return 0 if ROW in wrong else COLUMNS_SHARE * len(facts - wrong) / len(facts)
 
 
 def _mark(verdict: Verdict, share: float, worth: float) -> Mark:

@@ -53,8 +53,8 @@ show(test.head())
 # Hidden tests enforce the rules listed with each exercise, these two, and nothing else.
 #
 # - **Any index.** A `frame` may have any index, even one with repeats.
-# - **As asked.** Return the type and the names that are asked for, round nothing, and leave the
-#   inputs as you found them.
+# - **As asked.** Return the type, the names and the order of rows that are asked for, round
+#   nothing, and leave the inputs as you found them.
 #
 # Extra columns in a result are fine. Use any library except `labkit.audit`. The main idea of an
 # exercise earns 60% of its points, and its rules earn the rest.

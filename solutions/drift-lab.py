@@ -43,9 +43,10 @@ print(data.source)
 # Hidden tests enforce the rules listed with each exercise, these two, and nothing else.
 #
 # - **Any index.** `y`, `scores`, `blocks` and `periods` may be NumPy arrays or pandas Series. A
-#   Series or a frame may have any index, even one with repeats, so go by position and not by label.
-# - **As asked.** Return the type and the names that are asked for, round nothing, and leave the
-#   inputs as you found them.
+#   Series or a frame may have any index, even one with repeats, so pick rows by position and not by
+#   label. Series that are passed together share one index.
+# - **As asked.** Return the type, the names and the order of rows that are asked for, round
+#   nothing, and leave the inputs as you found them.
 #
 # Rows may come in any order, and extra columns in a result are fine. Use any library except
 # `labkit.audit`. The main idea of an exercise earns 60% of its points, and its rules earn the rest.

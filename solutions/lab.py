@@ -71,14 +71,15 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 # with each exercise, these two, and nothing else.
 #
 # - **Any index.** `y`, `scores`, `flagged` and `samples` may be NumPy arrays or pandas Series. A
-#   Series or a frame may have any index, even one with repeats, so go by position and not by label.
-# - **As asked.** Return the type and the names that are asked for, round nothing, and leave the
-#   inputs as you found them.
+#   Series or a frame may have any index, even one with repeats, so pick rows by position and not by
+#   label. Series that are passed together share one index.
+# - **As asked.** Return the type, the names and the order of rows that are asked for, round
+#   nothing, and leave the inputs as you found them.
 #
 # `y` holds 0 and 1, and `flagged` holds True and False. Extra columns in a result are fine. Use
 # NumPy, pandas, scikit-learn or plain loops, as you like, but do the sums yourself: an answer that
-# calls `labkit.audit` earns nothing. The main idea of an exercise earns 60% of its points, and its
-# rules earn the rest.
+# calls `labkit.audit` earns nothing. The main idea of an exercise earns 60% of its points. Once it
+# is right, the rules earn the rest.
 #
 # ## 1. A score needs a threshold (20 minutes)
 #
@@ -297,8 +298,8 @@ show(
 #
 # ### Exercise: `break_even_precision`
 #
-# Return the break-even precision for any two costs, as a share such as 0.1. By default every flag
-# costs `alarm_cost`, as in (a).
+# Return the break-even precision for any two costs above zero, as a share such as 0.1. By default
+# every flag costs `alarm_cost`, as in (a).
 #
 # - **Only false alarms.** With `pay_every_flag=False`, a right flag is free, as in (b).
 
@@ -311,6 +312,11 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
     return alarm_cost / (alarm_cost + miss_cost)
     ### END SOLUTION
 
+
+# %%
+if tutor.ready("break_even_precision"):
+    print(f"Precision at {CHOSEN:.2f}: {curve.loc[CHOSEN, 'precision']:.1%}")
+    print(f"Break-even:        {break_even_precision(10, 1, pay_every_flag=False):.1%}")
 
 # %% [markdown]
 # **What do you conclude?** Recommend a threshold. Say what it saves against the better of the two
@@ -373,11 +379,10 @@ def reliability_table(y, scores, bins=5):
 unweighted, _ = models.scored(data, balanced=False)
 both = {"Our model": valid, "Without class weights": unweighted}
 
+print(f"Late rate: {data.train['late'].mean():.3f} on train, {valid['late'].mean():.3f} here")
 for name, rows in both.items():
-    print(
-        f"{name:22} mean score {rows['score'].mean():.3f}   late rate {rows['late'].mean():.3f}"
-        f"   lift {lift(rows['late'], rows['score']):.2f}"
-    )
+    mean_score, its_lift = rows["score"].mean(), lift(rows["late"], rows["score"])
+    print(f"{name:22} mean score {mean_score:.3f}   lift {its_lift:.2f}")
 
 if tutor.ready("reliability_table"):
     tables = {name: reliability_table(rows["late"], rows["score"]) for name, rows in both.items()}
@@ -385,7 +390,7 @@ if tutor.ready("reliability_table"):
 
 # %% [markdown]
 # **What do you conclude?** What would you tell the customer whose order scores 0.8 or more? Why are
-# the scores off? Name one use of them that this harms, and one that it does not.
+# our model's scores off? Name one use of them that this harms, and one that it does not.
 
 # %% [markdown] question="scores_as_chances" points=3
 # About 36% of the 170 orders above 0.8 were late, so "about one in three". The class weights fit
@@ -426,14 +431,15 @@ if tutor.ready("reliability_table"):
 # ### Exercise: `slice_report`
 #
 # `frame` has the columns `late` and `score`, and `by` is the name of another. Return a DataFrame
-# with a row for each value of that column, the values as its index, in any order. Its columns are
-# `n`, `positives` (how many are late), `flagged` (a share), `precision` and `recall`.
+# with a row for each value of that column, in any order, named in the index or in a column of the
+# same name. Its other columns are `n`, `positives` (how many are late), `flagged` (a share),
+# `precision` and `recall`.
 #
 # - **On the threshold.** A score that equals the threshold is flagged.
 # - **Undefined rates.** Precision is NaN for a slice with nothing flagged, and recall is NaN for
 #   one with no late order.
-# - **Missing values.** No order is dropped. Those with a missing value in `by` form one more slice,
-#   under any label.
+# - **Missing values.** Any other column may have gaps, and no order is dropped. Those with a gap in
+#   `by` form one more slice, under any label.
 
 
 # %% exercise="slice_report" points=5
@@ -463,10 +469,15 @@ valid["distance_band"] = band.astype(object)
 valid["route"] = np.where(valid["same_state"], "within one state", "across states")
 overall = curve.loc[CHOSEN, "recall"]
 
+
+def sliced(by):
+    report = slice_report(valid, by, CHOSEN)
+    return report.set_index(by) if by in report else report
+
+
 if tutor.ready("slice_report"):
-    show(slice_report(valid, "route", CHOSEN))
-    by_distance = slice_report(valid, "distance_band", CHOSEN)
-    by_distance = by_distance.sort_index(key=lambda bands: bands.map(BANDS.get))
+    show(sliced("route"))
+    by_distance = sliced("distance_band").sort_index(key=lambda bands: bands.map(BANDS.get))
     show(plots.slices(by_distance, overall=overall, title="Does recall depend on distance?"))
 
 # %% [markdown]
@@ -475,7 +486,7 @@ if tutor.ready("slice_report"):
 
 # %%
 if tutor.ready("slice_report"):
-    by_state = slice_report(valid, "customer_state", CHOSEN).sort_values("n", ascending=False)
+    by_state = sliced("customer_state").sort_values("n", ascending=False)
     ends = pd.concat([by_state.head(8), by_state.tail(3)])
     title = "Recall in the eight largest states and the three smallest"
     show(plots.slices(ends, overall=overall, title=title))
@@ -533,10 +544,12 @@ show(
 #
 # `frame` has the columns `late` and `score`. Return two DataFrames, `(misses, false_alarms)`. Each
 # holds the `k` most confident mistakes of its kind, most confident first, as rows of `frame` with
-# all their columns. Equal scores may come in any order.
+# all their columns.
 #
 # - **Only mistakes.** A score that equals the threshold is flagged. If there are fewer than `k`
 #   mistakes of a kind, return just those, even if there are none.
+# - **Ties.** Equal scores may come in any order, but never return more than `k`.
+# - **Missing values.** Other columns may have gaps. No order is dropped for that.
 
 
 # %% exercise="worst_mistakes" points=4
@@ -615,13 +628,13 @@ print(f"Lift on one resample: {lift(resample['late'], resample['score']):.2f}")
 #
 # ### Exercise: `paired_bootstrap`
 #
-# Draw `n_resamples` resamples. In each, every row has the same chance at every draw, late or not.
-# Return a DataFrame with a row for each resample and three columns: `a` is `metric(y, scores_a)` on
-# that resample, `b` is the same for `scores_b`, and `gain` is a minus b.
+# Draw `n_resamples` resamples, each with as many rows as `y`. Every row has the same chance at
+# every draw, late or not. Return a DataFrame with a row for each resample and three columns: `a` is
+# `metric(y, scores_a)` on that resample, `b` is the same for `scores_b`, and `gain` is a minus b.
 #
 # - **Repeatable.** The same `seed` gives the same table, and another seed gives another. Use any
 #   random generator.
-# - **Every resample.** Keep each one, even if it happens to hold no late order.
+# - **Every resample.** Keep each one, even if it holds no late order and `metric` gives NaN.
 
 
 # %% exercise="paired_bootstrap" points=7
@@ -678,8 +691,10 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
     )
 
 # %% [markdown]
-# Here you might have guessed the answer from the first chart. Now try a closer race: the model
-# against a slightly blurred copy of itself.
+# The last digit of an interval depends on the random draws, so expect it to vary from here on.
+#
+# You might have guessed that answer from the first chart. Now try a closer race: the model against
+# a slightly blurred copy of itself.
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
@@ -733,14 +748,15 @@ print(f"Precision of the flags:      {on_test['precision']:.1%}")
 # ### Exercise: `monthly_report`
 #
 # `frame` has the columns `late`, `score` and `purchased_at` (datetimes, in any order). Return a
-# DataFrame with a row for each month that has orders, earliest first, labelled as you like. Its
+# DataFrame with a row for each month, earliest first, labelled as you like. Its
 # columns are `n`, `late_rate`, `mean_score`, `flagged` (a share), `precision`, `cost` and
 # `cost_nobody`. The last two are per order: with this threshold, and with nobody flagged.
 #
 # - **Two years.** March 2017 and March 2018 are different months.
 # - **On the threshold.** A score that equals the threshold is flagged.
 # - **Quiet months.** A month may have no late order, or nothing flagged. With nothing flagged,
-#   precision is NaN.
+#   precision is NaN. A month with no orders at all needs no row.
+# - **Missing values.** Other columns may have gaps. No order is dropped for that.
 # - **Other costs.** Use `miss_cost` and `alarm_cost` as given.
 
 
@@ -765,10 +781,18 @@ def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
 
 # %%
 BREAK_EVEN = 1 / 11  # case (b) of move 2
+since_march = pd.concat([valid, test], ignore_index=True)
+by_month = since_march.groupby(since_march["purchased_at"].dt.to_period("M").rename("month"))
 
 if tutor.ready("monthly_report"):
-    monthly = monthly_report(pd.concat([valid, test]), CHOSEN)
+    monthly = monthly_report(since_march, CHOSEN).set_axis(list(by_month.groups))
     show(monthly, plots.months(monthly, BREAK_EVEN))
+
+# %% [markdown]
+# The late rate is not all that moved. Compare the share flagged with what the model was being fed.
+
+# %%
+show(by_month[["promised_days", "distance_km", "score"]].mean())
 
 # %% [markdown]
 # *"Your threshold sends me a different amount of work every month. My team can chase one order in
@@ -806,13 +830,15 @@ def flag_top(scores, share):
 
 # %%
 if tutor.ready("flag_top"):
-    top = np.asarray(flag_top(test["score"], 0.10))
-    print(f"Precision of the top 10% on test: {test['late'][top].mean():.1%}")
-    print(f"Break-even precision:             {BREAK_EVEN:.1%}")
+    periods = {"All of test": test} | {f"{m}": rows for m, rows in list(by_month)[2:]}
+    for name, rows in periods.items():
+        top = rows["late"][np.asarray(flag_top(rows["score"], 0.10))]
+        print(f"{name:12} {len(top):5,} flagged, precision {top.mean():5.1%}")
+    print(f"Break-even is {BREAK_EVEN:.1%}")
 
 # %% [markdown]
-# That figure is a diagnosis, not a new score. We thought of it after seeing test, so only new
-# orders can confirm it.
+# These figures are a diagnosis, not a new score. We thought of them after seeing test, and they
+# have no interval, so only new orders can confirm them.
 #
 # **What do you conclude?** Why did a threshold that paid on validation do this on test? Propose
 # what the team should do and what it should monitor. A colleague suggests reporting the threshold
@@ -820,9 +846,9 @@ if tutor.ready("flag_top"):
 
 # %% [markdown] question="the_future" points=4
 # At 0.48 test costs 0.551 per order, and flagging nobody costs 0.440. The threshold was chosen on
-# two months that included March, when 19% of orders were late. On test 4.4% were, while the share
-# flagged rose to 73% by August. Precision fell to 7.0%, below the break-even of 9.1%. The ranking
-# weakened too: lift went from 2.34 to 1.87.
+# two months that included March, when 19% of orders were late. On test 4.4% were, while shorter
+# promises pushed the share flagged to 73% by August. Precision fell to 7.0%, below the break-even
+# of 9.1%. The ranking weakened too: lift went from 2.34 to 1.87.
 #
 # I would not launch this threshold. I would try a threshold re-chosen on recent orders, or a fixed
 # capacity, on new orders and against doing nothing. Each week I would monitor the late rate, the

@@ -80,6 +80,14 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
             f"That is the table for {default} bins. Use the number that you are given.",
         ),
         Mistake(
+            "an edge counted twice",
+            {
+                'rows.groupby("bin")': 'pd.concat([rows, rows.query("0 < bin == score * @bins")'
+                '.eval("bin = bin - 1")]).groupby("bin")'
+            },
+            "The score on the edge is in both bins. Put it in just one, whichever you like.",
+        ),
+        Mistake(
             "midpoints for mean scores",
             {'("score", "mean")': '("bin", lambda b: (b.max() + 0.5) / bins)'},
             "Your `mean_score` is the middle of the bin. Take the mean of the scores in it.",
@@ -102,6 +110,6 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
         Mistake(
             "bins out of order",
             {'groupby("bin")': 'groupby("bin", sort=False)'},
-            "The right rows, in the order in which they first appear. Put the lowest bin first.",
+            "Put the lowest bin first.",
         ),
     ]

@@ -4,7 +4,7 @@ from autograder.checks.spec import Edit, Mistake
 
 ON_THRESHOLD, UNDEFINED, OTHER_COSTS = "On the threshold", "Undefined rates", "Other costs"
 TIES, REPEATABLE, EMPTY_BINS, EDGES = "Ties", "Repeatable", "Empty bins", "Edges"
-OTHER_LEVELS, ON_THE_LIMIT = "Other levels", "On the limit"
+OTHER_LEVELS, ON_THE_LIMIT, MISSING = "Other levels", "On the limit", "Missing values"
 
 STRICTLY_ABOVE = Mistake(
     "> for >=",
@@ -38,6 +38,14 @@ def changes_frame(edit: Edit) -> Mistake:
         edit,
         "Setting a column on `frame` sets it on the caller's own table. Keep the new values in a "
         "variable, or work on a copy.",
+    )
+
+
+def drops_rows(edit: Edit) -> Mistake:
+    return Mistake(
+        "rows with a gap dropped",
+        edit,
+        "An order with a gap in some other column is left out. `dropna` looks at every column.",
     )
 
 

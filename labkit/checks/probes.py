@@ -19,6 +19,10 @@ from labkit.checks.tables import columns_of, keeps_columns
 from labkit.checks.values import one_each
 
 SOUND: Facts = {"resampling": "sound"}
+MANY = 30
+"""Resamples enough to judge how often each row is drawn."""
+NEAR_FAULTS = ("end never drawn", "gain", "stratified", "uneven", "unpaired")
+"""Found only in a function that does resample, with replacement and with its labels."""
 
 
 @dataclass
@@ -84,7 +88,11 @@ def paired_resamples(call: Caller) -> Facts:
         raise Fault(
             "unpaired", "`a` and `b` were measured on different rows. They should share them."
         )
-    if len(y) > 9 and len({sum(y[row] for row in rows) for rows in drawn_a}) == 1:
+    if (
+        len(drawn_a) >= MANY
+        and len(y) > 9
+        and len({sum(y[row] for row in rows) for rows in drawn_a}) == 1
+    ):
         raise Fault(
             "stratified", "Every resample had the same number of positives. It should vary."
         )
@@ -92,8 +100,20 @@ def paired_resamples(call: Caller) -> Facts:
         if not abs(gain - (a - b)) <= 1:
             row = f"a = {a:,.0f} and b = {b:,.0f}"
             raise Fault("gain", f"With {row}, your gain is {gain:,.0f}. It should be {a - b:,.0f}.")
+    if len(y) < 4:
+        _judge_tiny(call, drawn_a)
     _judge_seed(call, run, facts)
     return SOUND
+
+
+def _judge_tiny(call: Caller, draws: list[list[int]]) -> None:
+    """With so few rows, some resamples must hold no positive, and a metric be undefined there."""
+    y = call.case.args["y"]
+    if all(any(y[row] for row in rows) for rows in draws):
+        raise Fault("redrawn", "Every resample held a late order. With these rows, some would not.")
+    result = call(metric=lambda y, scores: 1.0 if np.any(y) else math.nan)
+    if len(columns_of(result, ["a"])["a"]) != len(draws):
+        raise Fault("NaN dropped", "Where `metric` gave NaN, the resample has lost its row.")
 
 
 def block_resamples(call: Caller) -> Facts:
@@ -125,10 +145,12 @@ def _judge_draws(draws: list[list[int]], count: int, unit: str) -> None:
         raise Fault("no repeats", f"Every resample held each {unit} once. Some should come twice.")
     if all(draw == draws[0] for draw in draws):
         raise Fault("all alike", f"All {len(draws)} resamples were the same. They should differ.")
+    if len(draws) < MANY:
+        return
     totals = Counter(drawn for draw in draws for drawn in draw)
     if never := [position for position in range(count) if position not in totals]:
         raise Fault(
-            "never drawn",
+            "end never drawn" if never in ([0], [count - 1]) else "never drawn",
             f"In {len(draws)} resamples, the {unit} at position {never[0]} was never drawn. "
             f"Every {unit} should have the same chance.",
         )

@@ -30,6 +30,8 @@ READERS: dict[str, Callable[..., Facts]] = {
         probes.replay,
     )
 }
+ORDERED = (tables.table.__name__, tables.tables_by_slice.__name__)
+"""Readers of tables whose rows must come in a stated order."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,28 @@ def trial(
     if wrong and not differences(rounded=True):
         call.slips["rounded"] = "Your values are rounded. Round to display, never to return."
         wrong = []
+    if wrong and exercise.reader in ORDERED and _same_rows(facts, case):
+        call.slips["row order"] = "Your rows are right, but not in the order that is asked for."
+        wrong = []
     return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue())
+
+
+def _same_rows(facts: Facts, case: Case) -> bool:
+    """Whether a table has the right rows, in whatever order."""
+
+    def rows(table: Facts, names: Facts) -> list[list[Any]]:
+        return [list(row) for row in zip(*(table[name] for name in names), strict=True)]
+
+    def matches(right: Facts) -> bool:
+        left = rows(facts, right)
+        for row in rows(right, right):
+            twin = next((i for i, own in enumerate(left) if same(own, row, case.tolerance)), None)
+            if twin is None:
+                return False
+            del left[twin]
+        return not left
+
+    return any(set(right) <= set(facts) and matches(right) for right in case.expected)
 
 
 def trials(function: Callable[..., Any], exercise: Exercise, cases: Sequence[Case]) -> list[Trial]:

@@ -118,7 +118,7 @@ drift_alarm = Spec(
         Mistake(
             "periods out of order",
             {"np.asarray(periods))": "np.asarray(periods), sort=False)"},
-            "The right rows, in the order in which they first appear. Put the earliest first.",
+            "Put the earliest period first.",
         ),
     ],
 )

@@ -14,7 +14,8 @@ EVERY_RESAMPLE = "Every resample"
 
 
 def _rows(rng: Random, n: int) -> dict[str, Any]:
-    scores = [k / 100 for k in rng.sample(range(1, 100), 2 * n)]
+    steps = 100 if n < 50 else 10_000
+    scores = [k / steps for k in rng.sample(range(1, steps), 2 * n)]
     y = rng.sample([0, 1] * (n // 2), n)
     return {"y": y, "scores_a": scores[:n], "scores_b": scores[n:]}
 
@@ -22,9 +23,10 @@ def _rows(rng: Random, n: int) -> dict[str, Any]:
 def _resamples(rng: Random) -> Iterator[Case]:
     yield case(**_rows(rng, 24), n_resamples=45)
     yield case(**_rows(rng, 40), n_resamples=30)
+    yield case(**_rows(rng, 1200), n_resamples=2)
     yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=0)
     yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=7)
-    yield case(EVERY_RESAMPLE, **_rows(rng, 2), n_resamples=60)
+    yield case(EVERY_RESAMPLE, **_rows(rng, 2), n_resamples=80)
     yield from draws.any_index(rng, lambda: case(**_rows(rng, 20), n_resamples=35))
 
 
@@ -51,7 +53,7 @@ paired_bootstrap = Spec(
             y=[1, 0, 0],
             scores_a=[0.9, 0.4, 0.2],
             scores_b=[0.6, 0.7, 0.1],
-            n_resamples=40,
+            n_resamples=70,
         ),
         case(INDEX, [7, 7, 9, *range(20, 33)], **_SIXTEEN, n_resamples=30),
     ],
@@ -81,6 +83,14 @@ paired_bootstrap = Spec(
         ),
         common.by_label({_ARRAYS: "y, scores_a, scores_b"}),
         Mistake(
+            "resamples the resample",
+            {
+                "results.append": "y, scores_a, scores_b = y[rows], scores_a[rows], scores_b[rows]\n"
+                "        results.append"
+            },
+            "Rows that miss one resample never come back. Does your loop overwrite its inputs?",
+        ),
+        Mistake(
             "resample too small",
             {"size=len(y)": "size=len(y) - 1"},
             "A smaller resample varies more than the test set would, so the interval is too wide.",
@@ -101,6 +111,11 @@ paired_bootstrap = Spec(
             {"a = metric": "if len(set(y[rows])) == 1:\n            continue\n        a = metric"},
             "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
         ),
+        Mistake(
+            "undefined results dropped",
+            {'"gain"])': '"gain"]).dropna()'},
+            "Dropping those rows hides how little evidence there is. Keep them, NaN and all.",
+        ),
     ],
 )
 
@@ -118,6 +133,7 @@ def _intervals(rng: Random) -> Iterator[Case]:
     yield case(samples=[0.25] * 50)
     for level in (0.5, 0.9, 0.99, 0.975):
         yield case(OTHER_LEVELS, samples=_samples(rng, 800, level), level=level)
+    yield case(OTHER_LEVELS, samples=rng.sample(range(90), 90), level=0.99, tolerance=1.01)
     yield from draws.any_index(rng, lambda: case(samples=_samples(rng, 200, 0.95)))
 
 
@@ -172,6 +188,11 @@ percentile_interval = Spec(
             "not sorted",
             {_ENDS: "np.asarray(samples)[[int(len(samples) * q) for q in (tail, 1 - tail)]]"},
             "Those values stand at the right positions, but the samples are not in order.",
+        ),
+        Mistake(
+            "the lowest and the highest",
+            {_ENDS: "min(samples), max(samples)"},
+            "That is the whole range of the samples. Leave a tail out at each end.",
         ),
         Mistake(
             "upper end at the level",

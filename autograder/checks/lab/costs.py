@@ -7,7 +7,7 @@ from autograder.checks import common, draws
 from autograder.checks.common import ON_THRESHOLD, OTHER_COSTS, TIES
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import values
-from labkit.checks.exercises import INDEX, MAIN, Case
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case
 
 ONE_CLASS, ONLY_FALSE_ALARMS = "One class", "Only false alarms"
 T, F = True, False
@@ -163,6 +163,9 @@ def _searches(rng: Random) -> Iterator[Case]:
     for miss, alarm in ((1, 1), (2, 5), (50, 1), (10, 8), (1.5, 0.5), (0.5, 0.25)):
         yield without_a_tie(OTHER_COSTS, 64, miss_cost=miss, alarm_cost=alarm)
     yield case(OTHER_COSTS, y=[1, 0], scores=[0.4, 0.6], grid=[0.3, 0.7], miss_cost=2, alarm_cost=3)
+    for rule, miss, alarm in ((OTHER_COSTS, 90_000, 40_000), (AS_ASKED, 0.001, 0.00001)):
+        rows = {"y": [0, 1, 0], "scores": [0.2, 0.6, 0.7], "grid": [0.1, 0.5, 0.9]}
+        yield case(rule, **rows, miss_cost=miss, alarm_cost=alarm)
     yield case(ON_THRESHOLD, y=[0, 1, 0, 1], scores=[0.3, 0.7, 0.1, 1.0], grid=[0.3, 0.7, 1.0])
     yield case(ON_THRESHOLD, y=[1, 0, 1, 0], scores=[0.0, 0.0, 1.0, 0.6], grid=[0.0, 0.8])
     yield case(

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from autograder.checks import common, draws
-from autograder.checks.common import ON_THRESHOLD, OTHER_COSTS
+from autograder.checks.common import MISSING, ON_THRESHOLD, OTHER_COSTS
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables
 from labkit.checks.exercises import INDEX, MAIN, Case
@@ -24,7 +24,8 @@ def _hidden(rng: Random) -> Iterator[Case]:
             for row in draws.mixed_group(rng, rng.randint(5, 12), cut)
         ]
         frame = draws.columns(rng, "purchased_at late score", [*rows, *extra])
-        frame["weight_g"] = [None if i % 3 == 0 else 500.0 for i in range(len(frame["late"]))]
+        gaps = (rule == MISSING and i % 3 == 0 for i in range(len(frame["late"])))
+        frame["weight_g"] = [None if gap else 500.0 for gap in gaps]
         return case(rule, frame=frame, threshold=cut, **costs)
 
     yield made(SPRING, extra=[("2018-03-31T23:59", 1, 0.9), ("2018-04-01T00:00", 0, 0.1)])
@@ -37,6 +38,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield made(["2018-05"], QUIET, extra=quiet)
     yield made(SPRING, OTHER_COSTS, miss_cost=4, alarm_cost=3)
     yield made(SPRING, OTHER_COSTS, miss_cost=0.5, alarm_cost=2.5)
+    yield made(SPRING, MISSING)
     yield from draws.any_index(rng, lambda: made(SPRING))
 
 
@@ -75,6 +77,8 @@ monthly_report = Spec(
         case(ON_THRESHOLD, frame=_THREE, threshold=0.7),
         case(QUIET, frame=_THREE, threshold=0.9),
         case(OTHER_COSTS, frame=_THREE, threshold=0.5, miss_cost=7, alarm_cost=2),
+        case(QUIET, frame=_frame("2018-05-02 2018-06-02", [1, 0], [0.8, 0.7]), threshold=0.5),
+        case(MISSING, frame=_THREE | {"weight_g": [300, None, 900]}, threshold=0.5),
         case(INDEX, [7, 7, 9], frame=_THREE, threshold=0.5),
     ],
     hidden=_hidden,
@@ -88,7 +92,7 @@ monthly_report = Spec(
         Mistake(
             "months in alphabetical order",
             {'to_period("M")': 'strftime("%B %Y")'},
-            "The right rows, but not earliest first. Names of months sort by the alphabet, and "
+            "Put the earliest month first. Labels that are text sort by the alphabet, and "
             "unsorted groups come as they first appear.",
         ),
         Mistake(
@@ -111,6 +115,20 @@ monthly_report = Spec(
             {"alarm_cost),": "alarm_cost) * len(part),", "* late.mean()": "* late.sum()"},
             "That is the month's total. Months differ in size, so give the cost per order.",
         ),
+        Mistake(
+            "cost of nobody as a total",
+            {"* late.mean()": "* late.sum()"},
+            "Your `cost_nobody` is the month's total. Like `cost`, it should be per order.",
+        ),
+        Mistake(
+            "quiet months dropped",
+            {
+                "rows[month] =": "if not (late.any() and flagged.any()):\n            continue\n"
+                "        rows[month] ="
+            },
+            "A month with no late order, or no flag, has lost its row. It still has a cost.",
+        ),
+        common.drops_rows({"rows = {}": "rows, frame = {}, frame.dropna()"}),
         Mistake(
             "nobody taken for everybody",
             {"miss_cost * late.mean()": "alarm_cost * (1 - late.mean())"},

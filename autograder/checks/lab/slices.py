@@ -5,12 +5,12 @@ from random import Random
 from typing import Any
 
 from autograder.checks import common, draws
-from autograder.checks.common import ON_THRESHOLD, UNDEFINED
+from autograder.checks.common import MISSING, ON_THRESHOLD, TIES, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables, values
 from labkit.checks.exercises import INDEX, MAIN, Case
 
-MISSING, ONLY_MISTAKES = "Missing values", "Only mistakes"
+ONLY_MISTAKES = "Only mistakes"
 
 
 def _slices(rng: Random) -> Iterator[Case]:
@@ -146,12 +146,13 @@ def _mistakes(rng: Random) -> Iterator[Case]:
         rows = [(int(i >= 3), s) for i, s in enumerate(low)]
         rows += [(int(i < 3), s) for i, s in enumerate(high)] + [(y, cut) for y in extra]
         frame = draws.columns(rng, "late score", rows)
-        frame["price"] = [None if i % 4 == 0 else 9.0 * i for i in range(len(rows))]
+        frame["price"] = [None if i % 2 and rule == MISSING else 9.0 * i for i in range(len(rows))]
         return case(rule, frame=frame, threshold=cut, **k)
 
     yield from (made(13, 15), made(5, 4, k=3), made(3, 6, k=1), made(14, 16, k=12))
     tied = {"late": [1, 1, 1, 0, 0, 0], "score": [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]}
-    yield case(frame=tied, threshold=0.5, k=2)
+    yield case(TIES, frame=tied, threshold=0.5, k=2)
+    yield made(6, 6, MISSING, k=5)
     yield from (made(a, b, ONLY_MISTAKES) for a, b in ((2, 3), (0, 4), (3, 0), (0, 0)))
     yield made(2, 2, ONLY_MISTAKES, extra=[0, 1])
     yield made(3, 3, ONLY_MISTAKES, k=0)
@@ -178,6 +179,8 @@ worst_mistakes = Spec(
         case(ONLY_MISTAKES, frame=_FOUR, threshold=0.5, k=2),
         case(ONLY_MISTAKES, frame=_FOUR, threshold=0.9),
         case(ONLY_MISTAKES, frame={"late": [1, 0], "score": [0.5, 0.5]}, threshold=0.5),
+        case(TIES, frame={"late": [1, 1, 0], "score": [0.2, 0.2, 0.7]}, threshold=0.5, k=1),
+        case(MISSING, frame=_FOUR | {"price": [None, 15, 90, 25]}, threshold=0.5, k=1),
         case(INDEX, [7, 7, 9, 9], frame=_FOUR, threshold=0.5, k=1),
     ],
     hidden=_mistakes,
@@ -185,12 +188,12 @@ worst_mistakes = Spec(
         Mistake(
             "least confident misses first",
             {'sort_values("score").': 'sort_values("score", ascending=False).'},
-            "Those misses are the near things. The model was surest where the score is lowest.",
+            "Those misses are nearest the threshold. The model was surest at the lowest scores.",
         ),
         Mistake(
             "least confident false alarms first",
             {", ascending=False": ""},
-            "Those false alarms are the near things. The model was surest at the highest scores.",
+            "Those false alarms are nearest the threshold. The surest have the highest scores.",
         ),
         Mistake(
             "least confident first",
@@ -212,6 +215,32 @@ worst_mistakes = Spec(
             {'.sort_values("score").': ".", '.sort_values("score", ascending=False)': ""},
             "Those are the first mistakes in the frame. Sort before you take `k` of them.",
         ),
+        Mistake(
+            "cut before sorting",
+            {".sort_values(": ".head(k).sort_values("},
+            "You take the first `k` mistakes and then sort them. Sort first.",
+        ),
+        Mistake(
+            "the right rows, last first",
+            {'"score", ascending=False).head(k)': '"score").tail(k)'},
+            "Those are the right false alarms, but the most confident should come first.",
+        ),
+        Mistake(
+            "on the threshold counted as a miss",
+            {"late & ~flagged": 'late & (frame["score"] <= threshold)'},
+            "A late order whose score equals the threshold is flagged, so it is no miss.",
+        ),
+        Mistake(
+            "on the threshold not a false alarm",
+            {"~late & flagged": '~late & (frame["score"] > threshold)'},
+            "An on-time order whose score equals the threshold is flagged: a false alarm.",
+        ),
+        Mistake(
+            "every tie kept",
+            {'.sort_values("score").head(k)': '.nsmallest(k, "score", keep="all")'},
+            "Keeping every tied order gives more than `k`.",
+        ),
+        common.drops_rows({"late, flagged =": "frame = frame.dropna()\n    late, flagged ="}),
         Mistake("k ignored", {".head(k)": ""}, "You return more than `k` mistakes of a kind."),
         Mistake(
             "rows picked by label",

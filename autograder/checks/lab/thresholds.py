@@ -7,7 +7,7 @@ from autograder.checks import common, draws
 from autograder.checks.common import ON_THRESHOLD, TIES, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables, values
-from labkit.checks.exercises import INDEX, Case
+from labkit.checks.exercises import AS_ASKED, INDEX, Case
 
 ROUND_DOWN = "Round down"
 
@@ -18,9 +18,12 @@ def _tables(rng: Random) -> Iterator[Case]:
         return case(**rows, thresholds=[t / 100 for t in rng.sample(range(5, 90), 4)])
 
     yield from map(ordinary, (5, 9, 14, 60))
-    yield case(y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.625])  # rates that are truly 0
-    yield case(y=[1, 1], scores=[0.3, 0.8], thresholds=[0.125, 0.5])
-    yield case(y=[0, 1, 1, 0], scores=[0.3, 0.5999996, 0.6000004, 0.8], thresholds=[0.6])
+    yield case(
+        UNDEFINED, y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.6]
+    )  # rates that are truly 0
+    yield case(y=[1, 1], scores=[0.3, 0.8], thresholds=[0.1, 0.5])
+    yield case(AS_ASKED, y=[1, 0], scores=[0.3, 0.8], thresholds=[0.125, 0.6251])
+    yield case(AS_ASKED, y=[0, 1, 1, 0], scores=[0.3, 0.5999996, 0.6000004, 0.8], thresholds=[0.6])
     yield case(y=[0, 1, 0, 1, 1], scores=[0.7, 0.7, 0.7, 0.2, 0.2], thresholds=[0.1, 0.5])
     tied = [0.0, 0.0, 0.3, 0.3, 0.3, 0.7, 1.0, 1.0]
     for _ in range(2):
@@ -48,6 +51,7 @@ threshold_table = Spec(
         case(y=[1, 0, 0, 1, 1], scores=[0.9, 0.7, 0.4, 0.3, 0.1], thresholds=[0.5, 0.2]),
         case(y=[0, 1, 0, 1, 0], scores=[0.1, 0.3, 0.5, 0.7, 0.9], thresholds=[0.2, 0.4, 0.6]),
         case(ON_THRESHOLD, y=[1, 0, 1], scores=[0.5, 0.5, 0.2], thresholds=[0.5]),
+        case(UNDEFINED, y=[1, 0], scores=[0.2, 0.7], thresholds=[0.5]),
         case(UNDEFINED, y=[1, 0, 1], scores=[0.5, 0.5, 0.2], thresholds=[0.9]),
         case(UNDEFINED, y=[0, 0], scores=[0.7, 0.2], thresholds=[0.5]),
         case(INDEX, [7, 7, 9], y=[1, 0, 1], scores=[0.8, 0.6, 0.2], thresholds=[0.7]),
@@ -67,6 +71,12 @@ threshold_table = Spec(
         ),
         common.zero_for_undefined(
             "recall", "no late order", {"late.any() else np.nan": "late.any() else 0"}
+        ),
+        Mistake(
+            "NaN for a true 0",
+            {"if flagged.any()": "if caught"},
+            "There are flags here and all are wrong, so precision is a true 0. It is undefined "
+            "only when there are no flags.",
         ),
         Mistake(
             "scores overwritten",
@@ -168,6 +178,11 @@ flag_top = Spec(
                 "np.asarray(scores)[flagged].min(initial=2)"
             },
             "A cut-off lets in every score that equals it, and so goes past the capacity.",
+        ),
+        Mistake(
+            "tied scores share a rank",
+            {"return flagged": "return pd.Series(scores).rank(ascending=False) <= count"},
+            "Equal scores share an average rank, so they are all in or all out. Break the tie.",
         ),
         Mistake(
             "a quantile as the cut-off",

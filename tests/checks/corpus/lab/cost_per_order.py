@@ -75,7 +75,7 @@ def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
     return total / len(y)
 
 
-# %% wrong: no conversion, so Series align
+# %% right: no conversion, so Series align
 def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
     misses = ((y == 1) & ~flagged).sum()
     alarms = ((y == 0) & flagged).sum()

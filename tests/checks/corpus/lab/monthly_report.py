@@ -131,7 +131,7 @@ def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-# %% wrong: keeps months with no orders
+# %% right: keeps months with no orders
 def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
     flag, late = frame["score"] >= threshold, frame["late"] == 1
     df = frame.assign(

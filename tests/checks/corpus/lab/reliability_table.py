@@ -86,7 +86,7 @@ def reliability_table(y, scores, bins=5):
     return pd.DataFrame(rows, columns=["n", "mean_score", "observed_rate"])
 
 
-# %% wrong: Series matched by label
+# %% right: Series matched by label
 def reliability_table(y, scores, bins=5):
     df = pd.DataFrame({"y": y, "s": scores})
     df["bin"] = pd.cut(df["s"], np.linspace(0, 1, bins + 1), include_lowest=True)

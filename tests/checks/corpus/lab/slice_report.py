@@ -128,7 +128,7 @@ def slice_report(frame, by, threshold):
     return pd.DataFrame({v: summary(frame[frame[by] == v]) for v in frame[by].unique()}).T
 
 
-# %% wrong: slices as a column
+# %% right: slices as a column
 def slice_report(frame, by, threshold):
     df = frame.copy()
     df["flag"] = df["score"] >= threshold

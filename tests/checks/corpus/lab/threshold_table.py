@@ -95,7 +95,7 @@ def threshold_table(y, scores, thresholds):
     return pd.DataFrame(rows, index=thresholds)
 
 
-# %% wrong: Series matched by label
+# %% right: Series matched by label
 def threshold_table(y, scores, thresholds):
     y, scores = pd.Series(y), pd.Series(scores)
     rows = []
