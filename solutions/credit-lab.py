@@ -333,7 +333,7 @@ for name, applicants in test.groupby("segment"):
 # `segment` is `"informal"` and 0 elsewhere. `bureau_score_x_inf`, `income_stability_x_inf` and
 # `cash_flow_x_inf` are each that signal times `inf`.
 #
-# - **One segment.** It also works on a frame in which everyone is formal, or everyone informal.
+# - **Any segments.** It also works if everyone is in one segment, or if there is a third.
 
 
 # %% exercise="add_interactions" points=3
@@ -455,11 +455,12 @@ if tutor.ready("wilson_interval"):
         low, high = wilson_interval(hits, size)
         evidence[f"{hits} approved"] = {"n": size, "rate": hits / size, "low": low, "high": high}
     label, title = "Share of informal good payers approved", "How much does a small slice tell us?"
-    show(plots.slices(pd.DataFrame(evidence).T, "rate", label, title=title))
+    evidence = pd.DataFrame(evidence).T
+    show(evidence, plots.slices(evidence, "rate", label, title=title, floor=0.75))
 
 # %% [markdown]
 # **What do you conclude?** Answer questions 1, 5 and 6 for the context-aware model and the launch
-# in the street markets, in a sentence or two each.
+# in the street markets, in a sentence or two each. Part 4's table has each segment's accuracy.
 
 # %% [markdown] question="sign_off" points=3
 # 1: No. Test is 15% informal and the markets are mostly informal, so expect an accuracy nearer the
@@ -508,8 +509,9 @@ if tutor.ready("wilson_interval"):
 # - **Not ALL.** The row `ALL`, wherever it stands, is not a segment and is not judged.
 # - **Small slices.** A segment with too few applicants gets that one reason. Its `auc` and
 #   `tpr_good_payers` are not judged, and whether it counts towards the gap is up to you.
-# - **Undefined rates.** An `auc` or `tpr_good_payers` that is NaN breaks its limit.
-# - **On the limit.** A value exactly on its limit passes.
+# - **Undefined rates.** An `auc` or `tpr_good_payers` that is NaN breaks its limit. Whether a NaN
+#   also breaks the limit on the gap is up to you.
+# - **On the limit.** A value exactly on its limit passes, and one just past it does not.
 
 
 # %% exercise="evaluation_gate" points=7
@@ -555,7 +557,9 @@ audit.gate(test["repaid"], test["p_baseline"], test["segment"])
 # - **Equal opportunity:** good payers are approved at the same rate in each.
 # - **Demographic parity:** applicants are approved at the same rate in each.
 #
-# We can move all three by adding a bonus to each trader's probability.
+# We can move all three by adding a bonus to each trader's probability. For calibration the chart
+# compares only the means. Part 2 showed that equal means do not prove it, but unequal ones do rule
+# it out.
 #
 # **Guess.** Is there a bonus at which all three hold?
 

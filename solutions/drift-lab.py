@@ -123,7 +123,8 @@ if tutor.ready("block_bootstrap"):
 # Does the gain over the rule survive? The library pairs the two on the same resampled weeks.
 
 # %%
-show(audit.compare(test["late"], test["score"], test["baseline_score"], groups=week))
+paired = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)
+show(paired.rename({"a": "the model's lift", "b": "the rule's lift"}))
 
 # %% [markdown]
 # Wider is not always better. A 95% interval makes a promise: over many test sets, it holds the true
@@ -232,15 +233,16 @@ if tutor.ready("known_labels"):
     print(f"On 1 May, {unknown:,} of the {len(valid):,} validation outcomes were still unknown.")
 
 # %% [markdown]
-# **What do you conclude?** How wrong is each estimate on 1 April, and why? Which orders would you
-# put on a dashboard?
+# **What do you conclude?** How wrong is each estimate on 1 April, and why? For each, ask what
+# decides whether an order is counted yet. Which orders would you put on a dashboard?
 
 # %% [markdown] question="late_labels" points=3
 # March ended at 19% late. On 1 April the delivered orders said 5%, because late orders are the very
 # ones that have not come yet. All known outcomes said 13%, still too low: an order can be known to
 # be on time early, but known to be late only once its day is over. I would use the orders whose
-# promised day is over, since they are not picked by their outcome. They said 24%: true of those
-# orders, which are the early purchases and short promises, but not yet of all March.
+# promised day is over, since they are not picked by their outcome. They said 24%, too high for all
+# March: the first to fall due are the first that were bought, and early March was its worst part.
+# So I would label them by the week in which they were due, and not as "March".
 #
 # **Marking guide.** 1: delivered orders understate it, with figures. 1: why, as selection by the
 # outcome. 1: orders past their promised day, or another choice that is argued soundly.
@@ -315,15 +317,15 @@ def policies(miss_cost):
     def cheapest(rows):
         return audit.choose_threshold(rows["late"], rows["score"], GRID, miss_cost)
 
-    launched, by_month = cheapest(at_launch), {}
+    launched, chosen = cheapest(at_launch), {}
 
     def fixed(day, past, today):
         return today["score"].to_numpy() >= launched
 
     def monthly(day, past, today):
-        if day.month not in by_month:  # on the 1st, from the orders due in the 30 days before
-            by_month[day.month] = cheapest(past[past["promised_on"] >= day - pd.Timedelta(days=30)])
-        return today["score"].to_numpy() >= by_month[day.month]
+        if day.month not in chosen:  # on the 1st, from the orders due in the 30 days before
+            chosen[day.month] = cheapest(past[past["promised_on"] >= day - pd.Timedelta(days=30)])
+        return today["score"].to_numpy() >= chosen[day.month]
 
     def capacity(day, past, today):
         return today["score"].rank(ascending=False, method="first").to_numpy() <= len(today) // 10
@@ -351,7 +353,7 @@ def bill(replayed, miss_cost):
 
 
 # %% [markdown]
-# **Guess.** Put the four in order, from cheapest to dearest.
+# **Guess.** Put the four in order, from cheapest to dearest. Which do better than doing nothing?
 
 # %%
 if tutor.ready("replay_policy"):
@@ -365,10 +367,24 @@ if tutor.ready("replay_policy"):
     show(plots.lines(saved, *axes, (0, "flag nobody")))
 
 # %% [markdown]
-# *"So the model is useless?"*
+# What did the policies do? Set the share that each flagged beside the share that was late.
+
+# %%
+if tutor.ready("replay_policy"):
+
+    def by_month(replayed, column):
+        month = replayed["purchased_at"].dt.to_period("M").rename("month")
+        return replayed[column].astype(float).groupby(month).mean()
+
+    shares = {name: by_month(replayed, "flagged") for name, replayed in replays.items()}
+    shares["late rate"] = by_month(test, "late")
+    show(pd.DataFrame(shares).T)
+
+# %% [markdown]
+# *"And if a miss costs us more than we thought?"*
 #
-# At a ratio of 10 to 1, in this summer. But that ratio was an assumption. With each other ratio,
-# the model has to beat the cheaper of flagging nobody and flagging everybody.
+# The ratio of 10 to 1 was an assumption. With each other ratio, the model has to beat the cheaper
+# of flagging nobody and flagging everybody.
 #
 # **Guess.** Does it pay when a miss costs 5? 20? 100?
 
@@ -506,16 +522,29 @@ if tutor.ready("drift_alarm"):
     first_alarms(by_route)
 
 # %% [markdown]
-# A bell that always rings is soon switched off. To count false alerts, run the monitor through a
-# calm stretch, March to October 2017, when nobody would have wanted to be called. Run it also with
-# those outcomes shuffled, so that truly nothing changes from week to week.
-#
-# **Guess.** By the formula, $z = 3$ rings in about 3 weeks of 1,000. How often will it ring here?
+# A monitor is only as good as its expectation, and ours is the average of two uneven months. Try it
+# on the weeks before launch, and on a much calmer stretch, March to October 2017.
 
 # %%
 calm = data.train[data.train["promised_on"].between("2017-03-01", "2017-10-31")]
 
+if tutor.ready("drift_alarm"):
+    spring = valid[valid["promised_on"] < LAUNCH]
+    for name, rows in {"Spring 2018, before launch": spring, "March to October 2017": calm}.items():
+        own = drift_alarm(rows["late"], next_monday(rows["promised_on"]), rows["late"].mean())
+        show(plots.alarms({name: own}, "Does it ring against a period's own average?"))
 
+# %% [markdown]
+# A bell that always rings is soon switched off. We count every alarm in the calm stretch as a false
+# alert, which is a judgement: you may think one of them worth a call. To compare, we also shuffle
+# its outcomes, so that truly nothing changes from week to week. There are only 36 weeks, so the
+# shares below are rough.
+#
+# **Guess.** By the formula, $z = 3$ rings in about 3 weeks of 1,000. How often will it ring with
+# a monitor for each state?
+
+
+# %%
 def alert_rate(rows, z, by):
     """The share of weeks in which the monitor of at least one slice rings."""
     rung = [
@@ -549,9 +578,9 @@ if tutor.ready("drift_alarm"):
 
 # %% [markdown] question="the_monitor" points=4
 # The late rate was below its range on the first Monday, 7 May, and in nearly every week after, so
-# the team could have known within a week or two. The share flagged left its range in May too, with
-# no labels at all. By route, lateness across states stayed low, while local lateness rose in
-# August.
+# the team could have known within a week or two. It rang before launch too: spring's average was
+# never a steady level. The share flagged left its range in May, with no labels at all. By route,
+# lateness across states stayed low, while local lateness rose in August.
 #
 # False alerts are commoner than 3 in 1,000 because real weeks differ by more than independent
 # orders would, and because a monitor per state has many chances to ring each week. I would watch

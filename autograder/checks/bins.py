@@ -17,6 +17,11 @@ def filled(rng: Random, bins: int, extra: int = 8) -> list[tuple[int, float]]:
     return list(zip(draws.labels(rng, len(scores)), scores, strict=True))
 
 
+def beside_edges(bins: int) -> list[tuple[int, float]]:
+    """(label, score) pairs a hair to each side of every inner edge."""
+    return [(side, i / bins + (side - 0.5) / 1e4) for i in range(1, bins) for side in (0, 1)]
+
+
 def binning(score: str) -> str:
     """The part of a model answer that turns the expression `score` into a bin's number."""
     return f"np.floor({score} * bins).clip(upper=bins - 1)"

@@ -8,6 +8,7 @@ import inspect
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -179,6 +180,8 @@ def replay(call: Caller) -> Facts:
     days = []
 
     def ids(frame: pd.DataFrame) -> str:
+        if not {"order_id", "score"} <= set(frame):
+            raise Fault("wrong columns", "Pass the policy whole rows, with `order_id` and `score`.")
         return " ".join(sorted(frame["order_id"])) or "none"
 
     def policy(day: Any, past: pd.DataFrame, today: pd.DataFrame) -> Any:
@@ -188,6 +191,11 @@ def replay(call: Caller) -> Facts:
             raise Fault("no outcomes", "`past` came without `late`. Its outcomes are known.")
         if "late" in today:
             raise Fault("leak", "`today` came with `late`, which nobody knows on the day.")
+        for name, rows in {"past": past, "today": today}.items():
+            if lost := [c for c in call.case.args["frame"] if c not in rows and c != "late"]:
+                call.slips["lost columns"] = f"`{name}` came without `{lost[0]}`. Pass whole rows."
+        if not isinstance(day, datetime):
+            call.slips["day"] = f"`day` came as a {type(day).__name__}. Pass a `pd.Timestamp`."
         if len(today):
             days.append(f"{pd.Timestamp(day):%d %b}: past {ids(past)}; today {ids(today)}")
         return (today["score"] >= 0.5).to_numpy()

@@ -44,9 +44,12 @@ def columns_of(result: object, columns: Sequence[str]) -> Facts:
     return {name: numbers(result[name], f"The column `{name}`") for name in present}
 
 
-def table(call: Caller, columns: list[str], skip_empty: bool = False) -> Facts:
-    """A table whose rows come in a stated order, whatever their labels."""
-    facts = columns_of(call(), columns)
+def table(call: Caller, columns: list[str], skip_empty: bool = False, index: str = "") -> Facts:
+    """A table whose rows come in a stated order. `index` names the argument that labels them."""
+    result = call()
+    facts = columns_of(result, columns)
+    if index and not set(map(_label, result.index)) <= set(map(_label, call.case.args[index])):
+        call.slips["not the index"] = f"The table's index should hold the values of `{index}`."
     return _take(facts, _filled(facts)) if skip_empty else facts
 
 
@@ -92,6 +95,11 @@ def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
     result = call()
     if isinstance(result, Mapping) and all(isinstance(t, pd.DataFrame) for t in result.values()):
         labels = [_label(name) for name, part in result.items() for _ in range(len(part))]
+        if key := next((name for name in result if isinstance(name, tuple)), None):
+            call.slips["tuple keys"] = (
+                f"One of your keys is {key!r}. It should be the name alone: `groupby` makes tuples "
+                "when it is given a list."
+            )
         result = pd.concat(result.values()) if result else pd.DataFrame()
     elif isinstance(result, pd.DataFrame):
         labels = _labels(result, by, call.case.args["frame"][by])
@@ -105,7 +113,7 @@ def _label(value: Any) -> str:
         value = value[0]
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return "missing"
-    text = {"True": "1", "False": "0"}.get(str(value), str(value))
+    text = {"True": "1", "False": "0"}.get(str(value), str(value).removesuffix(" 00:00:00"))
     try:
         return "missing" if text == "nan" else f"{float(text):.10g}"
     except ValueError:

@@ -19,6 +19,7 @@ def slices(
     label: str = "Recall: the share of late orders caught",
     overall: float | None = None,
     title: str = "Where does the model fail?",
+    floor: float | None = None,
 ) -> Figure:
     """A bar for each row's `rate`, with its `n`, and its `positives`, `low` and `high` if there."""
     figure, (axes,) = canvas(title, height=1.9 + 0.42 * len(table))
@@ -34,6 +35,8 @@ def slices(
         axes.text(end + 0.012, place, text, va="center", fontsize=9, bbox=behind)
     if overall is not None:
         axes.axvline(overall, color=ORANGE, ls="--", label=f"overall: {overall:.0%}")
+    if floor is not None:
+        axes.axvline(floor, color=GREY, ls=":", label=f"must reach {floor:.0%}")
     sizes = [f"n = {n:,.0f}" for n in table["n"]]
     if "positives" in table:
         sizes = [f"{n}; {p:,.0f} positive" for n, p in zip(sizes, table["positives"], strict=True)]

@@ -26,6 +26,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield made(["formal"], EMPTY_BINS, [("gig", 1, 0.93), ("gig", 0, 0.12), ("student", 0, 0.44)])
     yield made(TWO, EDGES, [(s, label, float(p)) for s in TWO for label, p in ((0, 1), (1, 0))])
     yield made(TWO, EDGES, [("informal", 1, 0.75)], bins=4)
+    yield made(TWO, EDGES, [("formal", *row) for row in bins.beside_edges(3)], bins=3)
     yield from draws.any_index(rng, lambda: made(TWO, bins=5))
 
 
@@ -48,6 +49,11 @@ calibration_by_slice = Spec(
     visible=[
         case(**_frame(4, [1, 0, 1, 1, 1, 0], [0.9, 0.2, 0.7, 0.6, 0.3, 0.8]), bins=2),
         case(**_frame(6, [0, 0, 1, 0, 1, 1], [0.3, 0.35, 0.42, 0.47, 0.62, 0.7]), bins=3),
+        case(
+            frame={"segment": ["gig"] * 3, "repaid": [0, 1, 0], "chance": [0.1, 0.6, 0.8]},
+            prob_col="chance",
+            bins=2,
+        ),
         case(EMPTY_BINS, **_frame(3, [0, 1, 1, 0], [0.05, 0.13, 0.93, 0.42])),
         case(EDGES, **_frame(4, [0, 1, 0, 1], [0.0, 0.2, 0.7, 1.0]), bins=2),
         case(EDGES, **_frame(3, [0, 1, 1], [0.2, 0.5, 0.9]), bins=2),
@@ -66,6 +72,11 @@ calibration_by_slice = Spec(
             "only the first segment",
             {"    return tables": "        return tables"},
             "Only one segment is there. Is your `return` inside the loop?",
+        ),
+        Mistake(
+            "a table for ALL",
+            {'frame.groupby("segment")': '[("ALL", frame), *frame.groupby("segment")]'},
+            "This time there is no table for `ALL`: only one for each segment.",
         ),
         common.changes_frame({"tables = {}": 'tables = {}\n    frame["bin"] = 0'}),
     ],

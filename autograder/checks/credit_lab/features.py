@@ -8,7 +8,7 @@ from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables
 from labkit.checks.exercises import INDEX, MAIN, Case
 
-ONE_SEGMENT = "One segment"
+ANY_SEGMENTS = "Any segments"
 SIGNALS = ["bureau_score", "income_stability", "cash_flow"]
 F, I = "formal", "informal"  # noqa: E741
 
@@ -21,11 +21,13 @@ def _applicants(rng: Random, segments: list[str], digits: int = 1) -> dict[str, 
 def _hidden(rng: Random) -> Iterator[Case]:
     def made(formal: int = 5, informal: int = 3, rule: str = MAIN) -> Case:
         segments = rng.sample([F] * formal + [I] * informal, formal + informal)
-        return case(rule, frame=_applicants(rng, segments, digits=5))
+        ages = [rng.randint(18, 70) for _ in segments]
+        return case(rule, frame=_applicants(rng, segments, digits=5) | {"age": ages})
 
     yield from (made(), made(2, 9), made(20, 4))
     yield case(frame=_applicants(rng, [I, F, I]))
-    yield from (made(3, 0, ONE_SEGMENT), made(0, 3, ONE_SEGMENT), made(0, 1, ONE_SEGMENT))
+    yield from (made(3, 0, ANY_SEGMENTS), made(0, 3, ANY_SEGMENTS), made(0, 1, ANY_SEGMENTS))
+    yield case(ANY_SEGMENTS, frame=_applicants(rng, ["student", I, F, "gig"]))
     yield from draws.any_index(rng, made)
 
 
@@ -43,7 +45,9 @@ add_interactions = Spec(
     ],
     visible=[
         case(frame=_applicants(Random(1), [F, I, I])),
-        case(ONE_SEGMENT, frame=_applicants(Random(2), [I, I])),
+        case(ANY_SEGMENTS, frame=_applicants(Random(2), [I, I])),
+        case(ANY_SEGMENTS, frame=_applicants(Random(4), [F, F])),
+        case(ANY_SEGMENTS, frame=_applicants(Random(5), [F, I, "student"])),
         case(INDEX, [7, 7, 9], frame=_applicants(Random(3), [I, F, I])),
     ],
     hidden=_hidden,
@@ -53,6 +57,17 @@ add_interactions = Spec(
             "marks the formal applicants",
             {'== "informal"': '== "formal"'},
             "Your marker is 1 for the formal applicants. It should be 1 for the informal ones.",
+        ),
+        Mistake(
+            "marks all who are not formal",
+            {'== "informal"': '!= "formal"'},
+            "Not everyone outside the formal segment is informal. Compare with the name itself.",
+        ),
+        Mistake(
+            "a new Series with its own index",
+            {_MARKER: f"pd.Series(list({_MARKER}))"},
+            "A Series that you make has the index 0, 1, 2, ..., and pandas lines it up with the "
+            "frame by label. Assign a list, an array, or a Series made from the frame's column.",
         ),
         Mistake(
             "adds the marker",
@@ -72,9 +87,9 @@ add_interactions = Spec(
             "when a segment is absent. Compare with the name.",
         ),
         Mistake(
-            "signals overwritten",
+            "columns dropped",
             {"return wider": 'return wider.drop(columns="cash_flow")'},
-            "The model needs the plain signals as well as their interactions.",
+            "Only add columns. The model still needs the plain signals, and the report the rest.",
         ),
     ],
 )

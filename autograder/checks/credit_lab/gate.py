@@ -35,9 +35,9 @@ def _hidden(rng: Random) -> Iterator[Case]:
             for name in rng.sample(["formal", "informal", "gig", "student"], 3)
         }
         yield _report(MAIN, **rows, retired=GOOD)
-    yield _report(formal=(201, 0.7001, 0.7501), informal=(5000, 0.99, 0.85))
-    yield _report(formal=(300, 0.6999, 0.7499), informal=(300, 0.8, 0.8))
-    yield _report(formal=(300, 0.8, 0.8), informal=(300, 0.8, 0.9001), gig=(300, 0.8, 0.85))
+    yield _report(formal=(201, 0.71, 0.76), informal=(5000, 0.99, 0.85))
+    yield _report(formal=(300, 0.69, 0.74), informal=(300, 0.8, 0.8))
+    yield _report(formal=(300, 0.8, 0.8), informal=(300, 0.8, 0.91), gig=(300, 0.8, 0.85))
     yield _report(informal=GOOD)
     yield _report(NOT_ALL, formal=GOOD, ALL=(1800, 0.55, 0.82), informal=GOOD)
     yield _report(NOT_ALL, informal=(400, 0.6, 0.7), formal=(400, 0.8, 0.72), ALL=(800, 0.65, 0.71))
@@ -48,6 +48,9 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield _report(UNDEFINED, formal=GOOD, informal=(500, 0.8, None))
     yield _report(ON_THE_LIMIT, formal=(200, 0.7, 0.75), informal=(200, 0.7, 0.8))
     yield _report(ON_THE_LIMIT, formal=(300, 0.8, 0.9), informal=(300, 0.8, 0.8))
+    yield _report(ON_THE_LIMIT, formal=(201, 0.7001, 0.7501), informal=(5000, 0.99, 0.85))
+    yield _report(ON_THE_LIMIT, formal=(300, 0.6999, 0.7499), informal=(300, 0.8, 0.8))
+    yield _report(ON_THE_LIMIT, formal=(300, 0.8, 0.8), informal=(300, 0.8, 0.9001))
 
 
 _GAP = "if round(gap, 9) > 0.10:"
@@ -69,11 +72,17 @@ evaluation_gate = Spec(
         _report(formal=(900, 0.87, 0.9), informal=(300, 0.84, 0.84)),
         _report(formal=(900, 0.72, 0.78), gig=(400, 0.8, 0.85), informal=(300, 0.8, 0.92)),
         _report(formal=(900, 0.8, 0.72), informal=(300, 0.8, 0.78)),
+        _report(formal=(900, 0.8, 0.85), gig=(400, 0.8, 0.76), informal=(300, 0.8, 0.83)),
+        _report(retired=GOOD, gig=(900, 0.8, 0.95), student=(400, 0.8, 0.77), formal=GOOD),
         _report(NOT_ALL, ALL=(1800, 0.65, 0.82), formal=GOOD, informal=GOOD),
+        _report(NOT_ALL, formal=GOOD, informal=GOOD, ALL=(1800, 0.65, 0.82)),
         _report(SMALL, formal=GOOD, informal=(40, 0.6, 0.8)),
         _report(SMALL, formal=GOOD, informal=(40, 0.9, 0.8)),
         _report(UNDEFINED, formal=GOOD, informal=(500, None, 0.8)),
         _report(ON_THE_LIMIT, formal=GOOD, informal=(200, 0.7, 0.75)),
+        _report(ON_THE_LIMIT, formal=GOOD, informal=(300, 0.6999, 0.8)),
+        # Binary floats hold this gap exactly, so a plain `>` is right.
+        _report(ON_THE_LIMIT, formal=(900, 0.8, 0.2), informal=(300, 0.8, 0.1)),
     ],
     hidden=_hidden,
     also_right=[{_GAP: 'if round(gap, 9) > 0.10 or segments["tpr_good_payers"].isna().any():'}],
@@ -101,6 +110,11 @@ evaluation_gate = Spec(
             "You judge `ALL` as if it were a segment. The gate is there to look past the average.",
         ),
         Mistake(
+            "ALL dropped by position",
+            {'.drop(index="ALL")': ".iloc[1:]"},
+            "You leave out the first row, but here `ALL` stands elsewhere. Go by its name.",
+        ),
+        Mistake(
             "small slices pass",
             {"reasons.append(f\"{name}: too small, with {row['n']:.0f} applicants\")": "pass"},
             "A segment that is too small goes through. No evidence is not good evidence.",
@@ -123,6 +137,37 @@ evaluation_gate = Spec(
                 '- segments["tpr_good_payers"].iloc[:2].iloc[-1]'
             },
             "Your gap is between two particular segments. Take the highest minus the lowest.",
+        ),
+        Mistake(
+            "gap between the first and the last",
+            {_GAP: 'if abs(np.subtract(*segments["tpr_good_payers"].iloc[[0, -1]])) > 0.10:'},
+            "Your gap is between the first segment and the last. Take the highest minus the "
+            "lowest, wherever they stand.",
+        ),
+        Mistake(
+            "gap as a ratio",
+            {_GAP: 'if gap / segments["tpr_good_payers"].max() > 0.10:'},
+            "You seem to divide one rate by another. The gap is a plain difference.",
+        ),
+        Mistake(
+            "gap reported for each segment",
+            {_GAP: "for _ in segments.index if round(gap, 9) > 0.10 else []:"},
+            "The gap is reported more than once. Look at it once, after the loop.",
+        ),
+        Mistake(
+            "rounded before judging",
+            {"row[metric] >=": "round(row[metric], 2) >="},
+            "Rounding lifts a value that is just under its floor up to it. Round only in the text.",
+        ),
+        Mistake(
+            "exactly 200 is too few",
+            {"< 200": "<= 200"},
+            "A segment of exactly 200 applicants is large enough.",
+        ),
+        Mistake(
+            "a gap on the limit fails",
+            {"> 0.10": ">= 0.10"},
+            "A gap of exactly 0.10 is blocked. At most means that equal is allowed.",
         ),
         Mistake(
             "approval rate for good payers approved",

@@ -40,6 +40,7 @@ rate_under_mix = Spec(
         case(MAIN, TWO, rates=[0.8, 0.5], mix={"formal": 0.4, "informal": 0.6}),
         case(MAIN, ["a", "b", "c"], rates=[0.9, 0.5, 0.2], mix={"a": 0.5, "b": 0.3, "c": 0.2}),
         case(BY_NAME, TWO, rates=[0.8, 0.5], mix={"informal": 0.1, "formal": 0.9}),
+        case(BY_NAME, TWO[::-1], rates=[0.517, 0.843], mix={"formal": 0.85, "informal": 0.15}),
     ],
     hidden=_mixes,
     mistakes=[
@@ -52,6 +53,11 @@ rate_under_mix = Spec(
             "matched by position",
             {_SUM: "np.dot(rates, list(mix.values()))"},
             "You pair the first rate with the first share, but they belong to different segments.",
+        ),
+        Mistake(
+            "only one side sorted",
+            {_SUM: "np.dot(rates, [mix[name] for name in sorted(mix)])"},
+            "The shares are in alphabetical order, but these rates are not. Look each up by name.",
         ),
         Mistake(
             "divided again",

@@ -8,7 +8,7 @@ from autograder.checks import common, draws
 from autograder.checks.common import ON_THRESHOLD, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables
-from labkit.checks.exercises import INDEX, MAIN, Case
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case
 
 TWO = ["formal", "informal"]
 COLUMNS = ["n", "accuracy", "auc", "approval_rate", "tpr_good_payers"]
@@ -31,6 +31,8 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield made(TWO, ON_THRESHOLD, [("formal", 1, 0.5), ("informal", 0, 0.5)])
     yield made(["formal"], UNDEFINED, [("gig", 1, 0.8), ("gig", 1, 0.3), ("student", 0, 0.6)])
     yield made([], UNDEFINED, [("informal", 0, 0.2)])
+    # 5 * (1 - 4 / 5) is a hair under 1, so a count that is rebuilt from the rate comes out as 0.
+    yield made([], AS_ASKED, [("gig", 1, 0.9)] * 4 + [("gig", 1, 0.3), ("gig", 0, 0.2)])
     yield from draws.any_index(rng, lambda: made(TWO))
 
 
@@ -58,8 +60,13 @@ slice_report = Spec(
     visible=[
         case(**_SEVEN),
         case(**_SEVEN, threshold=0.35),
+        case(
+            frame={"segment": ["gig"] * 3, "repaid": [1, 1, 0], "chance": [0.9, 0.2, 0.4]},
+            prob_col="chance",
+        ),
         case(ON_THRESHOLD, **_frame(2, [1, 0], [0.5, 0.2])),
         case(UNDEFINED, **_frame(2, [1, 0, 0], [0.8, 0.3, 0.6])),
+        case(UNDEFINED, **_frame(2, [1, 0, 1], [0.8, 0.3, 0.6])),
         case(INDEX, [7, 7, 9, 9], **_frame(2, [1, 0, 1, 0], [0.8, 0.3, 0.4, 0.6])),
     ],
     hidden=_hidden,
@@ -111,6 +118,12 @@ slice_report = Spec(
             "`tpr_good_payers`",
             "no good payer",
             {"approved[good].mean()": "approved[good].mean() if good.any() else 0"},
+        ),
+        Mistake(
+            "NaN for a rate that is defined",
+            {"approved[good].mean()": "approved[good].mean() if good.nunique() == 2 else np.nan"},
+            "If everyone repaid, the AUC is undefined, but the share of good payers approved is "
+            "not. Each needs its own condition.",
         ),
         Mistake(
             "a share for a count",

@@ -60,9 +60,10 @@ block_bootstrap = Spec(
             "drawn.",
         ),
         Mistake(
-            "rows resampled, not blocks",
+            "blocks broken up",
             {_ROWS: "rng.choice(len(y), size=len(y))"},
-            "You draw single rows, which breaks up the very weeks whose shared luck we want.",
+            "That loses the shared luck that we want to measure. Do you draw single rows, cut the "
+            "resample to a length, or assume that a block's rows stand together?",
         ),
         Mistake(
             "a block drawn for every row",

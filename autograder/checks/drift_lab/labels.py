@@ -49,6 +49,7 @@ known_labels = Spec(
     ],
     visible=[
         case(frame=_FIVE, day="2018-05-10"),
+        case(frame=_orders([(8, 3), (6, 6), (4, 5), (20, 12)]), day="2018-05-10"),
         case(DAY_ITSELF, frame=_orders([(10, 14), (20, 10)], "00:00"), day="2018-05-10"),
         case(INDEX, [7, 7, 9, 9, 2], frame=_FIVE, day="2018-05-10"),
     ],
@@ -74,6 +75,17 @@ known_labels = Spec(
             "unknown counted as on time",
             {"| overdue)": "| overdue, 0)"},
             "You give 0 where nobody knows yet, which makes every recent week look good.",
+        ),
+        Mistake(
+            "every order that is due counted as late",
+            {_KNOWN: 'frame["late"].where(delivered).mask(overdue, 1)'},
+            "An order whose promised day is over is late only if it had not come by then.",
+        ),
+        Mistake(
+            "lateness worked out from the time of day",
+            {'frame["late"]': '(frame["delivered_at"] > frame["promised_on"])'},
+            "An order that comes on its promised day is on time, though that is after midnight. "
+            "The column `late` already has the outcome.",
         ),
         Mistake(
             "unknown orders dropped",

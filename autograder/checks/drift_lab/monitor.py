@@ -38,12 +38,12 @@ def _small(counts: dict[int, tuple[int, int]], min_n: int = 2, p: float = 0.4) -
     return {"y": y, "periods": periods, "expected_rate": p, "z": 1, "min_n": min_n}
 
 
-_THREE = {2: (3, 3), 1: (2, 4), 3: (0, 5)}
+_THREE = {10: (3, 3), 9: (2, 4), 11: (0, 5)}
 _OUTSIDE = '(table["rate"] < table["low"]) | (table["rate"] > table["high"])'
 
 drift_alarm = Spec(
     reader=tables.table,
-    options={"columns": ["n", "rate", "low", "high", "alarm"]},
+    options={"columns": ["n", "rate", "low", "high", "alarm"], "index": "periods"},
     idea="the range is around the expected rate, and its width depends on the period's own n.",
     hints=[
         "Get `n` and `rate` for each period with a `groupby`. The rest is sums on those columns.",
@@ -118,7 +118,8 @@ drift_alarm = Spec(
         Mistake(
             "periods out of order",
             {"np.asarray(periods))": "np.asarray(periods), sort=False)"},
-            "Put the earliest period first.",
+            "Put the earliest period first. As text, 10 sorts before 9, so keep the periods as "
+            "they are.",
         ),
     ],
 )

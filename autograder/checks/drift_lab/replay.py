@@ -1,6 +1,6 @@
 """Living through the calendar, with only what was known each morning."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from random import Random
 
@@ -11,10 +11,12 @@ from labkit.checks.exercises import INDEX, MAIN, Case
 
 QUIET = "Quiet days"
 NAMES = "order_id purchased_at promised_on score late"
+BUSY = (-365, -61, -3, -2, *range(-1, 6), 31)
+"""Days with orders, counted from the start. Some share a day of the month with a day replayed."""
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
-    def made(rule: str = MAIN, busy: range = range(-6, 7), start: str = "2018-05-29") -> Case:
+    def made(rule: str = MAIN, busy: Iterable[int] = BUSY, start: str = "2018-05-29") -> Case:
         first, rows = datetime.fromisoformat(start), list[tuple]()
         for offset in busy:
             for minutes in (0, rng.randrange(1, 1439), 1439)[rng.randrange(2) :]:
@@ -30,18 +32,20 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield from draws.any_index(rng, made)
 
 
-_BOUGHT = (2, 9), (4, 11), (10, 15), (11, 8), (10, 18), (12, 10)
-_ORDERS = {
-    "order_id": list("ABCDEF"),
-    "purchased_at": [f"2018-05-{day:02}T{hour:02}:00" for day, hour in _BOUGHT],
-    "promised_on": [f"2018-05-{day:02}" for day in (9, 10, 25, 30, 26, 28)],
-    "score": [0.3, 0.6, 0.8, 0.7, 0.2, 0.4],
-    "late": [1, 0, 0, 1, 1, 0],
-}
+_ROWS = [
+    ("A", "2018-03-10T00:00", "2018-03-20", 0.3, 1),
+    ("B", "2018-05-04T11:00", "2018-05-10", 0.6, 0),
+    ("C", "2018-05-11T08:00", "2018-05-30", 0.7, 1),
+    ("D", "2018-05-10T00:00", "2018-05-25", 0.8, 0),
+    ("E", "2018-05-10T18:00", "2018-05-26", 0.2, 1),
+    ("F", "2018-05-12T10:00", "2018-05-28", 0.4, 0),
+    ("G", "2018-05-13T09:00", "2018-05-29", 0.9, 0),
+]
+_ORDERS = {name: [row[i] for row in _ROWS] for i, name in enumerate(NAMES.split())}
+_PAST = 'frame["promised_on"] < day'
 
 replay_policy = Spec(
     reader=probes.replay,
-    shrinks=False,
     idea="each morning, a policy may see only the outcomes of orders whose promised day is over.",
     hints=[
         "`pd.date_range(start, end)` gives every day, both ends included. Loop over it.",
@@ -51,9 +55,10 @@ replay_policy = Spec(
         "`assign` its flags to the one that still has it. `pd.concat` the days at the end.",
     ],
     visible=[
-        case(frame=_ORDERS, start="2018-05-10", end="2018-05-11"),
-        case(QUIET, frame=_ORDERS, start="2018-05-02", end="2018-05-04"),
-        case(INDEX, [7, 7, 9, 9, 2, 2], frame=_ORDERS, start="2018-05-10", end="2018-05-11"),
+        case(frame=_ORDERS, start="2018-05-10", end="2018-05-12"),
+        case(QUIET, frame=_ORDERS, start="2018-03-09", end="2018-03-11"),
+        case(QUIET, frame=_ORDERS, start="2018-05-04", end="2018-05-10"),
+        case(INDEX, [7, 7, 9, 9, 2, 2, 5], frame=_ORDERS, start="2018-05-10", end="2018-05-12"),
     ],
     hidden=_hidden,
     mistakes=[
@@ -64,7 +69,7 @@ replay_policy = Spec(
         ),
         Mistake(
             "past by day of purchase",
-            {'frame["promised_on"] < day': "purchase_day < day"},
+            {_PAST: "purchase_day < day"},
             "Your `past` holds every order bought earlier. Most of their outcomes are not known "
             "yet: go by the promised day.",
         ),
@@ -86,7 +91,35 @@ replay_policy = Spec(
         Mistake(
             "time of day not dropped",
             {".dt.normalize()": ""},
-            "No order was bought at exactly midnight, so none equals `day`. Compare the dates.",
+            "Only an order bought at exactly midnight equals `day`. Compare the dates alone.",
+        ),
+        Mistake(
+            "day of the month compared",
+            {"purchase_day == day": "purchase_day.dt.day == day.day"},
+            "`.dt.day` is the day of the month, so 10 March passes for 10 May. Use whole dates.",
+        ),
+        Mistake(
+            "weekends left out",
+            {"date_range": "bdate_range"},
+            "12 May is missing. `end` is included, up to its last minute, and so are weekends.",
+        ),
+        Mistake(
+            "past cut short",
+            {_PAST: '(day - frame["promised_on"]).dt.days.between(1, 30)'},
+            "Your `past` leaves old orders out. How far to look back is for the policy to choose.",
+        ),
+        Mistake(
+            "past taken from the days replayed",
+            {_PAST: f"({_PAST}) & (purchase_day >= start)"},
+            "Orders bought before `start` are not decided on, but they belong in `past`.",
+        ),
+        Mistake(
+            "days out of order",
+            {
+                "pd.date_range": "purchase_day[purchase_day.between",
+                "end):\n        ": "end)].unique():\n        ",
+            },
+            "You take the days as they first appear in the frame. Live through them in order.",
         ),
         Mistake(
             "orders decided again",

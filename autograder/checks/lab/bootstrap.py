@@ -85,8 +85,8 @@ paired_bootstrap = Spec(
         Mistake(
             "resamples the resample",
             {
-                "results.append": "y, scores_a, scores_b = y[rows], scores_a[rows], scores_b[rows]\n"
-                "        results.append"
+                "results.append": "y, scores_a, scores_b = "
+                "y[rows], scores_a[rows], scores_b[rows]\n        results.append"
             },
             "Rows that miss one resample never come back. Does your loop overwrite its inputs?",
         ),
@@ -179,6 +179,15 @@ percentile_interval = Spec(
             "read the ends off the values themselves.",
         ),
         Mistake(
+            "a bell curve's interval",
+            {
+                "low, high =": "from scipy.stats import norm\n    low, high =",
+                _ENDS: "norm.interval(level, np.mean(samples), np.std(samples))",
+            },
+            "That is the interval of a bell curve with the samples' mean and spread. Resamples "
+            "can be lopsided: read the ends off the values themselves.",
+        ),
+        Mistake(
             "an interval for the mean",
             {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * pd.Series(samples).sem()"},
             "That is an interval for the mean of the samples, which shrinks as you draw more. We "
@@ -188,6 +197,11 @@ percentile_interval = Spec(
             "not sorted",
             {_ENDS: "np.asarray(samples)[[int(len(samples) * q) for q in (tail, 1 - tail)]]"},
             "Those values stand at the right positions, but the samples are not in order.",
+        ),
+        Mistake(
+            "whole percentiles only",
+            {_ENDS: "np.percentile(samples, [int(100 * tail), 100 - int(100 * tail)])"},
+            "You cut the tail down to a whole percentage. A percentile can be 2.5.",
         ),
         Mistake(
             "the lowest and the highest",

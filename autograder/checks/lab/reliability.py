@@ -21,7 +21,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     for count in (1, 2, 4, 10):
         yield made(bins.filled(rng, count, 20), bins=count)
     yield made([(0, s) for _, s in bins.filled(rng, 5)])
-    yield made([*bins.filled(rng, 3), (1, 0.3332), (0, 0.3334), (0, 0.3334)], EDGES, bins=3)
+    yield made([*bins.filled(rng, 3), *bins.beside_edges(3)], EDGES, bins=3)
     yield made(bins.filled(rng, 12, 20), EDGES, bins=12)
     yield made([(0, 0.03), (1, 0.07), (1, 0.64), (0, 0.66), (1, 0.73)], EMPTY_BINS, bins=10)
     yield made([(1, 0.43), (0, 0.47)], EMPTY_BINS)

@@ -66,6 +66,11 @@ slice_report = Spec(
             by="state",
             threshold=0.6,
         ),
+        case(
+            frame={"n_items": [1, 1, 2, 2], "late": [1, 0, 1, 1], "score": [0.8, 0.7, 0.9, 0.2]},
+            by="n_items",
+            threshold=0.5,
+        ),
         case(ON_THRESHOLD, frame=_frame(["SP"] * 3, [1, 1, 0], [0.5, 0.8, 0.2]), **_BY_STATE),
         case(UNDEFINED, frame=_frame(["SP", "BA"], [1, 0], [0.8, 0.7]), **_BY_STATE),
         case(UNDEFINED, frame=_frame(["SP", "BA"], [1, 1], [0.8, 0.3]), **_BY_STATE),

@@ -14,13 +14,12 @@ ROUND_DOWN = "Round down"
 
 def _tables(rng: Random) -> Iterator[Case]:
     def ordinary(n: int = 12) -> Case:
-        rows = draws.columns(rng, "y scores", [*draws.mixed_group(rng, n, 0.5), (0, 0.917)])
+        always_flagged = [(0, 0.917), (1, 0.903)]  # so that no rate is 0 or undefined
+        rows = draws.columns(rng, "y scores", draws.mixed_group(rng, n, 0.5) + always_flagged)
         return case(**rows, thresholds=[t / 100 for t in rng.sample(range(5, 90), 4)])
 
     yield from map(ordinary, (5, 9, 14, 60))
-    yield case(
-        UNDEFINED, y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.6]
-    )  # rates that are truly 0
+    yield case(UNDEFINED, y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.6])  # true zeros
     yield case(y=[1, 1], scores=[0.3, 0.8], thresholds=[0.1, 0.5])
     yield case(AS_ASKED, y=[1, 0], scores=[0.3, 0.8], thresholds=[0.125, 0.6251])
     yield case(AS_ASKED, y=[0, 1, 1, 0], scores=[0.3, 0.5999996, 0.6000004, 0.8], thresholds=[0.6])

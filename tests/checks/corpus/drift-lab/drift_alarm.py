@@ -132,7 +132,7 @@ def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
     return table[table["n"] >= min_n]
 
 
-# %% wrong: aligned by label
+# %% right: aligned by label
 def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
     rows = pd.DataFrame({"y": y, "period": periods})
     table = rows.groupby("period")["y"].agg(n="size", rate="mean")
