@@ -1,0 +1,31 @@
+"""Time each visible check on its model answer, and each solved lab from top to bottom."""
+
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+
+from autograder.checks.answers import define
+from autograder.labs import labs
+from labkit import notebook, orders
+from labkit.checks import Tutor
+
+if __name__ == "__main__":
+    print(orders.load().source)
+    for name, lab in labs().items():
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, f"{name}.ipynb")
+            nbformat.write(lab.solved(), path)
+            began = time.monotonic()
+            notebook.run(path)
+            print(f"{name}: {time.monotonic() - began:.0f} s")
+        for exercise in lab.exercises:
+            # Under its own module's name, a model answer would count as work passed to the grader.
+            tutor = Tutor(name, define(name, "__name__ = '__main__'"))
+            began = time.monotonic()
+            outcome = tutor.verdict(exercise).outcome
+            print(f"  {exercise:22} {outcome} in {time.monotonic() - began:.2f} s")
+    kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss  # as Linux counts it
+    print(f"The largest kernel took {kilobytes / 1024:.0f} MB.")
