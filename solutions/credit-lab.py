@@ -503,8 +503,8 @@ if tutor.ready("wilson_interval"):
 #
 # `report` is a table like the one from `slice_report`, with any number of segments. Return a list
 # with one string for each limit that is broken, and an empty list if none is. The wording is yours,
-# but a reason about a segment must name that segment, and only the reason about the gap may have
-# the word "gap" in it.
+# but a reason about a segment must name that segment. Put the word "gap" in the reason about the
+# gap, and in no other.
 #
 # - **Not ALL.** The row `ALL`, wherever it stands, is not a segment and is not judged.
 # - **Small slices.** A segment with too few applicants gets that one reason. Its `auc` and

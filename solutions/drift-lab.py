@@ -90,6 +90,7 @@ show(plots.lines(pd.DataFrame(rates), "Week of purchase", "Late rate", title, pe
 #
 # - **Repeatable.** The same `seed` gives the same values, and another seed gives others. Use any
 #   random generator.
+# - **Every resample.** Keep each one, even if it holds no late order and `metric` gives NaN.
 
 
 # %% exercise="block_bootstrap" points=7
@@ -285,6 +286,9 @@ if tutor.ready("known_labels"):
 #
 # - **Quiet days.** Some days have no orders, and the policy need not be called on those. On other
 #   days `past` may be empty, and the policy is called all the same.
+# - **Whole days.** A day runs from its midnight right up to the next one.
+# - **Other columns.** `frame` may have more columns, with gaps in them. They go wherever their rows
+#   go, and no order is dropped for a gap.
 
 
 # %% exercise="replay_policy" points=8
@@ -455,7 +459,7 @@ if tutor.ready("replay_policy"):
 #
 # - **Small periods.** A period with fewer than `min_n` rows keeps its row and its range, but never
 #   raises the alarm.
-# - **On the limit.** A rate that equals `low` or `high` is inside.
+# - **On the limit.** A rate that equals `low` or `high` is inside, and one just past it is not.
 
 
 # %% exercise="drift_alarm" points=5

@@ -299,7 +299,8 @@ show(
 # ### Exercise: `break_even_precision`
 #
 # Return the break-even precision for any two costs above zero, as a share such as 0.1. By default
-# every flag costs `alarm_cost`, as in (a).
+# every flag costs `alarm_cost`, as in (a). A result above 1 says that flagging never pays: return
+# it as it is, or as 1.
 #
 # - **Only false alarms.** With `pay_every_flag=False`, a right flag is free, as in (b).
 
@@ -815,6 +816,7 @@ show(by_month[["promised_days", "distance_km", "score"]].mean())
 #
 # - **Round down.** Of n scores, flag `floor(share * n)`. That may be none of them, or all.
 # - **Ties.** Flag exactly that many even if scores are equal, whichever of the equal ones you like.
+#   Scores that are merely close are not equal.
 
 
 # %% exercise="flag_top" points=3

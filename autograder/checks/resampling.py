@@ -2,6 +2,7 @@
 
 from autograder.checks.spec import Mistake
 
+EVERY_RESAMPLE = "Every resample"
 _GENERATOR = "np.random.default_rng(seed)"
 
 MISTAKES = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from labkit.checks import inputs, names, wording
-from labkit.checks.exercises import MAIN, Exercise, KnownMistake
+from labkit.checks.exercises import INDEX, MAIN, Exercise, KnownMistake
 from labkit.checks.trials import Trial, same
 
 PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partial", "failed", "not-attempted"
@@ -97,6 +97,11 @@ def _cause(
         return next(iter(shown.slips)), ""
     if shown.fault and shown.fault.kind == "None":
         return "returns None", ""
+    if shown.case.rule == INDEX and shown.case.index is None:
+        return "works only on Series", (
+            "Your function is right on Series, but not on NumPy arrays. An array has no `.iloc` or "
+            "`.values`, its mean skips no NaN, and `is True` never holds for its elements."
+        )
     if unused := names.unused_arguments(function):
         return "ignores an argument", f"Your function never uses its argument `{unused[0]}`."
     if shown.fault:

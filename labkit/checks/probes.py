@@ -7,6 +7,7 @@ once in a billion runs.
 import inspect
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -16,13 +17,13 @@ import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
-from labkit.checks.tables import columns_of, keeps_columns
+from labkit.checks.tables import columns_of, keeps_columns, numbers
 from labkit.checks.values import one_each
 
 SOUND: Facts = {"resampling": "sound"}
 MANY = 30
 """Resamples enough to judge how often each row is drawn."""
-NEAR_FAULTS = ("end never drawn", "gain", "stratified", "uneven", "unpaired")
+NEAR_FAULTS = ("one never drawn", "gain", "stratified", "uneven", "unpaired")
 """Found only in a function that does resample, with replacement and with its labels."""
 
 
@@ -102,19 +103,21 @@ def paired_resamples(call: Caller) -> Facts:
             row = f"a = {a:,.0f} and b = {b:,.0f}"
             raise Fault("gain", f"With {row}, your gain is {gain:,.0f}. It should be {a - b:,.0f}.")
     if len(y) < 4:
-        _judge_tiny(call, drawn_a)
+        _judge_tiny(call, drawn_a, lambda result: columns_of(result, ["a"])["a"])
     _judge_seed(call, run, facts)
     return SOUND
 
 
-def _judge_tiny(call: Caller, draws: list[list[int]]) -> None:
+def _judge_tiny(call: Caller, draws: list[list[int]], read: Callable[[Any], list[float]]) -> None:
     """With so few rows, some resamples must hold no positive, and a metric be undefined there."""
     y = call.case.args["y"]
     if all(any(y[row] for row in rows) for rows in draws):
         raise Fault("redrawn", "Every resample held a late order. With these rows, some would not.")
-    result = call(metric=lambda y, scores: 1.0 if np.any(y) else math.nan)
-    if len(columns_of(result, ["a"])["a"]) != len(draws):
-        raise Fault("NaN dropped", "Where `metric` gave NaN, the resample has lost its row.")
+    values = read(call(metric=lambda y, scores: 1.0 if np.any(y) else math.nan))
+    if len(values) != len(draws):
+        raise Fault("NaN dropped", "Where `metric` gave NaN, the resample is missing.")
+    if not any(map(math.isnan, values)):
+        raise Fault("NaN replaced", "Where `metric` gave NaN, your result has a number. Keep NaN.")
 
 
 def block_resamples(call: Caller) -> Facts:
@@ -126,13 +129,15 @@ def block_resamples(call: Caller) -> Facts:
         return one_each(result, call.case.args["n_resamples"], "resample")
 
     values, draws = run(), []
-    for value in values:
-        copies = Counter(recorder.rows(value, "scores", "The result"))
+    drawn_rows = [recorder.rows(value, "scores", "The result") for value in values]
+    for copies in map(Counter, drawn_rows):
         times = {block: copies[row] for row, block in enumerate(blocks)}
         if any(times[block] != copies[row] for row, block in enumerate(blocks)):
             raise Fault("split", "A resample held part of a block. It should take blocks whole.")
         draws.append([i for i, name in enumerate(names) for _ in range(times[name])])
     _judge_draws(draws, len(names), "block")
+    if len(blocks) < 4:
+        _judge_tiny(call, drawn_rows, lambda result: numbers(result, "The result"))
     _judge_seed(call, run, values)
     return SOUND
 
@@ -151,14 +156,24 @@ def _judge_draws(draws: list[list[int]], count: int, unit: str) -> None:
     totals = Counter(drawn for draw in draws for drawn in draw)
     if never := [position for position in range(count) if position not in totals]:
         raise Fault(
-            "end never drawn" if never in ([0], [count - 1]) else "never drawn",
+            "one never drawn" if len(never) == 1 else "never drawn",
             f"In {len(draws)} resamples, the {unit} at position {never[0]} was never drawn. "
             f"Every {unit} should have the same chance.",
         )
-    if count > 3 and max(totals.values()) > 0.55 * totals.total():
-        raise Fault(
-            "uneven", f"One {unit} took most of the draws. All should have the same chance."
-        )
+    fair = totals.total() / count
+    for times in (max(totals.values()), min(totals.values())):
+        if _surprise(times, totals.total(), 1 / count) > 27:
+            raise Fault(
+                "uneven",
+                f"One {unit} was drawn {times} times, where a fair draw gives about {fair:.0f}. "
+                f"Every {unit} should have the same chance.",
+            )
+
+
+def _surprise(hits: int, tries: int, chance: float) -> float:
+    """Chernoff's bound: a count this far out has a probability under e to the minus this."""
+    pairs = (hits, tries * chance), (tries - hits, tries * (1 - chance))
+    return sum(seen * math.log(seen / expected) for seen, expected in pairs if seen)
 
 
 def _judge_seed(call: Caller, run: Any, first: object) -> None:

@@ -1,6 +1,7 @@
 """Read the facts off a returned table, however it was built."""
 
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -27,9 +28,9 @@ def numbers(values: Any, what: str) -> list[float]:
     found = np.asarray(values, dtype=object)
     if found.ndim == 1:
         found = np.where(pd.isna(found), np.nan, found)
-        if all(isinstance(value, Real | np.bool_) for value in found):
+        if all(isinstance(value, Real | Decimal | np.bool_) for value in found):
             return [float(value) for value in found]
-    raise Fault("not numbers", f"{what} should hold one plain number in each row, and does not.")
+    raise Fault("not numbers", f"{what} should hold only plain numbers, and does not.")
 
 
 def columns_of(result: object, columns: Sequence[str]) -> Facts:
@@ -66,6 +67,16 @@ def keeps_columns(call: Caller, result: pd.DataFrame) -> None:
         call.slips["lost columns"] = f"Keep all the columns of `frame`: `{lost[0]}` is gone."
 
 
+def keeps_rows(call: Caller, result: pd.DataFrame) -> None:
+    """Each row of `result` should be a row of the frame, with all its columns."""
+    frame = call.case.args["frame"]
+    keeps_columns(call, result)
+    if set(frame) <= set(result):
+        given = {tuple(map(_label, row)) for row in zip(*frame.values(), strict=True)}
+        if any(tuple(map(_label, row)) not in given for row in result[list(frame)].to_numpy()):
+            call.slips["changed rows"] = "Return the rows as they are in `frame`, gaps and all."
+
+
 def threshold_rows(call: Caller, columns: list[str]) -> Facts:
     """A table indexed by threshold, in any order."""
     result = call()
@@ -76,7 +87,9 @@ def threshold_rows(call: Caller, columns: list[str]) -> Facts:
     return _by_label(facts, labels)
 
 
-def slice_rows(call: Caller, columns: list[str], by: str | None = None) -> Facts:
+def slice_rows(
+    call: Caller, columns: list[str], by: str | None = None, with_total: bool = False
+) -> Facts:
     """A row per slice, in any order, named in the index or in a column."""
     result = call()
     facts = columns_of(result, columns)
@@ -84,6 +97,11 @@ def slice_rows(call: Caller, columns: list[str], by: str | None = None) -> Facts
     values = call.case.args["frame"][by]
     labels = _labels(result, by, values)
     known = {_label(value) for value in values}
+    totals = [label for label in labels if label.lower() in {"all", "total", "overall"} - known]
+    if totals and not with_total:
+        call.slips["a total row"] = f"Leave out the row `{totals[0]}`: it is not a slice."
+        facts = _take(facts, [row for row, label in enumerate(labels) if label not in totals])
+        labels = [label for label in labels if label not in totals]
     others = {label for label in labels if label not in known}
     if "missing" in known and "missing" not in labels and len(others) == 1:
         labels = ["missing" if label in others else label for label in labels]  # any name will do
@@ -133,7 +151,11 @@ def _labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
 def _filled(facts: Facts) -> list[int]:
     """Grouping by a calendar or by categories leaves rows with n = 0, which say nothing."""
     rows = len(next(iter(facts.values())))
-    return [row for row in range(rows) if "n" not in facts or facts["n"][row] != 0]
+    return [
+        row
+        for row in range(rows)
+        if "n" not in facts or facts["n"][row] != 0 or any(v[row] > 0 for v in facts.values())
+    ]
 
 
 def _by_label(facts: Facts, labels: list[str], skip_empty: bool = True) -> Facts:

@@ -1,6 +1,8 @@
 """Read the facts off results that are not one table."""
 
 import re
+from decimal import Decimal
+from itertools import islice, product
 from numbers import Real
 from typing import Any
 
@@ -9,10 +11,13 @@ import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
-from labkit.checks.tables import columns_of, keeps_columns, numbers, wrong_type
+from labkit.checks.tables import columns_of, keeps_rows, numbers, wrong_type
 
 VALUE = "value"
 """The one fact of a result that is a single thing."""
+
+GAP = "the gap"
+GAP_WORDS = {"difference", "differ", "differs", "spread", "disparity"}
 
 LISTS = (tuple, list, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 
@@ -23,7 +28,7 @@ def number(call: Caller) -> Facts:
         if np.ndim(result):
             call.slips["wrong type"] = str(wrong_type(result, "the number itself"))
         result = np.asarray(result).item()
-    if isinstance(result, bool) or not isinstance(result, Real):
+    if isinstance(result, bool) or not isinstance(result, Real | Decimal):
         raise wrong_type(result, "one number")
     return {VALUE: float(result)}
 
@@ -74,7 +79,7 @@ def two_frames(call: Caller, names: list[str]) -> Facts:
     for name, part in zip(names, result, strict=True):
         facts[f"scores of the {name}"] = columns_of(part, ["score"])["score"] if len(part) else []
         if len(part):
-            keeps_columns(call, part)
+            keeps_rows(call, part)
     return facts
 
 
@@ -83,17 +88,26 @@ def reasons(call: Caller) -> Facts:
     result = call()
     if not isinstance(result, list | tuple) or not all(isinstance(r, str) for r in result):
         raise wrong_type(result, "a list of strings, and an empty list to pass")
-    return {"a reason about each of": sorted(_subject(r, call.case.index or []) for r in result)}
+    # A reason that can be read in several ways is read in the way that is right, if there is one.
+    readings = product(*(_subjects(reason, call.case.index or []) for reason in result))
+    found = [
+        {
+            "a reason about each of": sorted(name for name in reading if name != GAP),
+            "reasons about the gap": reading.count(GAP),
+        }
+        for reading in islice(readings, 5000)
+    ]
+    return next((facts for facts in found if facts in call.case.expected), found[0])
 
 
-def _subject(reason: str, slices: list[str]) -> str:
-    words = re.findall("[A-Za-z]+", reason)
-    lower = {word.lower() for word in words}
-    named = [name for name in slices if name in (words if name == "ALL" else lower)]
-    if lower & {"gap", "gaps"} or len(named) > 1:
-        return "the gap"
-    if named:
-        return named[0]
-    if lower & {"difference", "differ", "differs", "spread", "disparity"}:
-        return "the gap"
+def _subjects(reason: str, slices: list[str]) -> list[str]:
+    """What a reason may be about, the likeliest first."""
+    words = [word if word == "ALL" else word.lower() for word in re.findall("[A-Za-z]+", reason)]
+    if {"gap", "gaps"} & set(words):
+        return [GAP]
+    named = list(dict.fromkeys(word for word in words if word in slices))
+    segments = [name for name in named if name != "ALL"]
+    gap = [GAP] if len(segments) > 1 or GAP_WORDS & set(words) else []
+    if subjects := segments + gap or named:
+        return subjects
     raise Fault("no subject", f"This reason names neither a slice nor the gap: {reason[:100]!r}")

@@ -74,6 +74,11 @@ calibration_by_slice = Spec(
             "Only one segment is there. Is your `return` inside the loop?",
         ),
         Mistake(
+            "five bins, as in the first lab",
+            {bins.binning(SCORE): f"np.floor({SCORE} * 5).clip(upper=4)"},
+            "That is the table for 5 bins. If you call `reliability_table`, pass `bins` on to it.",
+        ),
+        Mistake(
             "a table for ALL",
             {'frame.groupby("segment")': '[("ALL", frame), *frame.groupby("segment")]'},
             "This time there is no table for `ALL`: only one for each segment.",

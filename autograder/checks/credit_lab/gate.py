@@ -41,6 +41,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield _report(informal=GOOD)
     yield _report(NOT_ALL, formal=GOOD, ALL=(1800, 0.55, 0.82), informal=GOOD)
     yield _report(NOT_ALL, informal=(400, 0.6, 0.7), formal=(400, 0.8, 0.72), ALL=(800, 0.65, 0.71))
+    yield _report(NOT_ALL, formal=GOOD, stallholder=(400, 0.6, 0.8))
     yield _report(SMALL, formal=GOOD, gig=(199, 0.9, 0.8))
     yield _report(SMALL, gig=(12, 0.4, 0.74), formal=(300, 0.6, 0.8), student=(30, 0.8, 0.8))
     yield _report(UNDEFINED, formal=GOOD, informal=(500, None, 0.8))
@@ -143,6 +144,11 @@ evaluation_gate = Spec(
             {_GAP: 'if abs(np.subtract(*segments["tpr_good_payers"].iloc[[0, -1]])) > 0.10:'},
             "Your gap is between the first segment and the last. Take the highest minus the "
             "lowest, wherever they stand.",
+        ),
+        Mistake(
+            "gap among the segments that pass",
+            {"    gap =": '    segments = segments.query("tpr_good_payers >= 0.75")\n    gap ='},
+            "A segment that is under its floor still counts towards the gap.",
         ),
         Mistake(
             "gap as a ratio",

@@ -46,7 +46,7 @@ _RETURN = 'return pd.DataFrame.from_dict(rows, orient="index")'
 
 slice_report = Spec(
     reader=tables.slice_rows,
-    options={"columns": COLUMNS, "by": "segment"},
+    options={"columns": COLUMNS, "by": "segment", "with_total": True},
     idea="ALL and each segment get the same sums, each on its own rows.",
     hints=[
         "Write the eight values for one group of applicants first. `ALL` is just one more group: "

@@ -6,30 +6,33 @@ from typing import Any
 
 from autograder.checks import common, draws, resampling
 from autograder.checks.common import REPEATABLE
+from autograder.checks.resampling import EVERY_RESAMPLE
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes
 from labkit.checks.exercises import INDEX, Case
 
 
 def _rows(rng: Random, sizes: dict[Any, int]) -> dict[str, Any]:
-    blocks = [block for block, size in sizes.items() for _ in range(size)]
-    n = len(blocks)
-    scores = [k / 100 for k in rng.sample(range(1, 100), n)]
-    return {"y": draws.labels(rng, n), "scores": scores, "blocks": rng.sample(blocks, n)}
+    """Blocks of these sizes. Each has both classes, so every resample does."""
+    scores = [k / 100 for k in rng.sample(range(1, 100), sum(sizes.values()))]
+    rows = [(y, scores.pop(), b) for b, size in sizes.items() for y in draws.labels(rng, size)]
+    return draws.columns(rng, "y scores blocks", rows)
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
-    numbers = {18: 4, 19: 2, 21: 5, 22: 3, 30: 1, 31: 3}
+    numbers = {18: 4, 19: 2, 21: 5, 22: 3, 30: 2, 31: 3}
     mondays = {f"2018-05-{day:02}": size for day, size in ((7, 3), (14, 5), (21, 2), (28, 4))}
     yield case(**_rows(rng, numbers), n_resamples=45)
     yield case(**_rows(rng, mondays), n_resamples=70)
-    yield case(**_rows(rng, {"a": 1, "b": 60, "c": 2, "d": 1, "e": 3}), n_resamples=60)
+    yield case(**_rows(rng, {"a": 2, "b": 60, "c": 2, "d": 2, "e": 3}), n_resamples=60)
     yield case(REPEATABLE, **_rows(rng, numbers), n_resamples=40, seed=0)
     yield case(REPEATABLE, **_rows(rng, numbers), n_resamples=40, seed=7)
+    yield case(EVERY_RESAMPLE, y=[0, 1], scores=[0.3, 0.6], blocks=[4, 9], n_resamples=80)
+    yield case(**_rows(rng, numbers), n_resamples=450)  # enough to show a slight bias
     yield from draws.any_index(rng, lambda: case(**_rows(rng, numbers), n_resamples=40))
 
 
-_TEN = _rows(Random(1), {"A": 3, "B": 1, "C": 2, "D": 2, "E": 2})
+_TWELVE = _rows(Random(1), {"A": 3, "B": 2, "C": 2, "D": 3, "E": 2})
 _DRAW = "rng.choice(len(members), size=len(members), replace=True)"
 _ROWS = "np.concatenate([members[i] for i in drawn])"
 
@@ -45,10 +48,11 @@ block_bootstrap = Spec(
         "`np.concatenate`, and call `metric` on those rows. `isin` would take a block only once.",
     ],
     visible=[
-        case(**_TEN, n_resamples=45),
-        case(**_rows(Random(2), {1: 20, 2: 1, 3: 1, 4: 1, 5: 1}), n_resamples=45),
-        case(REPEATABLE, **_TEN, n_resamples=40, seed=0),
-        case(INDEX, [7, 7, 9, *range(20, 27)], **_TEN, n_resamples=40),
+        case(**_TWELVE, n_resamples=45),
+        case(**_rows(Random(2), {1: 16, 2: 2, 3: 2, 4: 2, 5: 2}), n_resamples=45),
+        case(REPEATABLE, **_TWELVE, n_resamples=40, seed=0),
+        case(EVERY_RESAMPLE, y=[1, 0, 0], scores=[0.9, 0.4, 0.2], blocks=[1, 2, 2], n_resamples=80),
+        case(INDEX, [7, 7, 9, *range(20, 29)], **_TWELVE, n_resamples=40),
     ],
     hidden=_hidden,
     mistakes=[
@@ -84,6 +88,11 @@ block_bootstrap = Spec(
             "labels and scores apart",
             {"y[rows]": "rng.permutation(y[rows])"},
             "The labels and the scores are not picked by the same positions.",
+        ),
+        Mistake(
+            "one-class resamples dropped",
+            {"results.append": "if len(set(y[rows])) == 2:\n            results.append"},
+            "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
         ),
         common.by_label({"np.asarray(y), np.asarray(scores),": "y, scores,"}),
     ],

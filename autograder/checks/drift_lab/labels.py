@@ -29,6 +29,12 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield from (made(), made(8, "23:59"), made(22, "00:00"))
     for day in ("2018-04-12", "2018-06-02"):
         yield case(frame=_orders([(10, 5), (10, 15)]), day=day)
+    over_new_year = {
+        "promised_on": ["2017-12-28", "2018-01-09"],
+        "delivered_at": ["2018-01-08T11:00", "2018-01-05T11:00"],
+        "late": [1, 0],
+    }
+    yield case(frame=over_new_year, day="2018-01-03")
     on_the_day = [(12, 12), (12, 14), (20, 12), (11, 12), (12, 11)]
     for time in ("00:00", "10:00"):
         yield case(DAY_ITSELF, frame=_orders(on_the_day, time), day="2018-05-12")

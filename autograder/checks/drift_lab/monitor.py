@@ -30,6 +30,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield made({1: (29, 29), 2: (30, 30), 3: (1, 1)}, SMALL, expected_rate=0.2)
     yield made({1: (0, 49), 2: (0, 50), 3: (40, 40)}, SMALL, expected_rate=0.5, min_n=50)
     yield made({1: (20, 64), 2: (44, 64), 3: (45, 64)}, ON_THE_LIMIT, expected_rate=0.5)
+    yield made({1: (20, 50), 2: (30, 50)}, ON_THE_LIMIT, expected_rate=0.5, z=1.414)  # a hair out
     yield from draws.any_index(rng, lambda: made(weeks, expected_rate=0.3))
 
 
@@ -38,7 +39,7 @@ def _small(counts: dict[int, tuple[int, int]], min_n: int = 2, p: float = 0.4) -
     return {"y": y, "periods": periods, "expected_rate": p, "z": 1, "min_n": min_n}
 
 
-_THREE = {10: (3, 3), 9: (2, 4), 11: (0, 5)}
+_THREE = {10: (3, 3), 9: (2, 4), 11: (1, 8)}
 _OUTSIDE = '(table["rate"] < table["low"]) | (table["rate"] > table["high"])'
 
 drift_alarm = Spec(
@@ -53,9 +54,10 @@ drift_alarm = Spec(
     ],
     visible=[
         case(**_small(_THREE)),
+        case(**_small({1: (0, 5), 2: (2, 4)})),
         case(SMALL, **_small({1: (3, 3), 2: (4, 4)}, min_n=4)),
         case(ON_THE_LIMIT, **_small({1: (1, 4), 2: (3, 4)}, p=0.5)),
-        case(INDEX, [7, 7, 9, *range(20, 29)], **_small(_THREE)),
+        case(INDEX, [7, 7, 9, *range(20, 32)], **_small(_THREE)),
     ],
     hidden=_hidden,
     also_right=[

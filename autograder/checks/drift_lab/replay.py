@@ -9,7 +9,7 @@ from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes
 from labkit.checks.exercises import INDEX, MAIN, Case
 
-QUIET = "Quiet days"
+QUIET, OTHER_COLUMNS, WHOLE_DAYS = "Quiet days", "Other columns", "Whole days"
 NAMES = "order_id purchased_at promised_on score late"
 BUSY = (-365, -61, -3, -2, *range(-1, 6), 31)
 """Days with orders, counted from the start. Some share a day of the month with a day replayed."""
@@ -25,10 +25,14 @@ def _hidden(rng: Random) -> Iterator[Case]:
                 when = (day + timedelta(minutes=minutes)).isoformat(), f"{promised:%Y-%m-%d}"
                 rows.append((f"o{len(rows)}", *when, *draws.scores(rng, 1), rng.randrange(2)))
         end = f"{first + timedelta(4):%Y-%m-%d}"
-        return case(rule, frame=draws.columns(rng, NAMES, rows), start=start, end=end)
+        frame = draws.columns(rng, NAMES, rows)
+        if rule == OTHER_COLUMNS:
+            frame["weight_g"] = [None if i % 2 else 500.0 for i in range(len(rows))]
+        return case(rule, frame=frame, start=start, end=end)
 
     yield from (made(), made(start="2017-12-30"))
     yield from (made(QUIET, range(-5, 7, 2)), made(QUIET, range(5)))
+    yield made(OTHER_COLUMNS)
     yield from draws.any_index(rng, made)
 
 
@@ -39,7 +43,7 @@ _ROWS = [
     ("D", "2018-05-10T00:00", "2018-05-25", 0.8, 0),
     ("E", "2018-05-10T18:00", "2018-05-26", 0.2, 1),
     ("F", "2018-05-12T10:00", "2018-05-28", 0.4, 0),
-    ("G", "2018-05-13T09:00", "2018-05-29", 0.9, 0),
+    ("G", "2018-05-13T23:59:30", "2018-05-29", 0.9, 0),
 ]
 _ORDERS = {name: [row[i] for row in _ROWS] for i, name in enumerate(NAMES.split())}
 _PAST = 'frame["promised_on"] < day'
@@ -58,6 +62,13 @@ replay_policy = Spec(
         case(frame=_ORDERS, start="2018-05-10", end="2018-05-12"),
         case(QUIET, frame=_ORDERS, start="2018-03-09", end="2018-03-11"),
         case(QUIET, frame=_ORDERS, start="2018-05-04", end="2018-05-10"),
+        case(
+            OTHER_COLUMNS,
+            frame=_ORDERS | {"weight_g": [300, None, 900, None, 250, 700, 150]},
+            start="2018-05-10",
+            end="2018-05-10",
+        ),
+        case(WHOLE_DAYS, frame=_ORDERS, start="2018-05-13", end="2018-05-13"),
         case(INDEX, [7, 7, 9, 9, 2, 2, 5], frame=_ORDERS, start="2018-05-10", end="2018-05-12"),
     ],
     hidden=_hidden,
@@ -131,6 +142,7 @@ replay_policy = Spec(
             {"today.assign(": 'today.drop(columns="late").assign('},
             "Only the policy must not see `late`. We need it afterwards, to price the flags.",
         ),
+        common.drops_rows({"pd.concat(decided)": "pd.concat(decided).dropna()"}),
         common.changes_frame({"decided = []": 'decided = []\n    frame["day"] = purchase_day'}),
     ],
 )

@@ -6,11 +6,10 @@ from typing import Any
 
 from autograder.checks import common, draws, resampling
 from autograder.checks.common import OTHER_LEVELS, REPEATABLE
+from autograder.checks.resampling import EVERY_RESAMPLE
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes, values
 from labkit.checks.exercises import INDEX, MAIN, Case
-
-EVERY_RESAMPLE = "Every resample"
 
 
 def _rows(rng: Random, n: int) -> dict[str, Any]:
@@ -27,6 +26,7 @@ def _resamples(rng: Random) -> Iterator[Case]:
     yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=0)
     yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=7)
     yield case(EVERY_RESAMPLE, **_rows(rng, 2), n_resamples=80)
+    yield case(**_rows(rng, 20), n_resamples=300)  # enough to show a slight bias
     yield from draws.any_index(rng, lambda: case(**_rows(rng, 20), n_resamples=35))
 
 
@@ -202,6 +202,11 @@ percentile_interval = Spec(
             "whole percentiles only",
             {_ENDS: "np.percentile(samples, [int(100 * tail), 100 - int(100 * tail)])"},
             "You cut the tail down to a whole percentage. A percentile can be 2.5.",
+        ),
+        Mistake(
+            "percentiles cut down",
+            {_ENDS: "np.percentile(samples, [int(100 * tail), int(100 - 100 * tail)])"},
+            "`int` cuts 2.5 down to 2, and 97.5 to 97. A percentile need not be a whole number.",
         ),
         Mistake(
             "the lowest and the highest",

@@ -260,6 +260,7 @@ def _prices(rng: Random) -> Iterator[Case]:
         yield case(miss_cost=miss, alarm_cost=alarm, pay_every_flag=True)
         yield case(ONLY_FALSE_ALARMS, miss_cost=miss, alarm_cost=alarm, pay_every_flag=False)
     yield case(ONLY_FALSE_ALARMS, miss_cost=2, alarm_cost=9, pay_every_flag=False)
+    yield case(miss_cost=2, alarm_cost=5)
 
 
 break_even_precision = Spec(
@@ -279,6 +280,7 @@ break_even_precision = Spec(
         case(ONLY_FALSE_ALARMS, miss_cost=9, alarm_cost=2, pay_every_flag=False),
     ],
     hidden=_prices,
+    also_right=[{"alarm_cost / miss_cost": "min(1, alarm_cost / miss_cost)"}],
     mistakes=[
         Mistake(
             "the two forms swapped",

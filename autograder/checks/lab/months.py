@@ -25,12 +25,12 @@ def _hidden(rng: Random) -> Iterator[Case]:
         ]
         frame = draws.columns(rng, "purchased_at late score", [*rows, *extra])
         gaps = (rule == MISSING and i % 3 == 0 for i in range(len(frame["late"])))
-        frame["weight_g"] = [None if gap else 500.0 for gap in gaps]
+        frame = {"weight_g": [None if gap else 500.0 for gap in gaps]} | frame
         return case(rule, frame=frame, threshold=cut, **costs)
 
     yield made(SPRING, extra=[("2018-03-31T23:59", 1, 0.9), ("2018-04-01T00:00", 0, 0.1)])
     yield made(["2017-02", "2017-09", "2017-10", "2017-11"], cut=0.65)
-    yield made(["2018-07"], cut=0.25)
+    yield made(["2018-07"], cut=0.25, extra=[("2018-07-04T09:30", 1, 0.9)] * 3)
     yield made(["2017-03", "2018-03"], TWO_YEARS)
     yield made(["2017-11", "2017-12", "2018-01", "2018-02"], TWO_YEARS)
     yield made(SPRING, ON_THRESHOLD, extra=[("2018-03-09", 1, 0.4), ("2018-05-09", 0, 0.4)])

@@ -20,14 +20,15 @@ def _slices(rng: Random) -> Iterator[Case]:
         rows = [(k, *row) for k in keys for row in draws.mixed_group(rng, rng.randint(4, 12), cut)]
         frame = draws.columns(rng, f"{by} late score", [*rows, *extra])
         if rule == MISSING:
-            frame["weight_g"] = [None if i % 3 == 0 else 500.0 for i in range(len(frame[by]))]
+            weights = [None if i % 3 == 0 else 500.0 for i in range(len(frame[by]))]
+            frame = {"weight_g": weights} | frame
         return case(rule, frame=frame, by=by, threshold=cut)
 
     for cut in (0.3, 0.62):  # noqa: B007 (`made` reads it)
         yield made(["SP", "RJ", "MG"])
         yield made([True, False], "same_state")
         yield made([1, 2, 10], "n_items")
-    yield made(["only one"], "route")
+    yield made(["only one"], "route", extra=[("only one", 1, 0.9)] * 3)
     yield made(["SP"], extra=[("AC", 1, 0.9), ("AM", 1, 0.1), ("AM", 0, 0.8)])
     yield made(["SP", "RJ"], rule=ON_THRESHOLD, extra=[("SP", 1, cut), ("RJ", 0, cut)])
     yield made(["SP"], rule=UNDEFINED, extra=[("AC", 0, 0.9), ("AM", 1, 0.1), ("RR", 0, 0.2)])
@@ -137,6 +138,11 @@ slice_report = Spec(
             {"rows[name] =": "if not late.any():\n            continue\n        rows[name] ="},
             "A slice with no late order has lost its row. It still has an `n`, and false alarms.",
         ),
+        Mistake(
+            "n skips gaps",
+            {"len(part)": "part[by].count()"},
+            "`count` counts the values that are not missing. For the number of rows, use `size`.",
+        ),
         common.changes_frame({"rows = {}": 'rows = {}\n    frame["flag"] = frame["score"] > 0'}),
         common.THRESHOLD_IGNORED,
         common.STRICTLY_ABOVE,
@@ -158,7 +164,7 @@ def _mistakes(rng: Random) -> Iterator[Case]:
     tied = {"late": [1, 1, 1, 0, 0, 0], "score": [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]}
     yield case(TIES, frame=tied, threshold=0.5, k=2)
     yield made(6, 6, MISSING, k=5)
-    yield from (made(a, b, ONLY_MISTAKES) for a, b in ((2, 3), (0, 4), (3, 0), (0, 0)))
+    yield from (made(a, b, ONLY_MISTAKES) for a, b in ((2, 3), (7, 8), (0, 4), (3, 0), (0, 0)))
     yield made(2, 2, ONLY_MISTAKES, extra=[0, 1])
     yield made(3, 3, ONLY_MISTAKES, k=0)
     yield from draws.any_index(rng, lambda: made(6, 7, k=4))
@@ -183,6 +189,7 @@ worst_mistakes = Spec(
         case(frame=_SIX | {"price": [40, 15, 90, 25, 60, 35]}, threshold=0.5, k=2),
         case(ONLY_MISTAKES, frame=_FOUR, threshold=0.5, k=2),
         case(ONLY_MISTAKES, frame=_FOUR, threshold=0.9),
+        case(ONLY_MISTAKES, frame=_SIX, threshold=0.75, k=4),
         case(ONLY_MISTAKES, frame={"late": [1, 0], "score": [0.5, 0.5]}, threshold=0.5),
         case(TIES, frame={"late": [1, 1, 0], "score": [0.2, 0.2, 0.7]}, threshold=0.5, k=1),
         case(MISSING, frame=_FOUR | {"price": [None, 15, 90, 25]}, threshold=0.5, k=1),
@@ -246,6 +253,14 @@ worst_mistakes = Spec(
             "Keeping every tied order gives more than `k`.",
         ),
         common.drops_rows({"late, flagged =": "frame = frame.dropna()\n    late, flagged ="}),
+        Mistake(
+            "one limit for both kinds",
+            {
+                "return m": "k = min(len(misses), len(false_alarms))\n    return m",
+                ", false_alarms": "[:k], false_alarms[:k]",
+            },
+            "Having few mistakes of one kind should not shorten the list of the other.",
+        ),
         Mistake("k ignored", {".head(k)": ""}, "You return more than `k` mistakes of a kind."),
         Mistake(
             "rows picked by label",

@@ -125,6 +125,7 @@ def _capacities(rng: Random) -> Iterator[Case]:
     for share in (0.25, 0.5, 0.75):
         yield case(TIES, scores=rng.sample([0.0] * 4 + [0.4] * 4 + [1.0] * 4, 12), share=share)
     yield case(TIES, scores=[0.0] * 4, share=0.5)
+    yield case(TIES, scores=[0.70001, 0.70003, 0.70004, 0.70002], share=0.5)
     yield from draws.any_index(rng, ordinary)
 
 

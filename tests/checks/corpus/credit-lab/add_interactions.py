@@ -99,3 +99,12 @@ def add_interactions(frame):
     for name in ["bureau_score", "income_stability", "cash_flow"]:
         out[name + "_x_inf"] = out[name] * out["inf"]
     return out
+
+
+# %% right: bool
+def add_interactions(frame):
+    o = frame.copy()
+    o["inf"] = o.segment == "informal"
+    for c in ["bureau_score", "income_stability", "cash_flow"]:
+        o[c + "_x_inf"] = o[c] * o["inf"]
+    return o

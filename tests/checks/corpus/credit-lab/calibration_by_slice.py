@@ -140,3 +140,53 @@ def calibration_by_slice(frame, prob_col, bins=10):
             n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
         )
     return tables
+
+
+# %% wrong: rounded edges
+def calibration_by_slice(frame, prob_col, bins=10):
+    o = {}
+    for k, d in frame.groupby("segment"):
+        b = pd.cut(d[prob_col], np.linspace(0, 1, bins + 1).round(2), include_lowest=True)
+        o[k] = d.groupby(b).agg(
+            n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
+        )
+    return o
+
+
+# %% wrong: 1dp edges
+def calibration_by_slice(frame, prob_col, bins=10):
+    o = {}
+    for k, d in frame.groupby("segment"):
+        b = pd.cut(
+            d[prob_col],
+            np.linspace(0, 1, bins + 1).round(1),
+            include_lowest=True,
+            duplicates="drop",
+        )
+        o[k] = d.groupby(b).agg(
+            n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
+        )
+    return o
+
+
+# %% right: stacked
+def calibration_by_slice(frame, prob_col, bins=10):
+    o = {}
+    for k, d in frame.groupby("segment"):
+        b = np.minimum((d[prob_col].values * bins).astype(int), bins - 1)
+        o[k] = d.groupby(b).agg(
+            n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
+        )
+    return pd.concat(o)
+
+
+# %% wrong: default 5
+def calibration_by_slice(frame, prob_col, bins=10):
+    o = {}
+    bins = 5
+    for k, d in frame.groupby("segment"):
+        b = np.minimum((d[prob_col].values * bins).astype(int), bins - 1)
+        o[k] = d.groupby(b).agg(
+            n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
+        )
+    return o

@@ -173,3 +173,122 @@ def evaluation_gate(report):
     if gap >= 0.10:
         reasons.append(f"the gap is {gap:.2f}")
     return reasons
+
+
+# %% right: mention ALL/other
+def evaluation_gate(report):
+    s = report.drop("ALL", errors="ignore")
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(f"{k}: auc below the limit that ALL segments must meet")
+        if not r.tpr_good_payers >= 0.75:
+            o.append(f"{k}: tpr low")
+    t = s.tpr_good_payers
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o
+
+
+# %% wrong: gap only passing
+def evaluation_gate(report):
+    s = report.drop("ALL", errors="ignore")
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(f"{k}: auc low")
+        if not r.tpr_good_payers >= 0.75:
+            o.append(f"{k}: tpr low")
+    t = s.tpr_good_payers[s.tpr_good_payers >= 0.75]
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o
+
+
+# %% wrong: contains ALL
+def evaluation_gate(report):
+    s = report[~report.index.str.upper().str.contains("ALL")]
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(f"{k}: auc low")
+        if not r.tpr_good_payers >= 0.75:
+            o.append(f"{k}: tpr low")
+    t = s.tpr_good_payers
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o
+
+
+# %% right: quotes ALL figure
+def evaluation_gate(report):
+    s = report.drop("ALL", errors="ignore")
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(
+                f"{k}: auc {r.auc:.2f} is below 0.70"
+                + (f" (ALL: {report.auc['ALL']:.2f})" if "ALL" in report.index else "")
+            )
+        if not r.tpr_good_payers >= 0.75:
+            o.append(f"{k}: tpr low")
+    t = s.tpr_good_payers
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o
+
+
+# %% right: names best segment too
+def evaluation_gate(report):
+    s = report.drop("ALL", errors="ignore")
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(f"{k}: auc low")
+        if not r.tpr_good_payers >= 0.75:
+            o.append(
+                f"{k}: tpr below 0.75 (best is {s.tpr_good_payers.idxmax() if s.tpr_good_payers.notna().any() else None})"
+            )
+    t = s.tpr_good_payers
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o
+
+
+# %% right: formal wording
+def evaluation_gate(report):
+    s = report.drop("ALL", errors="ignore")
+    o = []
+    for k, r in s.iterrows():
+        if r.n < 200:
+            o.append(f"{k}: too few")
+            continue
+        if not r.auc >= 0.7:
+            o.append(f"{k}: auc fails the formal limit")
+        if not r.tpr_good_payers >= 0.75:
+            o.append(f"{k}: tpr low")
+    t = s.tpr_good_payers
+    g = t.max() - t.min()
+    if g > 0.1 + 1e-9:
+        o.append("gap too wide")
+    return o

@@ -49,3 +49,10 @@ def rate_under_mix(rates, mix):
 # %% wrong: rounded
 def rate_under_mix(rates, mix):
     return round((rates * pd.Series(mix)).sum(), 4)
+
+
+# %% right: Decimal
+def rate_under_mix(rates, mix):
+    from decimal import Decimal as D
+
+    return sum(D(rates[k]) * D(v) for k, v in mix.items())

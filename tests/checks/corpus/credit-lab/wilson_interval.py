@@ -76,3 +76,13 @@ def wilson_interval(successes, n, level=0.95):
     centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
     margin = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     return centre - margin, centre + margin
+
+
+# %% right: Decimal
+def wilson_interval(successes, n, level=0.95):
+    z = stats.norm.ppf(1 - (1 - level) / 2)
+    p = successes / n
+    d = 1 + z * z / n
+    c = (p + z * z / (2 * n)) / d
+    m = z * np.sqrt(p * (1 - p) / n + z * z / (4 * n * n)) / d
+    return tuple(map(__import__("decimal").Decimal, (c - m, c + m)))

@@ -115,3 +115,68 @@ def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
         rows = np.concatenate([members[i] for i in drawn])
         values.append(metric(y[rows], scores[rows]))
     return np.array(values)
+
+
+# %% wrong: drop nan
+def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
+    y = np.asarray(y)
+    s = np.asarray(scores)
+    c, u = pd.factorize(np.asarray(blocks))
+    K = len(u)
+    G = [np.flatnonzero(c == j) for j in range(K)]
+    rng = np.random.default_rng(seed)
+    o = []
+    for k in range(n_resamples):
+        p = rng.integers(0, K, K)
+        i = np.concatenate([G[j] for j in p])
+        o.append(metric(y[i], s[i]))
+    o = np.array(o)
+    return o[~np.isnan(o)]
+
+
+# %% wrong: nan to num
+def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
+    y = np.asarray(y)
+    s = np.asarray(scores)
+    c, u = pd.factorize(np.asarray(blocks))
+    K = len(u)
+    G = [np.flatnonzero(c == j) for j in range(K)]
+    rng = np.random.default_rng(seed)
+    o = []
+    for k in range(n_resamples):
+        p = rng.integers(0, K, K)
+        i = np.concatenate([G[j] for j in p])
+        o.append(metric(y[i], s[i]))
+    return np.nan_to_num(o)
+
+
+# %% wrong: K-1
+def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
+    y = np.asarray(y)
+    s = np.asarray(scores)
+    c, u = pd.factorize(np.asarray(blocks))
+    K = len(u)
+    G = [np.flatnonzero(c == j) for j in range(K)]
+    rng = np.random.default_rng(seed)
+    o = []
+    for k in range(n_resamples):
+        p = rng.integers(0, K - 1, K)
+        i = np.concatenate([G[j] for j in p])
+        o.append(metric(y[i], s[i]))
+    return np.array(o)
+
+
+# %% right: list
+def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
+    y = np.asarray(y)
+    s = np.asarray(scores)
+    c, u = pd.factorize(np.asarray(blocks))
+    K = len(u)
+    G = [np.flatnonzero(c == j) for j in range(K)]
+    rng = np.random.default_rng(seed)
+    o = []
+    for k in range(n_resamples):
+        p = rng.integers(0, K, K)
+        i = np.concatenate([G[j] for j in p])
+        o.append(metric(y[i], s[i]))
+    return o

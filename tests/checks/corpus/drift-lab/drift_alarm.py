@@ -166,3 +166,40 @@ def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
     outside = (table["rate"] < table["low"]) | (table["rate"] > table["high"])
     table["alarm"] = outside & (table["n"] >= min_n)
     return table.reset_index(drop=True)
+
+
+# %% wrong: round rate
+def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
+    o = pd.Series(np.asarray(y)).groupby(np.asarray(periods)).agg(n="size", rate="mean")
+    p = expected_rate
+    m = z * np.sqrt(p * (1 - p) / o.n)
+    o["low"] = p - m
+    o["high"] = p + m
+    o["alarm"] = ((o.rate.round(2) < o.low.round(2)) | (o.rate.round(2) > o.high.round(2))) & (
+        o.n >= min_n
+    )
+    return o
+
+
+# %% wrong: round rate 3
+def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
+    o = pd.Series(np.asarray(y)).groupby(np.asarray(periods)).agg(n="size", rate="mean")
+    p = expected_rate
+    m = z * np.sqrt(p * (1 - p) / o.n)
+    o["low"] = p - m
+    o["high"] = p + m
+    o["alarm"] = ((o.rate.round(3) < o.low.round(3)) | (o.rate.round(3) > o.high.round(3))) & (
+        o.n >= min_n
+    )
+    return o
+
+
+# %% wrong: rate>0
+def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
+    o = pd.Series(np.asarray(y)).groupby(np.asarray(periods)).agg(n="size", rate="mean")
+    p = expected_rate
+    m = z * np.sqrt(p * (1 - p) / o.n)
+    o["low"] = p - m
+    o["high"] = p + m
+    o["alarm"] = ((o.rate < o.low) | (o.rate > o.high)) & (o.n >= min_n) & (o.rate > 0)
+    return o

@@ -65,3 +65,15 @@ def known_labels(frame, day):
     return np.select(
         [frame["promised_on"] < day, frame["delivered_at"] < day], [1, frame["late"]], np.nan
     )
+
+
+# %% wrong: dayofyear
+def known_labels(frame, day):
+    k = (frame.delivered_at < day) | (frame.promised_on.dt.dayofyear < day.dayofyear)
+    return frame.late.where(k)
+
+
+# %% right: None
+def known_labels(frame, day):
+    k = (frame.delivered_at < day) | (frame.promised_on < day)
+    return np.where(k, frame.late, None)

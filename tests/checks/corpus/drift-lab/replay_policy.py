@@ -166,3 +166,46 @@ def replay_policy(frame, policy, start, end):
         flags = policy(day, past, today.drop(columns="late"))
         pieces.append(today.assign(flagged=flags))
     return pd.concat(pieces)
+
+
+# %% wrong: whitelist
+def replay_policy(frame, policy, start, end):
+    o = []
+    b = frame.purchased_at.dt.normalize()
+    for day in pd.date_range(start, end):
+        t = frame[b == day]
+        if t.empty:
+            continue
+        past = frame[frame.promised_on < day]
+        o.append(
+            t.assign(
+                flagged=policy(day, past, t[["order_id", "purchased_at", "promised_on", "score"]])
+            )
+        )
+    return pd.concat(o) if o else frame.iloc[:0].assign(flagged=False)
+
+
+# %% wrong: 2359
+def replay_policy(frame, policy, start, end):
+    o = []
+    b = frame.purchased_at.dt.normalize()
+    for day in pd.date_range(start, end):
+        t = frame[frame.purchased_at.between(day, day + pd.Timedelta(hours=23, minutes=59))]
+        if t.empty:
+            continue
+        past = frame[frame.promised_on < day]
+        o.append(t.assign(flagged=policy(day, past, t.drop(columns="late"))))
+    return pd.concat(o) if o else frame.iloc[:0].assign(flagged=False)
+
+
+# %% wrong: dropna
+def replay_policy(frame, policy, start, end):
+    o = []
+    b = frame.purchased_at.dt.normalize()
+    for day in pd.date_range(start, end):
+        t = frame[b == day]
+        if t.empty:
+            continue
+        past = frame[frame.promised_on < day]
+        o.append(t.assign(flagged=policy(day, past, t.drop(columns="late"))))
+    return pd.concat(o).dropna() if o else frame.iloc[:0].assign(flagged=False)

@@ -64,3 +64,19 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
     if pay_every_flag:
         return 100 * alarm_cost / miss_cost
     return 100 * alarm_cost / (miss_cost + alarm_cost)
+
+
+# %% right: cap1
+def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
+    return (
+        min(1, alarm_cost / miss_cost) if pay_every_flag else alarm_cost / (miss_cost + alarm_cost)
+    )
+
+
+# %% wrong: min/max
+def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
+    return (
+        min(alarm_cost, miss_cost) / max(alarm_cost, miss_cost)
+        if pay_every_flag
+        else alarm_cost / (miss_cost + alarm_cost)
+    )

@@ -80,3 +80,21 @@ def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
     misses = ((y == 1) & ~flagged).sum()
     alarms = ((y == 0) & flagged).sum()
     return (misses * miss_cost + alarms * alarm_cost) / len(y)
+
+
+# %% right: Decimal
+def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
+    from decimal import Decimal as D
+
+    return sum(
+        (D(str(miss_cost)) if a and not b else D(str(alarm_cost)) if b and not a else D(0))
+        for a, b in zip(y, flagged)
+    ) / len(y)
+
+
+# %% wrong: is True
+def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
+    return sum(
+        miss_cost if a == 1 and b is False else alarm_cost if a == 0 and b is True else 0
+        for a, b in zip(y, flagged)
+    ) / len(y)

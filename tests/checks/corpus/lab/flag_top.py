@@ -66,3 +66,12 @@ def flag_top(scores, share):
 def flag_top(scores, share):
     s = pd.Series(scores)
     return s.index.isin(s.nlargest(int(share * len(s))).index)
+
+
+# %% wrong: round scores
+def flag_top(scores, share):
+    s = np.asarray(scores)
+    k = int(share * len(s))
+    o = np.zeros(len(s), bool)
+    o[np.argsort(-s.round(2))[:k]] = True
+    return o

@@ -151,3 +151,45 @@ def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
         a, b = metric(y[i], sa[i]), metric(y[i], sb[i])
         rows.append((a, b, a - b))
     return pd.DataFrame(rows, columns=["a", "b", "gain"])
+
+
+# %% wrong: n-1
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, A, B = map(np.asarray, (y, scores_a, scores_b))
+    n = len(y)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for k in range(n_resamples):
+        i = rng.integers(0, n - 1, n)
+        rows.append((metric(y[i], A[i]), metric(y[i], B[i])))
+    o = pd.DataFrame(rows, columns=["a", "b"])
+    o["gain"] = o.a - o.b
+    return o
+
+
+# %% wrong: round uniform
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, A, B = map(np.asarray, (y, scores_a, scores_b))
+    n = len(y)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for k in range(n_resamples):
+        i = np.round(rng.random(n) * (n - 1)).astype(int)
+        rows.append((metric(y[i], A[i]), metric(y[i], B[i])))
+    o = pd.DataFrame(rows, columns=["a", "b"])
+    o["gain"] = o.a - o.b
+    return o
+
+
+# %% wrong: fill 0
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, A, B = map(np.asarray, (y, scores_a, scores_b))
+    n = len(y)
+    rng = np.random.default_rng(seed)
+    rows = []
+    for k in range(n_resamples):
+        i = rng.integers(0, n, n)
+        rows.append((metric(y[i], A[i]), metric(y[i], B[i])))
+    o = pd.DataFrame(rows, columns=["a", "b"])
+    o["gain"] = o.a - o.b
+    return o.fillna(0)

@@ -61,3 +61,9 @@ def percentile_interval(samples, level=0.95):
     s = sorted(samples)
     cut = int(len(s) * (1 - level) / 2)
     return s[cut], s[-cut]
+
+
+# %% wrong: int pct
+def percentile_interval(samples, level=0.95):
+    t = (1 - level) / 2
+    return tuple(np.percentile(samples, [int(t * 100), int((1 - t) * 100)]))

@@ -138,3 +138,78 @@ def slice_report(frame, by, threshold):
     out["precision"] = g["caught"].sum() / g["flag"].sum()
     out["recall"] = g["caught"].sum() / out["positives"]
     return out.reset_index()
+
+
+# %% wrong: count by
+def slice_report(frame, by, threshold):
+    d = frame.assign(f=frame.score >= threshold)
+    d["tp"] = d.f & (d.late == 1)
+    g = d.groupby(by, dropna=False)
+    o = pd.DataFrame(
+        {
+            "n": g[by].count(),
+            "positives": g.late.sum(),
+            "flagged": g.f.mean(),
+            "precision": g.tp.sum() / g.f.sum(),
+            "recall": g.tp.sum() / g.late.sum(),
+        }
+    )
+    return o
+
+
+# %% wrong: count first col
+def slice_report(frame, by, threshold):
+    d = frame.assign(f=frame.score >= threshold)
+    d["tp"] = d.f & (d.late == 1)
+    g = d.groupby(by, dropna=False)
+    o = pd.DataFrame(
+        {
+            "n": g.count().iloc[:, 0],
+            "positives": g.late.sum(),
+            "flagged": g.f.mean(),
+            "precision": g.tp.sum() / g.f.sum(),
+            "recall": g.tp.sum() / g.late.sum(),
+        }
+    )
+    return o
+
+
+# %% wrong: dropdups
+def slice_report(frame, by, threshold):
+    d = frame.drop_duplicates().assign(f=frame.score >= threshold)
+    d["tp"] = d.f & (d.late == 1)
+    g = d.groupby(by, dropna=False)
+    o = pd.DataFrame(
+        {
+            "n": g.size(),
+            "positives": g.late.sum(),
+            "flagged": g.f.mean(),
+            "precision": g.tp.sum() / g.f.sum(),
+            "recall": g.tp.sum() / g.late.sum(),
+        }
+    )
+    return o
+
+
+# %% wrong: extra ALL
+def slice_report(frame, by, threshold):
+    d = frame.assign(f=frame.score >= threshold)
+    d["tp"] = d.f & (d.late == 1)
+    g = d.groupby(by, dropna=False)
+    o = pd.DataFrame(
+        {
+            "n": g.size(),
+            "positives": g.late.sum(),
+            "flagged": g.f.mean(),
+            "precision": g.tp.sum() / g.f.sum(),
+            "recall": g.tp.sum() / g.late.sum(),
+        }
+    )
+    o.loc["ALL"] = [
+        len(d),
+        d.late.sum(),
+        d.f.mean(),
+        d.tp.sum() / d.f.sum(),
+        d.tp.sum() / d.late.sum(),
+    ]
+    return o

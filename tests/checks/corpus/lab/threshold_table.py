@@ -119,3 +119,21 @@ def threshold_table(y, scores, thresholds):
         recall = caught / y.sum() if y.any() else np.nan
         rows.append({"flagged": flag.mean(), "precision": precision, "recall": recall})
     return pd.DataFrame(rows, index=thresholds)
+
+
+# %% wrong: isclose
+def threshold_table(y, scores, thresholds):
+    y = np.asarray(y)
+    s = np.asarray(scores)
+    rows = []
+    for t in thresholds:
+        f = (s >= t) | np.isclose(s, t, atol=1e-3)
+        tp = (f & (y == 1)).sum()
+        rows.append(
+            dict(
+                flagged=f.mean(),
+                precision=tp / f.sum() if f.sum() else np.nan,
+                recall=tp / y.sum() if y.sum() else np.nan,
+            )
+        )
+    return pd.DataFrame(rows, index=thresholds)

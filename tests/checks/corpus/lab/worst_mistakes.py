@@ -65,3 +65,26 @@ def worst_mistakes(frame, threshold, k=10):
     misses = frame[(frame["late"] == 1) & (frame["score"] < threshold)]
     alarms = frame[(frame["late"] == 0) & (frame["score"] >= threshold)]
     return misses.nsmallest(k, "score"), alarms.sort_values("score").tail(k)
+
+
+# %% wrong: min both
+def worst_mistakes(frame, threshold, k=10):
+    m = frame[(frame.late == 1) & (frame.score < threshold)]
+    a = frame[(frame.late == 0) & (frame.score >= threshold)]
+    k = min(k, len(m), len(a))
+    return m.sort_values("score").head(k), a.sort_values("score", ascending=False).head(k)
+
+
+# %% wrong: fillna 0
+def worst_mistakes(frame, threshold, k=10):
+    frame = frame.fillna({c: 0 for c in frame.select_dtypes("number")})
+    m = frame[(frame.late == 1) & (frame.score < threshold)]
+    a = frame[(frame.late == 0) & (frame.score >= threshold)]
+    return m.sort_values("score").head(k), a.sort_values("score", ascending=False).head(k)
+
+
+# %% wrong: tail
+def worst_mistakes(frame, threshold, k=10):
+    m = frame[(frame.late == 1) & (frame.score < threshold)]
+    a = frame[(frame.late == 0) & (frame.score >= threshold)]
+    return m.sort_values("score").head(k), a.sort_values("score").iloc[len(a) - k :][::-1]
