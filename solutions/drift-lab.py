@@ -392,17 +392,23 @@ if tutor.ready("replay_policy"):
 #
 # **Guess.** Does it pay when a miss costs 5? 20? 100?
 
+
 # %%
+def month_by_month(policy):
+    """A quicker replay, for a policy that changes only on the 1st of a month."""
+    decided = []
+    for month, rows in test.groupby(test["purchased_at"].dt.to_period("M")):
+        past = history[history["promised_on"] < month.start_time]
+        decided.append(rows.assign(flagged=policy(month.start_time, past, rows[["score"]])))
+    return pd.concat(decided)
+
+
 if tutor.ready("replay_policy"):
     late_rate, savings = test["late"].mean(), {}
     for price in (5, 10, 15, 20, 30, 50, 100):
         no_model = min(price * late_rate, 1 - late_rate)
         priced = policies(price)
-        again = {
-            # A fixed threshold learns nothing on the way, so it can flag the whole summer at once.
-            "fixed threshold": test.assign(flagged=priced["fixed threshold"](LAUNCH, None, test)),
-            "re-chosen monthly": summer(priced["re-chosen monthly"]),
-        }
+        again = {k: month_by_month(priced[k]) for k in ("fixed threshold", "re-chosen monthly")}
         savings[price] = {name: 1 - bill(r, price).mean() / no_model for name, r in again.items()}
     savings = pd.DataFrame(savings).T.rename_axis("a miss costs")
     axes = "Cost of a miss, in false alarms", "Saving", "At which costs does the model pay?"
