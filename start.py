@@ -71,7 +71,7 @@ def main(command: str = "", *args: str) -> int:
     if command == "demo":
         return run("labkit", "data", "--if-needed") or run("autograder", "demo", *args)
     if command == "test":
-        return run("pytest", "-n", "auto", *args, cwd=ROOT)
+        return run("pytest", "-n", "auto", "--dist", "worksteal", *args, cwd=ROOT)
     if command == "dev":
         return run(*args)
     if not command or command.startswith("-"):

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import nbformat
 import pytest
 from nbformat import v4
 from nbgrader.utils import determine_grade
@@ -19,6 +20,7 @@ AUTOGRADED = [name for name, lab in labs().items() if lab.exercises]
 @pytest.fixture(params=["simulated_data", "real_data"])
 def data(request, monkeypatch):
     monkeypatch.setenv("LABKIT_DATA", str(request.getfixturevalue(request.param)))
+    return request.param
 
 
 def nbgrader(course, *words):
@@ -52,11 +54,15 @@ def test_autograder_grade(data, tmp_path):
 
 def test_stock_autograde(data, tmp_path):
     assert main(["course", str(tmp_path)]) == 0
-    hand_in(tmp_path / "submitted", AUTOGRADED)
+    # The credit lab reads no orders, so one run of it is enough.
+    names = [lab for lab in AUTOGRADED if lab != "credit-lab" or data == "simulated_data"]
+    hand_in(tmp_path / "submitted", names)
     nbgrader(tmp_path, "autograde", "*")
     nbgrader(tmp_path, "export")
     found = {(r["student_id"], r["assignment"]): r["score"] for r in rows(tmp_path / "grades.csv")}
-    for lab in AUTOGRADED:
+    for lab in names:
+        ran = nbformat.read(tmp_path / f"autograded/solved/{lab}/{lab}.ipynb", 4)
+        assert "error" not in {o.output_type for c in ran.cells for o in c.get("outputs", [])}
         assert (float(found["solved", lab]), float(found["untouched", lab])) == (full(lab), 0)
     nbgrader(tmp_path, "generate_feedback", "lab", "--student", "untouched")
     page = (tmp_path / "feedback/untouched/lab/lab.html").read_text(encoding="utf-8")

@@ -49,8 +49,8 @@ def moodle(header, word):
 
 def saved(table, separator=",", encoding="utf-8", above="", gap="", ending="\r\n"):
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator=ending + gap).writerows(table)
-    return (above + text.getvalue()).encode(encoding)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(table)
+    return (above + text.getvalue().replace("\n", ending + gap)).encode(encoding)
 
 
 @pytest.fixture

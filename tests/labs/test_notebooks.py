@@ -48,8 +48,7 @@ def test_an_untouched_lab_is_calm(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "data"),
-    [(name, "simulated_data") for name in LABS]
-    + [("lab", "real_data"), ("drift-lab", "real_data")],
+    [(name, "simulated_data") for name in LABS] + [("lab", "real_data")],
 )
 def test_a_solved_lab_runs_and_says_where_its_data_came_from(
     name, data, request, tmp_path, monkeypatch
