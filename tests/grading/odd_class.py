@@ -268,12 +268,12 @@ FULL_MARKS = {
 }
 
 LOSES_ONE = {
-    "endless loop": (lambda: cost(cost_that(ENDLESS)), "time limit of 2 s"),
+    "endless loop": (lambda: cost(cost_that(ENDLESS)), "time limit of 5 s"),
     "exit": (lambda: cost(cost_that("exit()")), "SystemExit"),
     "killed": (lambda: cost(cost_that("import os; os._exit(0)")), "ended the Python process"),
     "huge allocation": (lambda: cost(cost_that("np.ones(10**14)")), "memory limit"),
     "growing allocation": (
-        lambda: cost(cost_that("kept = [b'x' * 2**23 for _ in range(200)]")),
+        lambda: cost(cost_that("kept = [np.ones(2**22) for _ in range(60)]")),
         "memory limit of 600 MB",
     ),
     "syntax error": (lambda: cost(RIGHT.replace("):", ")", 1)), "line 1 of the cell: def cost_per"),

@@ -13,6 +13,7 @@ from autograder.cli import main
 from autograder.labs import check_id, labs
 from autograder.masters import master
 from tests.grading.handing_in import COST, folder_of, full, grades, place, rows, worked
+from tests.labs.outputs import notices, outputs_of, trouble
 
 AUTOGRADED = [name for name, lab in labs().items() if lab.exercises]
 
@@ -52,6 +53,19 @@ def test_autograder_grade(data, tmp_path):
     }
 
 
+def assert_ran_well(folder, simulated):
+    """Stock nbgrader runs every cell, so its run also shows what a student would see."""
+    outputs = outputs_of(nbformat.read(folder / f"{folder.name}.ipynb", 4))
+    assert trouble(outputs) == []
+    assert set(notices(outputs)) == {"passed"}
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
+    assert ("Simulated" in outputs[0].text) == simulated
+    if folder.name == "lab":
+        card = (folder / "my-card" / "MODEL_CARD.md").read_text(encoding="utf-8")
+        assert ("simulated" in card) == simulated
+        assert card.count("To do:") == 4
+
+
 def test_stock_autograde(data, tmp_path):
     assert main(["course", str(tmp_path)]) == 0
     # The credit lab reads no orders, so one run of it is enough.
@@ -61,8 +75,7 @@ def test_stock_autograde(data, tmp_path):
     nbgrader(tmp_path, "export")
     found = {(r["student_id"], r["assignment"]): r["score"] for r in rows(tmp_path / "grades.csv")}
     for lab in names:
-        ran = nbformat.read(tmp_path / f"autograded/solved/{lab}/{lab}.ipynb", 4)
-        assert "error" not in {o.output_type for c in ran.cells for o in c.get("outputs", [])}
+        assert_ran_well(tmp_path / "autograded/solved" / lab, simulated=data == "simulated_data")
         assert (float(found["solved", lab]), float(found["untouched", lab])) == (full(lab), 0)
     nbgrader(tmp_path, "generate_feedback", "lab", "--student", "untouched")
     page = (tmp_path / "feedback/untouched/lab/lab.html").read_text(encoding="utf-8")

@@ -26,7 +26,7 @@ def out(once):
         for student, maker in EVERYONE.items():
             made = maker()
             folder_of(folder / "in" / student, {"lab.ipynb": made} if "cells" in made else made)
-        grade(folder / "in", folder / "out", jobs=2, limits=Limits(seconds=2, megabytes=600))
+        grade(folder / "in", folder / "out", jobs=2, limits=Limits(seconds=5, megabytes=600))
 
     return once("odd-class", make) / "out"
 

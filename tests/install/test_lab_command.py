@@ -70,7 +70,11 @@ def test_jupyterlab_opens_the_copy_with_this_python(here):
             assert web.get(url, timeout=60).url.split("?")[0] == f"{url}/lab/tree/my-lab.ipynb"
             assert web.get(f"{url}/api/contents/my-lab.ipynb", timeout=60).ok
             assert web.post(f"{url}/api/kernels", json={"name": "python3"}, timeout=60).ok
-            started = [child.cmdline() for child in psutil.Process(server.pid).children()]
+            started = [
+                process.info["cmdline"] or []  # a child that has just ended has none
+                for process in psutil.process_iter(["ppid", "cmdline"])
+                if process.info["ppid"] == server.pid
+            ]
             assert [line[0] for line in started if "ipykernel_launcher" in line] == [sys.executable]
         finally:
             server.terminate()

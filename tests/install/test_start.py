@@ -67,7 +67,7 @@ def machine(tmp_path, monkeypatch):
         ("--no-browser", "run", "labkit lab --no-browser", True),
         ("labkit check x", "run", "labkit check x", False),
         ("demo", "run", "autograder demo", False),
-        ("test -k gate", "test", "pytest -n auto -k gate", True),
+        ("test -k gate", "test", "pytest -n auto --dist worksteal -k gate", True),
         ("dev ruff check", "dev", "ruff check", False),
     ],
 )

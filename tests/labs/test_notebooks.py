@@ -11,22 +11,9 @@ from autograder.checks.answers import model_answer
 from autograder.labs import labs
 from autograder.sample_class import answered
 from labkit import cli, notebook
-from labkit.checks.notices import MIME
+from tests.labs.outputs import notices, outputs_of, trouble
 
 LABS = [name for name, lab in labs().items() if lab.exercises]
-
-
-def outputs_of(path, folder):
-    ran = notebook.run(shutil.copyfile(path, folder / path.name))
-    return [output for cell in ran.cells for output in cell.get("outputs", [])]
-
-
-def notices(outputs):
-    return [output.data[MIME]["kind"] for output in outputs if MIME in output.get("data", {})]
-
-
-def trouble(outputs):
-    return [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
 
 
 def test_the_generated_files_are_up_to_date():
@@ -40,29 +27,11 @@ def test_a_changed_source_makes_them_stale(monkeypatch):
 
 @pytest.mark.parametrize("name", LABS)
 def test_an_untouched_lab_is_calm(name, tmp_path):
-    outputs = outputs_of(labs()[name].student_path, tmp_path)
+    copy = shutil.copyfile(labs()[name].student_path, tmp_path / "mine.ipynb")
+    outputs = outputs_of(notebook.run(copy))
     assert trouble(outputs) == []
     assert notices(outputs).count("not-attempted") == len(labs()[name].exercises)
     assert not {"passed", "partial", "failed"} & set(notices(outputs))
-
-
-@pytest.mark.parametrize(
-    ("name", "data"),
-    [(name, "simulated_data") for name in LABS] + [("lab", "real_data")],
-)
-def test_a_solved_lab_runs_and_says_where_its_data_came_from(
-    name, data, request, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("LABKIT_DATA", str(request.getfixturevalue(data)))
-    outputs = outputs_of(labs()[name].solved_path, tmp_path)
-    assert trouble(outputs) == []
-    assert set(notices(outputs)) == {"passed"}
-    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
-    assert ("Simulated" in outputs[0].text) == (data == "simulated_data")
-    if name == "lab":
-        card = (tmp_path / "my-card" / "MODEL_CARD.md").read_text(encoding="utf-8")
-        assert ("simulated" in card) == (data == "simulated_data")
-        assert card.count("To do:") == 4
 
 
 def check(cells, tmp_path, capsys, *options):
