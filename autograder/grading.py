@@ -124,7 +124,7 @@ def _take_in(everyone: list[HandIn], results: Results) -> None:
         student = hand_in.student
         key = keys.get(student.label, student.key)
         while taken.setdefault(key.casefold(), student.label) != student.label:
-            key += "_"  # Ann and ann would share a folder on Windows and macOS
+            key += "_"  # Windows and macOS ignore letter case in folder names
         earlier = {record.lab: record for record in results.of(key)}
         found = submissions(hand_in)
         for submission in found:

@@ -84,14 +84,17 @@ def test_stock_autograde(data, tmp_path):
 
 
 def test_the_stock_commands_work_on_what_grade_leaves(tmp_path):
-    files = {"ann/lab/lab.ipynb": worked(), "ann/lab/timestamp.txt": "2025-03-01 10:00:00 UTC"}
+    files = {
+        "sample1/lab/lab.ipynb": worked(),
+        "sample1/lab/timestamp.txt": "2025-03-01 10:00:00 UTC",
+    }
     source, course = folder_of(tmp_path / "submitted", files), tmp_path / "out" / "course"
     assert main(["grade", str(source), "--out", str(course.parent)]) == 0
     nbgrader(course, "generate_assignment", "lab")
     nbgrader(course, "generate_feedback", "lab")
     nbgrader(course, "export")
     assert "HIDDEN" not in (course / "release/lab/lab.ipynb").read_text(encoding="utf-8")
-    assert (course / "feedback/ann/lab/lab.html").exists()
+    assert (course / "feedback/sample1/lab/lab.html").exists()
     [row] = rows(course / "grades.csv")
     assert (float(row["score"]), row["timestamp"]) == (full(), "2025-03-01 10:00:00")
 

@@ -101,11 +101,11 @@ def test_grading_works_unconfined_and_says_so(tmp_path, monkeypatch, capsys, can
     sleeper = f"[sys.executable, '-c', 'import time; time.sleep(60)', {str(tmp_path)!r}]"
     answer = cost_that(f"import subprocess, sys\nsubprocess.Popen({sleeper})\nwhile True: pass")
     shell = f"made = !echo > {tmp_path / 'made'}\n!echo > {tmp_path / 'made'}\nglobals()"
-    folder_of(tmp_path / "in", {"ann/lab.ipynb": cost(answer, before=[shell])})
+    folder_of(tmp_path / "in", {"sample1/lab.ipynb": cost(answer, before=[shell])})
     command = ["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--time-limit", "4"]
     assert main(command) == 0
     assert "UNCONFINED" in capsys.readouterr().out
-    assert float(grades(tmp_path / "out")["ann", "lab"]["score"]) == without_cost()
+    assert float(grades(tmp_path / "out")["sample1", "lab"]["score"]) == without_cost()
     assert survivors(str(tmp_path)) == []
     assert not (tmp_path / "made").exists()
 

@@ -33,7 +33,7 @@ def owners(source):
 
 
 def handed_in(tmp_path, files):
-    with download.opened(folder_of(tmp_path / "in" / "ann", files).parent) as found:
+    with download.opened(folder_of(tmp_path / "in" / "sample1", files).parent) as found:
         return submissions(*hand_ins(found))
 
 
@@ -45,20 +45,20 @@ def rebuilt(notebook, lab="lab"):
 @pytest.mark.parametrize(
     ("name", "student", "file", "late"),
     [
-        ("doeann_12_345_lab_2_3_b.ipynb", "doeann_12", "lab_2_3_b.ipynb", False),
-        ("doeann_LATE_12_345_lab.ipynb", "doeann_12", "lab.ipynb", True),
-        ("doeann_12_345_LATE_lab.ipynb", "doeann_12", "LATE_lab.ipynb", False),
+        ("sampleone_12_345_lab_2_3_b.ipynb", "sampleone_12", "lab_2_3_b.ipynb", False),
+        ("sampleone_LATE_12_345_lab.ipynb", "sampleone_12", "lab.ipynb", True),
+        ("sampleone_12_345_LATE_lab.ipynb", "sampleone_12", "LATE_lab.ipynb", False),
         ("LATE_anon_x7Yz_345_lab.ipynb", "anon_x7Yz", "lab.ipynb", True),
-        ("doeann_LATE_12_text.html", "doeann_12", "text.html", True),
-        ("export/doeann_12_345_lab.ipynb", "doeann_12", "lab.ipynb", False),
-        ("Zoe\u0301 D_7_assignsubmission_file_/lab.ipynb", "Zoé D_7", "lab.ipynb", False),
-        ("Ann D_7_assignsubmission_file/w/lab.ipynb", "Ann D_7", "w/lab.ipynb", False),
-        ("Ann D_7_assignsubmission_file_my_lab.ipynb", "Ann D_7", "my_lab.ipynb", False),
+        ("sampleone_LATE_12_text.html", "sampleone_12", "text.html", True),
+        ("export/sampleone_12_345_lab.ipynb", "sampleone_12", "lab.ipynb", False),
+        ("Zoe\u0301 Sample_7_assignsubmission_file_/lab.ipynb", "Zoé Sample_7", "lab.ipynb", False),
+        ("A Sample_7_assignsubmission_file/w/lab.ipynb", "A Sample_7", "w/lab.ipynb", False),
+        ("A Sample_7_assignsubmission_file_my_lab.ipynb", "A Sample_7", "my_lab.ipynb", False),
         ("all/Participant_7_assignsubmission_file_/a.ipynb", "Participant_7", "a.ipynb", False),
-        ("ann/lab_2024_01_final.ipynb", "ann", "lab_2024_01_final.ipynb", False),
-        ("ann/week-04/lab.ipynb", "ann", "week-04/lab.ipynb", False),
-        ("submitted/ann/lab/lab.ipynb", "ann", "lab/lab.ipynb", False),
-        ("ann.ipynb", "ann", "ann.ipynb", False),
+        ("sample1/lab_2024_01_final.ipynb", "sample1", "lab_2024_01_final.ipynb", False),
+        ("sample1/week-04/lab.ipynb", "sample1", "week-04/lab.ipynb", False),
+        ("submitted/sample1/lab/lab.ipynb", "sample1", "lab/lab.ipynb", False),
+        ("sample1.ipynb", "sample1", "sample1.ipynb", False),
     ],
 )
 def test_whose_file_it_is(tmp_path, pack, name, student, file, late):
@@ -69,12 +69,16 @@ def test_whose_file_it_is(tmp_path, pack, name, student, file, late):
 @pytest.mark.parametrize(
     "names",
     [
-        ["doeann_1_5_lab.ipynb", "doeann_2_6_lab.ipynb"],
-        ["Ann_1_assignsubmission_file_/lab.ipynb", "Ann_2_assignsubmission_file_/lab.ipynb"],
-        ["class/ann/lab.ipynb", "class/bo/lab.ipynb"],
-        ["submitted/ann/lab/lab.ipynb", "submitted/bo/lab/lab.ipynb", "source/lab/lab.ipynb"],
+        ["sampleone_1_5_lab.ipynb", "sampleone_2_6_lab.ipynb"],
+        ["Sample_1_assignsubmission_file_/lab.ipynb", "Sample_2_assignsubmission_file_/lab.ipynb"],
+        ["class/sample1/lab.ipynb", "class/sample2/lab.ipynb"],
+        [
+            "submitted/sample1/lab/lab.ipynb",
+            "submitted/sample2/lab/lab.ipynb",
+            "source/lab/lab.ipynb",
+        ],
         ["a,b/lab.ipynb", "a;b/lab.ipynb"],
-        ["ann_2025_01_lab.ipynb", "bo_2025_01_lab.ipynb"],
+        ["sample_2025_01_lab.ipynb", "other_2025_01_lab.ipynb"],
     ],
 )
 def test_two_students_stay_two(tmp_path, names):
@@ -90,19 +94,23 @@ def test_a_key_is_a_safe_folder_name(name):
 
 
 def test_a_zipped_folder_of_loose_files_is_a_class(tmp_path):
-    files = {f"week 4/{name}.ipynb": "{}" for name in ("ann", "bo", "cy")}
-    assert [who for who, *_ in owners(zip_of(tmp_path / "in.zip", files))] == ["ann", "bo", "cy"]
+    files = {f"week 4/{name}.ipynb": "{}" for name in ("sample1", "sample2", "sample3")}
+    assert [who for who, *_ in owners(zip_of(tmp_path / "in.zip", files))] == [
+        "sample1",
+        "sample2",
+        "sample3",
+    ]
 
 
 def test_a_student_who_handed_in_only_clutter_is_not_lost(tmp_path):
-    files = {"ann/lab.ipynb": "{}", "ann/.git/HEAD": "", "bo/._lab.ipynb": ""}
+    files = {"sample1/lab.ipynb": "{}", "sample1/.git/HEAD": "", "sample2/._lab.ipynb": ""}
     found = owners(zip_of(tmp_path / "in.zip", files))
-    assert found == [("ann", ["lab.ipynb"], False), ("bo", [], False)]
+    assert found == [("sample1", ["lab.ipynb"], False), ("sample2", [], False)]
 
 
 def test_an_empty_folder_is_a_student_who_handed_in_nothing(tmp_path):
-    (folder_of(tmp_path, {"ann/lab.ipynb": "{}"}) / "bo").mkdir()
-    assert owners(tmp_path)[1] == ("bo", [], False)
+    (folder_of(tmp_path, {"sample1/lab.ipynb": "{}"}) / "sample2").mkdir()
+    assert owners(tmp_path)[1] == ("sample2", [], False)
 
 
 @pytest.mark.parametrize("name", ["../lab.ipynb", "a/../../x", "/tmp/x", "C:\\x", "a\\..\\..\\x"])
@@ -113,8 +121,8 @@ def test_a_zip_that_names_a_path_outside_itself_is_refused(tmp_path, name):
 
 def test_a_huge_zip_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
-        archive.writestr("ann/lab.ipynb", "x")
-        archive.getinfo("ann/lab.ipynb").file_size = 9 * 2**30
+        archive.writestr("sample1/lab.ipynb", "x")
+        archive.getinfo("sample1/lab.ipynb").file_size = 9 * 2**30
     with pytest.raises(InputError, match="more than 8 GB"):
         owners(tmp_path / "in.zip")
 
@@ -132,8 +140,8 @@ def test_a_file_past_the_limit_is_named(tmp_path, monkeypatch):
 
 
 def test_a_link_is_not_followed(tmp_path):
-    (tmp_path / "in" / "ann").mkdir(parents=True)
-    (tmp_path / "in" / "ann" / "lab.ipynb").symlink_to(labs()["lab"].solved_path)
+    (tmp_path / "in" / "sample1").mkdir(parents=True)
+    (tmp_path / "in" / "sample1" / "lab.ipynb").symlink_to(labs()["lab"].solved_path)
     [found] = handed_in(tmp_path, {})
     assert not found.content and "link" in found.concerns[0]
 

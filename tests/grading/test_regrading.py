@@ -36,11 +36,11 @@ QUESTION = next(iter(labs()["lab"].questions))
 
 @pytest.fixture
 def graded(once, tmp_path):
-    """Ann and Bo have full marks, and Ann's first written answer has 1 point by hand."""
+    """Both samples have full marks, and one written answer of sample1 has 1 point by hand."""
 
     def make(folder):
         notebook = worked(**{QUESTION: "Because."})
-        folder_of(folder / "in", {"ann/lab.ipynb": notebook, "bo/lab.ipynb": notebook})
+        folder_of(folder / "in", {"sample1/lab.ipynb": notebook, "sample2/lab.ipynb": notebook})
         grade(folder / "in", folder / "out")
         with gradebook.opened(folder / "out" / "course") as book:
             by_hand(book).manual_score, by_hand(book).needs_manual_grade = 1, False
@@ -51,7 +51,7 @@ def graded(once, tmp_path):
 
 
 def by_hand(book):
-    return book.find_grade(QUESTION, "lab", "lab", "ann")
+    return book.find_grade(QUESTION, "lab", "lab", "sample1")
 
 
 def total(out):
@@ -70,27 +70,29 @@ def test_nothing_is_marked_twice_and_no_original_is_altered(graded):
 
 def test_a_wrong_resubmission_gets_the_new_result_and_keeps_its_mark_by_hand(graded):
     source, out = graded
-    folder_of(source, {"ann/lab.ipynb": worked(**{COST: WRONG, QUESTION: "On second thought."})})
+    folder_of(
+        source, {"sample1/lab.ipynb": worked(**{COST: WRONG, QUESTION: "On second thought."})}
+    )
     tally = grade(source, out)
-    assert (tally.marked, tally.changes) == (1, [f"ann, lab: {full():g} -> {without_cost():g}"])
+    assert (tally.marked, tally.changes) == (1, [f"sample1, lab: {full():g} -> {without_cost():g}"])
     assert total(out) == (without_cost() + 1, 1)  # and the changed answer is to be seen again
 
 
 def test_an_empty_resubmission_has_no_score_anywhere(graded):
     source, out = graded
-    folder_of(source, {"ann/lab.ipynb": ""})
+    folder_of(source, {"sample1/lab.ipynb": ""})
     grade(source, out)
-    assert grades(out)["ann", "lab"]["score"] == ""
-    assert "could not be graded" in (out / "feedback/ann/lab.html").read_text(encoding="utf-8")
+    assert grades(out)["sample1", "lab"]["score"] == ""
+    assert "could not be graded" in (out / "feedback/sample1/lab.html").read_text(encoding="utf-8")
     with gradebook.opened(out / "course") as book:
-        assert book.find_submission("lab", "ann").score == by_hand(book).manual_score == 1
+        assert book.find_submission("lab", "sample1").score == by_hand(book).manual_score == 1
 
 
 def test_an_unreadable_file_of_no_lab_puts_the_old_grade_in_doubt(graded, tmp_path):
     source, out = graded
-    grade(folder_of(tmp_path / "later", {"ann/final.ipynb": ""}), out)
-    assert grades(out)["ann", "lab"]["status"] == "needs-attention"
-    assert grades(out)["bo", "lab"]["status"] == "graded"
+    grade(folder_of(tmp_path / "later", {"sample1/final.ipynb": ""}), out)
+    assert grades(out)["sample1", "lab"]["status"] == "needs-attention"
+    assert grades(out)["sample2", "lab"]["status"] == "graded"
     grade(source, out)
     assert [row["status"] for row in grades(out).values()] == ["graded", "graded"]
 
@@ -98,12 +100,12 @@ def test_an_unreadable_file_of_no_lab_puts_the_old_grade_in_doubt(graded, tmp_pa
 def test_changed_checks_regrade_everyone_and_another_lab_adds_rows(graded, tmp_path, monkeypatch):
     _, out = graded
     monkeypatch.setattr(marking, "fingerprint", lambda lab: "changed")
-    tally = grade(folder_of(tmp_path / "later", {"ann/x.ipynb": worked("credit-lab")}), out)
+    tally = grade(folder_of(tmp_path / "later", {"sample1/x.ipynb": worked("credit-lab")}), out)
     assert tally.marked == 3
     assert {key: (float(row["score"]), row["status"]) for key, row in grades(out).items()} == {
-        ("ann", "credit-lab"): (full("credit-lab"), "graded"),
-        ("ann", "lab"): (full(), "graded"),
-        ("bo", "lab"): (full(), "graded"),
+        ("sample1", "credit-lab"): (full("credit-lab"), "graded"),
+        ("sample1", "lab"): (full(), "graded"),
+        ("sample2", "lab"): (full(), "graded"),
     }
 
 
@@ -116,17 +118,17 @@ def without(name, check=None):
 
 def test_exercises_and_points_can_change_under_marks_given_by_hand(graded):
     source, out = graded
-    ann = Results(out).of("ann")[0]
+    sample1 = Results(out).of("sample1")[0]
     with gradebook.opened(out / "course") as book:
         most = gradebook.worth(book, ["lab"])
         gradebook.add_lab(book, without(COST, check_id(COST)))
-        assert gradebook.total(gradebook.entries(book, ann))[0] == without_cost() + 1
+        assert gradebook.total(gradebook.entries(book, sample1))[0] == without_cost() + 1
 
         dearer = labs()["lab"].solved()
         dearer.cells[place(dearer, QUESTION)].metadata.nbgrader.points += 5
         gradebook.add_lab(book, dataclasses.replace(master("lab"), solved=dearer))
-        gradebook.enter(book, ann, answered=[QUESTION], changed=[])
-        assert gradebook.total(gradebook.entries(book, ann)) == (full() + 1, most + 5)
+        gradebook.enter(book, sample1, answered=[QUESTION], changed=[])
+        assert gradebook.total(gradebook.entries(book, sample1)) == (full() + 1, most + 5)
 
         with pytest.raises(InputError, match="marks given by hand"):
             gradebook.add_lab(book, without(QUESTION))
