@@ -3,7 +3,12 @@
 #   python start.py dev bash requirements/update.sh [--upgrade]
 set -euo pipefail
 cd "$(dirname "$0")"
-pin() { uv pip compile ../pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate "$@"; }
+# Left out: jsonschema's optional check of the "iri" format, which no Jupyter schema uses, and its
+# parser. If it is installed, every program that opens a notebook spends seconds on loading it.
+pin() {
+  uv pip compile ../pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+    --no-emit-package rfc3987-syntax --no-emit-package lark "$@"
+}
 pin --all-extras -c constraints.txt -o dev.txt "$@"
 # The smaller sets take their versions from the largest, so that installing one never undoes another.
 pin --extra test --extra site -c dev.txt -o test.txt

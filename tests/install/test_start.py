@@ -128,6 +128,10 @@ def test_the_pins_follow_pyproject(group, extras):
     assert pinned("run") <= pins <= pinned("dev")
 
 
+def test_the_pins_leave_out_what_only_slows_every_start():
+    assert "rfc3987-syntax" not in dict(pinned("dev")), "requirements/update.sh"
+
+
 def test_conda_follows_pyproject():
     listed = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     conda = {Requirement(line.replace("-base", "")) for line in listed if isinstance(line, str)}
