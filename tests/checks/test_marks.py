@@ -48,7 +48,9 @@ def test_the_model_answer_earns_all_and_the_stub_nothing(lab, name):
 
 
 @pytest.mark.parametrize(("lab", "name"), EXERCISES)
-def test_memorising_the_visible_cases_earns_nothing(lab, name):
+def test_memorising_the_visible_cases_earns_nothing(lab, name, monkeypatch):
+    # Shrinking is slow, and only chooses the input that the message shows.
+    monkeypatch.setattr(marking, "shrink", lambda function, key, failing: failing)
     exercise, namespace = visible(lab)[name], notebook(lab, MEMORISED.format(name=name))
     namespace["required"] = exercise.required
     seen = [arguments(exercise, case) for case in exercise.cases]

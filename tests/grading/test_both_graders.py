@@ -13,7 +13,7 @@ from autograder.cli import main
 from autograder.labs import check_id, labs
 from autograder.masters import master
 from tests.grading.handing_in import COST, folder_of, full, grades, place, rows, worked
-from tests.labs.outputs import notices, outputs_of, trouble
+from tests.grading.outputs import notices, outputs_of, trouble
 
 AUTOGRADED = [name for name, lab in labs().items() if lab.exercises]
 
@@ -66,6 +66,13 @@ def assert_ran_well(folder, simulated):
         assert card.count("To do:") == 4
 
 
+def assert_calm(folder):
+    outputs = outputs_of(nbformat.read(folder / f"{folder.name}.ipynb", 4))
+    assert trouble(outputs) == []
+    assert notices(outputs).count("not-attempted") == len(labs()[folder.name].exercises)
+    assert not {"passed", "partial", "failed"} & set(notices(outputs))
+
+
 def test_stock_autograde(data, tmp_path):
     assert main(["course", str(tmp_path)]) == 0
     # The credit lab reads no orders, so one run of it is enough.
@@ -76,6 +83,7 @@ def test_stock_autograde(data, tmp_path):
     found = {(r["student_id"], r["assignment"]): r["score"] for r in rows(tmp_path / "grades.csv")}
     for lab in names:
         assert_ran_well(tmp_path / "autograded/solved" / lab, simulated=data == "simulated_data")
+        assert_calm(tmp_path / "autograded/untouched" / lab)
         assert (float(found["solved", lab]), float(found["untouched", lab])) == (full(lab), 0)
     nbgrader(tmp_path, "generate_feedback", "lab", "--student", "untouched")
     page = (tmp_path / "feedback/untouched/lab/lab.html").read_text(encoding="utf-8")

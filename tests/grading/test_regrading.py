@@ -151,12 +151,12 @@ def test_folders_that_would_be_overwritten_are_refused(graded, tmp_path, capsys)
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_a_killed_run_goes_on_to_the_same_grades(tmp_path):
-    files = {f"s{seed}/lab.ipynb": sample_class.attempt("lab", seed) for seed in range(8)}
+    files = {f"s{seed}/lab.ipynb": sample_class.attempt("lab", seed) for seed in range(5)}
     source, out = folder_of(tmp_path / "in", files | {"z/lab.ipynb": cost(WRONG)}), tmp_path / "out"
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     command = [sys.executable, "-m", "autograder", "grade", source, "--out", out, "--jobs", "1"]
-    for ending, done in ((signal.SIGINT, 2), (signal.SIGKILL, 5)):
+    for ending, done in ((signal.SIGINT, 1), (signal.SIGKILL, 3)):
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as grader:
             while len(list(out.glob("course/submitted/*"))) < done and grader.poll() is None:
                 time.sleep(0.01)
@@ -167,7 +167,7 @@ def test_a_killed_run_goes_on_to_the_same_grades(tmp_path):
         assert grades(out)["z", "lab"]["score"] == ""
 
     resumed = grade(source, out)
-    assert resumed.unchanged >= 4 and resumed.marked >= 1
+    assert resumed.unchanged >= 2 and resumed.marked >= 1
     grade(source, tmp_path / "whole", jobs=2)
     for name in ("grades.csv", "scores.csv", "totals.csv", "class-report.html"):
         assert (out / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()

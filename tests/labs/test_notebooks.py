@@ -1,6 +1,4 @@
-"""The notebooks, run as a student runs them."""
-
-import shutil
+"""The generated notebooks, and `labkit check`. Whole labs run in grading/test_both_graders.py."""
 
 import nbformat
 import pytest
@@ -10,10 +8,7 @@ from autograder import build
 from autograder.checks.answers import model_answer
 from autograder.labs import labs
 from autograder.sample_class import answered
-from labkit import cli, notebook
-from tests.labs.outputs import notices, outputs_of, trouble
-
-LABS = [name for name, lab in labs().items() if lab.exercises]
+from labkit import cli
 
 
 def test_the_generated_files_are_up_to_date():
@@ -22,16 +17,11 @@ def test_the_generated_files_are_up_to_date():
 
 def test_a_changed_source_makes_them_stale(monkeypatch):
     monkeypatch.setitem(labs()["lab"].exercises, "flag_top", 99)
+    # Points are not in the visible checks, which are slow to compile.
+    monkeypatch.setattr(
+        build, "visible_checks", lambda lab: (build.VISIBLE / f"{lab}.jsonl").read_text("utf-8")
+    )
     assert set(build.stale()) == {labs()["lab"].solved_path, labs()["lab"].student_path}
-
-
-@pytest.mark.parametrize("name", LABS)
-def test_an_untouched_lab_is_calm(name, tmp_path):
-    copy = shutil.copyfile(labs()[name].student_path, tmp_path / "mine.ipynb")
-    outputs = outputs_of(notebook.run(copy))
-    assert trouble(outputs) == []
-    assert notices(outputs).count("not-attempted") == len(labs()[name].exercises)
-    assert not {"passed", "partial", "failed"} & set(notices(outputs))
 
 
 def check(cells, tmp_path, capsys, *options):

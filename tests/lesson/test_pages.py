@@ -6,7 +6,7 @@ import jinja2
 import pytest
 from findings import charts, pages, showcase
 
-from autograder import release
+from autograder import build, release
 from labkit import card, course
 from labkit.checks.exercises import visible
 
@@ -49,7 +49,8 @@ def test_the_lesson_shows_every_chart_with_alt_text():
     assert sorted(shown) == sorted(path.name for path in (course.ROOT / charts.FOLDER).iterdir())
 
 
-def test_the_lesson_links_only_to_what_students_get():
+def test_the_lesson_links_only_to_what_students_get(monkeypatch):
+    monkeypatch.setattr(build, "stale", dict)  # slow, and tested on its own
     assert release.contents()["week-04/README.md"].decode() == read("week-04/README.md")
 
 
