@@ -6,24 +6,35 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - alembic>=1.13
   - beautifulsoup4>=4.12
+  - charset-normalizer>=3.3
+  - filelock>=3.15
+  - ipython>=7.34
   - jinja2>=3.1
+  - jupyter_client>=7.4
   - jupyterlab>=4.2
   - jupytext>=1.16
+  - markdown-it-py>=3
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
+  - nh3>=0.2
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2
   - pillow>=10
   - platformdirs>=4
+  - pooch>=1.8
   - psutil>=6
   - pyarrow>=17
   - requests>=2.32
   - scikit-learn>=1.6
   - scipy>=1.15
+  - sqlalchemy>=2
   - tqdm>=4.66
+  - traitlets>=5.7
   # for the site
   - furo
   - latex2mathml
@@ -36,4 +47,5 @@ dependencies:
   - pytest-xdist
   - pip
   - pip:
+      - playwright
       - -e .

@@ -11,7 +11,7 @@ from typing import Any
 from autograder.checks.answers import model_answer
 from autograder.checks.compiling import Key, hidden_cases, keys
 from autograder.checks.shrinking import shrink
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit import checks
 from labkit.checks import swaps
 from labkit.checks.diagnosis import FAILED, PARTIAL, Verdict, diagnose, undefined
@@ -37,6 +37,8 @@ class Mark:
     """`passed`, `partial`, `failed` or `not-attempted`."""
     message: str
     mistake: str
+    cause: str = ""
+    """Why points were lost, for code to decide by. The message is for people alone."""
 
 
 @cache
@@ -48,9 +50,9 @@ def _keys(lab: str) -> dict[str, Key]:
 
 
 @cache
-def _hidden(lab: str, exercise: str) -> list[Case]:
+def _hidden(lab: str, exercise: str, seed: str = "") -> list[Case]:
     key = _keys(lab)[exercise]
-    return [key.solve(case) for case in hidden_cases(lab, key)]
+    return [key.solve(case) for case in hidden_cases(lab, key, seed)]
 
 
 def preload(lab: str) -> None:
@@ -59,7 +61,7 @@ def preload(lab: str) -> None:
         _hidden(lab, exercise)
 
 
-def attempts(lab: str, exercise: str, namespace: dict[str, Any]) -> Iterator[Mark]:
+def attempts(lab: str, exercise: str, namespace: dict[str, Any], seed: str = "") -> Iterator[Mark]:
     """Marks for one exercise, none worse than the one before. The last is the result.
 
     A grader with a time limit keeps the last that it got, so an endless loop in an earlier
@@ -71,7 +73,7 @@ def attempts(lab: str, exercise: str, namespace: dict[str, Any]) -> Iterator[Mar
     if function is None:
         yield _mark(undefined(marked), 0, worth)
         return
-    cases = [*marked.cases, *_hidden(lab, exercise)]
+    cases = [*marked.cases, *_hidden(lab, exercise, seed)]
     earlier = list(_keys(lab))[: list(_keys(lab)).index(exercise)]
     right = {name: _keys(lab)[name].right[0] for name in earlier}
 
@@ -97,8 +99,8 @@ def attempts(lab: str, exercise: str, namespace: dict[str, Any]) -> Iterator[Mar
         yield judge([*found, small])
 
 
-def mark(lab: str, exercise: str, namespace: dict[str, Any]) -> Mark:
-    return list(attempts(lab, exercise, namespace))[-1]
+def mark(lab: str, exercise: str, namespace: dict[str, Any], seed: str = "") -> Mark:
+    return list(attempts(lab, exercise, namespace, seed))[-1]
 
 
 def points(lab: str, exercise: str, namespace: dict[str, Any]) -> float:

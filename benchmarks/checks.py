@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 
 from autograder.checks.answers import define
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit import notebook, orders
 from labkit.checks import Tutor
 

@@ -21,8 +21,9 @@ from pathlib import Path
 
 import psutil
 
-from autograder import gradebook, sample_class
-from autograder.labs import check_id, labs
+from autograder.course.labs import check_id, labs
+from autograder.demo import sample_class
+from autograder.results import gradebook
 from labkit import orders
 
 CORES = sorted(os.sched_getaffinity(0))

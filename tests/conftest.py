@@ -7,14 +7,24 @@ for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[name] = "1"
 os.environ["MPLBACKEND"] = "Agg"
 
-import sqlite3  # noqa: E402
-from contextlib import closing  # noqa: E402
+import shutil  # noqa: E402
 from pathlib import Path  # noqa: E402
 
 import pytest  # noqa: E402
+from filelock import FileLock  # noqa: E402
 
 from labkit import orders  # noqa: E402
 from labkit.orders import store  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -29,30 +39,60 @@ def simulated_data(tmp_path_factory):
         yield folder
 
 
+def lacking(what):
+    """Skip for a user who lacks something. CI must have it all."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """`once(name, make)` is a folder that `make` fills once, for all the workers of a run."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def shared(name, make):
+        folder, done = base / name, base / f"{name}.done"
+        with FileLock(f"{folder}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                done.touch()
+        return folder
+
+    return shared
+
+
 @pytest.fixture(scope="session")
 def olist_zip():
-    if path := os.environ.get("OLIST_ZIP"):
-        return Path(path).resolve()
-    reason = "needs the real data: set OLIST_ZIP to the path of Olist's zip"
-    if os.environ.get("CI") == "true":
-        pytest.fail(reason)
-    pytest.skip(reason)
+    if not os.environ.get("OLIST_ZIP"):
+        lacking("the real data: set OLIST_ZIP to the path of Olist's zip")
+    return Path(os.environ["OLIST_ZIP"]).resolve()
 
 
 @pytest.fixture(scope="session")
-def real_data(olist_zip, tmp_path_factory):
-    """A folder of prepared real data, to use as $LABKIT_DATA. The workers of a run share it."""
+def real_data(olist_zip, once):
+    """A folder of prepared real data, to use as $LABKIT_DATA."""
     from labkit.orders import obtain
 
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-data"
-    lock = sqlite3.connect(f"{folder}.lock", timeout=300)  # a file lock that every system has
-    with closing(lock), pytest.MonkeyPatch.context() as patch:
-        lock.execute("BEGIN EXCLUSIVE")
-        patch.setenv("LABKIT_DATA", str(folder))
-        if not (folder / store.PREPARED).exists():
+    def prepare(folder):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("LABKIT_DATA", str(folder))
             obtain.from_files(olist_zip)
-    return folder
+
+    return once("real-data", prepare)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright, driving an installed Chromium. It holds an event loop while the module runs."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        lacking("Chromium: put it on the PATH, or set CHROMIUM to its path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
 
 
 def load_from(folder):

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from autograder.checks.spec import Edit, Spec
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit.errors import InputError
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.checks.answers import define, edited, specs
 from autograder.checks.spec import Spec
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, KnownMistake
 from labkit.checks.trials import trial
 from labkit.errors import InputError
@@ -58,9 +58,9 @@ def keys(lab: str) -> dict[str, Key]:
     return found
 
 
-def hidden_cases(lab: str, key: Key) -> list[Case]:
-    """The same cases on every machine and at every run."""
-    return list(key.spec.hidden(Random(f"{lab}/{key.exercise.name}")))
+def hidden_cases(lab: str, key: Key, seed: str = "") -> list[Case]:
+    """The same cases on every machine and at every run with this secret seed."""
+    return list(key.spec.hidden(Random(f"{lab}/{key.exercise.name}{seed}")))
 
 
 def visible_checks(lab: str) -> str:

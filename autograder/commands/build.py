@@ -10,7 +10,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder.build import stale
+    from autograder.authoring.build import stale
 
     files = stale()
     for path, text in files.items():

@@ -11,8 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder import course_directory, gradebook
-    from autograder.labs import labs
+    from autograder.course.labs import labs
+    from autograder.results import course_directory, gradebook
 
     folder = args.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)

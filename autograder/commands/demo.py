@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autograder.commands.grade import default_jobs, grade_class
-from autograder.running.job import Limits
+from autograder.grading.running.job import Limits
 
 SECONDS = 3.0
 """The time limit. One sample student has an endless loop, and nobody wants to wait for it."""
@@ -21,10 +21,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder import sample_class
-    from autograder.labs import labs
-    from autograder.records import Results
-    from autograder.reports.summary import grade_table
+    from autograder.course.labs import labs
+    from autograder.demo import sample_class
+    from autograder.results.records import Results
+    from autograder.results.reports.summary import grade_table
     from labkit import orders
 
     print(f"Running the solved labs. {orders.load().source}", flush=True)
@@ -52,7 +52,7 @@ def _run_solved(name: str) -> tuple[bool, str]:
     import nbformat
     from nbgrader import utils
 
-    from autograder.labs import labs
+    from autograder.course.labs import labs
     from labkit import notebook
 
     lab, began = labs()[name], time.monotonic()

@@ -25,16 +25,16 @@ def run(args: argparse.Namespace) -> int:
     if bool(args.gradescope) == bool(args.results):
         raise InputError("Give either the folder of results, or --gradescope ZIP.")
     if args.gradescope:
-        from autograder.export import gradescope
+        from autograder.results.export import gradescope
 
         gradescope.build(args.gradescope, args.lab)
         print(f"Wrote {args.gradescope}. It holds the answers: upload it to Gradescope only.")
         return 0
 
-    from autograder import gradebook
-    from autograder.export import filling, sheets
-    from autograder.records import Results
-    from autograder.reports import publish
+    from autograder.results import gradebook
+    from autograder.results.export import filling, sheets
+    from autograder.results.records import Results
+    from autograder.results.reports import publish
 
     results = Results(args.results)
     out = args.out or results.root / "upload.csv"

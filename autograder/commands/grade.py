@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from autograder.running.job import Limits
+from autograder.grading.running.job import Limits
 from labkit.errors import InputError
 
 
@@ -56,9 +56,9 @@ def run(args: argparse.Namespace) -> int:
 def grade_class(download: Path, out: Path, jobs: int, limits: Limits) -> list[str]:
     """Grade, and return the lines of the summary."""
     from autograder import grading
-    from autograder.records import Results
-    from autograder.reports.summary import UNCONFINED, summary
-    from autograder.running import confinement
+    from autograder.grading.running import confinement
+    from autograder.results.records import Results
+    from autograder.results.reports.summary import UNCONFINED, summary
 
     if not confinement.available():
         print(UNCONFINED, flush=True)  # before any code runs, while there is time for Ctrl-C

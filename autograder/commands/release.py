@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder.release import release
+    from autograder.authoring.release import release
 
     count = release(args.folder.expanduser())
     print(f"Wrote {count} files to {args.folder}. Publish that folder as a repository of its own.")

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
             "The site needs Sphinx and its extensions. In a clone, run `python start.py dev "
             f"autograder site`. Elsewhere, first run `pip install {' '.join(missing)}`."
         )
-    from autograder.site import build
+    from autograder.authoring.site import build
 
     out = args.out or (course.ROOT if course.IS_CLONE else Path()) / "site"
     print(f"Open this in a browser: {build(out.expanduser().resolve()).as_uri()}")

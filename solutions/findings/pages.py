@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from autograder.labs import labs
+from autograder.course.labs import labs
 from findings import late_orders, showcase, thin_files
 from findings.record import Tables
 from labkit import course

@@ -3,7 +3,7 @@ import re
 import nbformat
 import pytest
 
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit import course
 
 NOTEBOOK = course.ROOT / "week-04" / "project.ipynb"

@@ -4,7 +4,7 @@ import itertools
 import linecache
 
 from autograder.checks.answers import model_answer
-from autograder.labs import labs
+from autograder.course.labs import labs
 
 EXERCISES = [(lab, name) for lab in labs() for name in labs()[lab].exercises]
 IMPORTS = """\

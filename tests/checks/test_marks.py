@@ -6,7 +6,7 @@ import pytest
 
 from autograder import marking
 from autograder.checks.answers import edited, model_answer
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit.checks.exercises import visible
 from labkit.checks.inputs import arguments
 from tests.checks.answering import EXERCISES, notebook

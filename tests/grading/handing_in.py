@@ -8,9 +8,9 @@ import zipfile
 from nbformat import v4
 
 from autograder.checks.answers import model_answer
-from autograder.labs import labs
-from autograder.masters import grade_id
-from autograder.sample_class import answered
+from autograder.course.labs import labs
+from autograder.course.masters import grade_id
+from autograder.demo.sample_class import answered
 
 COST = "cost_per_order"
 HEAD = f"def {COST}(y, flagged, miss_cost=10, alarm_cost=1):\n"

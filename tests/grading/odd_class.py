@@ -11,8 +11,8 @@ from nbconvert import PythonExporter
 from nbformat import v4
 
 from autograder.checks.answers import model_answer
-from autograder.labs import labs
-from autograder.masters import master
+from autograder.course.labs import labs
+from autograder.course.masters import master
 from tests.grading.handing_in import (
     COST,
     HEAD,

@@ -10,8 +10,8 @@ from nbgrader.utils import determine_grade
 
 from autograder import stock
 from autograder.cli import main
-from autograder.labs import check_id, labs
-from autograder.masters import master
+from autograder.course.labs import check_id, labs
+from autograder.course.masters import master
 from tests.grading.handing_in import COST, folder_of, full, grades, place, rows, worked
 from tests.grading.outputs import notices, outputs_of, trouble
 

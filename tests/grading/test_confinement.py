@@ -9,10 +9,10 @@ import pytest
 
 from autograder import marking
 from autograder.cli import main
+from autograder.course.labs import labs
 from autograder.grading import grade
-from autograder.labs import labs
-from autograder.running import confinement, runner
-from autograder.running.visible import carve
+from autograder.grading.running import confinement, runner
+from autograder.grading.running.visible import carve
 from tests.grading.handing_in import (
     COST,
     cost,

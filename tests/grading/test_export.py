@@ -9,10 +9,10 @@ import zipfile
 
 import pytest
 
-from autograder import gradebook
 from autograder.cli import main
+from autograder.course.labs import labs
 from autograder.grading import grade
-from autograder.labs import labs
+from autograder.results import gradebook
 from tests.grading.handing_in import (
     COST,
     WRONG,

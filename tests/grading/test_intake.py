@@ -5,14 +5,14 @@ import pytest
 from nbformat import v4
 
 from autograder.checks.answers import model_answer
-from autograder.intake import download, notebooks
-from autograder.intake.matching import labs_in
-from autograder.intake.rebuild import rebuild
-from autograder.intake.students import Student, hand_ins
-from autograder.intake.submissions import submissions
-from autograder.labs import labs
-from autograder.masters import master
-from autograder.sample_class import answered
+from autograder.course.labs import labs
+from autograder.course.masters import master
+from autograder.demo.sample_class import answered
+from autograder.grading.intake import download, notebooks
+from autograder.grading.intake.matching import labs_in
+from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.intake.students import Student, hand_ins
+from autograder.grading.intake.submissions import submissions
 from labkit.errors import InputError
 from tests.grading.handing_in import (
     COST,

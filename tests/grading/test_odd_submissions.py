@@ -6,10 +6,10 @@ import re
 import nbformat
 import pytest
 
+from autograder.course.labs import labs
+from autograder.course.masters import master
 from autograder.grading import grade
-from autograder.labs import labs
-from autograder.masters import master
-from autograder.running.job import Limits
+from autograder.grading.running.job import Limits
 from tests.grading.handing_in import COST, folder_of, full, grades, marks, rows, without_cost
 from tests.grading.odd_class import DOUBTFUL, FULL_MARKS, LOSES_ONE, NO_SCORE, TWO_LABS
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from autograder.running import plan
-from autograder.running.job import Job
+from autograder.grading.running import plan
+from autograder.grading.running.job import Job
 
 GIVEN = ["import math", "data = load()", "draw(data)", "data['score'] = 1", "slow = resample(data)"]
 

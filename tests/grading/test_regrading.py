@@ -10,12 +10,14 @@ import time
 
 import pytest
 
-from autograder import gradebook, marking, sample_class
+from autograder import marking
 from autograder.cli import main
+from autograder.course.labs import check_id, labs
+from autograder.course.masters import Master, master
+from autograder.demo import sample_class
 from autograder.grading import grade
-from autograder.labs import check_id, labs
-from autograder.masters import Master, master
-from autograder.records import Results
+from autograder.results import gradebook
+from autograder.results.records import Results
 from labkit.errors import InputError
 from tests.grading.handing_in import (
     COST,

@@ -11,9 +11,9 @@ import zipfile
 
 import pytest
 
-from autograder import build, release
+from autograder.authoring import build, release
 from autograder.cli import main
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit import course
 
 ANSWER = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)\n[^\n]*END SOLUTION", re.DOTALL)

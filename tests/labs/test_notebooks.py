@@ -4,10 +4,10 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from autograder import build
+from autograder.authoring import build
 from autograder.checks.answers import model_answer
-from autograder.labs import labs
-from autograder.sample_class import answered
+from autograder.course.labs import labs
+from autograder.demo.sample_class import answered
 from labkit import cli
 
 

@@ -6,7 +6,7 @@ import jinja2
 import pytest
 from findings import charts, pages, showcase
 
-from autograder import build, release
+from autograder.authoring import build, release
 from labkit import card, course
 from labkit.checks.exercises import visible
 

@@ -9,7 +9,7 @@ import sys
 
 import nbformat
 
-from autograder.labs import labs
+from autograder.course.labs import labs
 from labkit.course import ROOT
 
 

@@ -9,11 +9,11 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
 
-from autograder import site
+from autograder.authoring import site
+from autograder.authoring.site import notebooks
 from autograder.cli import main
 from autograder.commands import site as command
-from autograder.labs import labs
-from autograder.site import notebooks
+from autograder.course.labs import labs
 from labkit import audit
 from labkit.errors import InputError
 

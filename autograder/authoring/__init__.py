@@ -1,0 +1,1 @@
+"""From the sources to what is published: notebooks, the release, the site and the slides."""

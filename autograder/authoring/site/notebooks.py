@@ -1,0 +1,65 @@
+"""A solved lab as a page to read: run, and without what only a grader or a student needs."""
+
+import base64
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode, v4
+
+from autograder.checks.answers import model_answer
+from autograder.course.labs import KERNEL, Lab
+from labkit import card, notebook
+from labkit.checks import notices
+from labkit.errors import InputError
+
+NOTE = """\
+:::{{note}}
+This is the solved notebook. To work it yourself, with checks and hints, run
+`python start.py labkit lab {name}`.
+:::"""
+
+
+def for_reading(lab: Lab) -> NotebookNode:
+    """The lab's source with its answers in place. Its first cell opens with the title."""
+    cells = []
+    for cell in lab.source.cells:
+        if name := cell.metadata.get("exercise"):
+            cells.append(v4.new_code_cell(model_answer(lab.name, name)))
+        elif cell.metadata.get("question"):
+            answer = f"::::{{admonition}} A model answer\n:class: tip\n\n{cell.source}\n::::"
+            cells.append(v4.new_markdown_cell(answer))
+        elif cell.cell_type == "code":
+            cells.append(v4.new_code_cell(cell.source))
+        else:
+            cells.append(v4.new_markdown_cell(cell.source))
+    title, _, rest = cells[0].source.partition("\n")
+    cells[0].source = f"{title}\n\n{NOTE.format(name=lab.name)}\n{rest}"
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def run(lab: Lab) -> NotebookNode:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, f"{lab.name}.ipynb")
+        nbformat.write(for_reading(lab), path)
+        return notebook.run(path)
+
+
+def write(lab: Lab, ran: NotebookNode, source: Path) -> None:
+    """Put the page where the student's notebook is in the repository, with its charts beside it."""
+    folder = source / lab.week
+    folder.mkdir(exist_ok=True)
+    outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
+    for number, output in enumerate(outputs):
+        if output.output_type == "error":
+            raise InputError(f"solutions/{lab.name}.py fails with {output.ename}: {output.evalue}")
+        shown = output.get("data", {})
+        shown.pop(notices.MIME, None)
+        if picture := shown.get("image/png"):
+            # myst-nb drops an output's alt text, but keeps that of an image in Markdown.
+            file = f"{lab.name}-{number}.png"
+            (folder / file).write_bytes(base64.b64decode(picture))
+            alt = output.metadata.get("image/png", {}).get("alt", "Chart")
+            output.data = {"text/markdown": f"![{card.plain(alt)}]({file})"}
+    nbformat.write(ran, folder / f"{lab.name}.ipynb")

@@ -1,0 +1,1 @@
+"""What the course is: the labs, and the master copy of each."""

@@ -1,0 +1,1 @@
+"""A sample class, to see the grader at work."""

@@ -1,0 +1,1 @@
+"""The one account of every mark, and all that is written from it."""
