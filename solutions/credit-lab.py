@@ -156,8 +156,12 @@ if tutor.ready("slice_report"):
 # informal traders it is a coin toss: AUC 0.53, and 61% of good payers approved (n = 1,794). They
 # are 15% of the applicants, but 429 of the 907 good payers turned away, which is 47%.
 #
-# **Marking guide.** 1: both segments, with figures and n. 1: an AUC near 0.5 read as chance. 1: the
-# share of the wrong rejections beside the share of the applicants.
+# **Marking guide.** The figures in the model answers are from all the applicants. A student's own
+# figures differ if they have a personal sample.
+#
+# - 1: Describes both segments, with your own figures and each segment's n.
+# - 1: Says what the lower ROC AUC means for the decisions in that segment.
+# - 1: Compares a segment's share of the wrong rejections with its share of the applicants.
 
 # %% [markdown]
 # ## 2. Calibration, segment by segment (15 minutes)
@@ -222,7 +226,10 @@ if tutor.ready("calibration_by_slice"):
 # 0.2 is refused or overcharged for a risk that they do not carry. One who is given 0.9 gets a price
 # and a limit that are far too generous, and the lender loses. The two errors cancel in the mean.
 #
-# **Marking guide.** 1: the flat informal curve, read off the chart. 1: harm in both directions.
+# **Marking guide.**
+#
+# - 1: Reads from the chart how often informal traders repay at low and at high probabilities.
+# - 1: Describes the harm in both directions: to the trader, and to the lender.
 
 # %% [markdown]
 # ## 3. Why the average hid it (15 minutes)
@@ -389,8 +396,12 @@ if tutor.ready("calibration_by_slice"):
 # Formal good payers pay: their wrong rejections rise from 478 to 705. The baseline had been
 # generous to them, and the total, 907 to 885, hides the transfer.
 #
-# **Marking guide.** 1: a threshold cannot mend a ranking. 1: one weight for everyone. 1: the
-# informal gain, with figures. 1: the formal loss, with figures.
+# **Marking guide.**
+#
+# - 1: Explains why a lower threshold does not fix the problem.
+# - 1: Explains why cash flow helps much more with the interactions than without them.
+# - 1: Says how much better informal traders are served, with your own figures.
+# - 1: Says who is worse off, and by how much, with your own figures.
 
 # %% [markdown]
 # ## 5. Seven questions before sign-off (20 minutes)
@@ -469,8 +480,11 @@ if tutor.ready("wilson_interval"):
 # of data, and cash flow mended it. Whether to close the remaining 7 points with a separate
 # threshold is a choice of policy.
 #
-# **Marking guide.** 1 for each: the mix differs, and what follows; an interval with its n; data
-# told apart from policy.
+# **Marking guide.**
+#
+# - 1: Compares the mix of applicants in the test set and in the markets, and says what follows.
+# - 1: Gives an interval for a segment, with its n.
+# - 1: Says which part of the gap came from missing information, and which is a choice of policy.
 
 # %% [markdown]
 # ## 6. A gate that blocks (20 minutes)
@@ -605,8 +619,11 @@ show(plots.lines(gaps, *axes, "Can all three gaps be zero at once?", (0, "no gap
 # in good payers approved. That gives up parity: fewer traders than formal applicants get a loan.
 # Someone accountable should make that choice, and write it down.
 #
-# **Marking guide.** 1: the three do not hold together, from the chart. 1: different base rates as
-# the cause. 1: any choice, with what it gives up.
+# **Marking guide.** Any choice earns the last point if the answer says what it gives up.
+#
+# - 1: Says, from the chart, whether the kinds of fairness can all hold at once.
+# - 1: Names the difference between the two segments that causes this.
+# - 1: Chooses one kind of fairness, and says what that choice gives up.
 
 # %% [markdown]
 # ## Before you hand in

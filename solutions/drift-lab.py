@@ -164,8 +164,12 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # times, close to the promised 95. The gain over the rule is still above zero, about 0.5 to
 # 1.3, so that claim stands.
 #
-# **Marking guide.** 1: both intervals, and the choice of weeks. 1: coverage from the simulation as
-# the reason. 1: the gain stays above zero. The model answers quote the real orders.
+# **Marking guide.** The figures in the model answers are from all the real orders. A student's own
+# figures differ if their orders are simulated or a personal sample.
+#
+# - 1: Gives both intervals for the lift, and chooses the one that suits these orders.
+# - 1: Supports the choice with how often each kind of interval held the truth in the simulation.
+# - 1: Uses the interval of the gain to say whether the model still beats the rule.
 
 # %% [markdown]
 # ## 2. Labels arrive late (20 minutes)
@@ -245,8 +249,12 @@ if tutor.ready("known_labels"):
 # March: the first to fall due are the first that were bought, and early March was its worst part.
 # So I would label them by the week in which they were due, and not as "March".
 #
-# **Marking guide.** 1: delivered orders understate it, with figures. 1: why, as selection by the
-# outcome. 1: orders past their promised day, or another choice that is argued soundly.
+# **Marking guide.** For the last point, accept the orders whose promised day is over, or another
+# choice that is well argued.
+#
+# - 1: Says how wrong the estimates are on 1 April, and in which direction, with your own figures.
+# - 1: Explains the error by what decides whether an order is counted yet.
+# - 1: Chooses the orders for a dashboard, with a sound reason.
 
 # %% [markdown]
 # ## 3. Live through the summer (35 minutes)
@@ -429,9 +437,13 @@ if tutor.ready("replay_policy"):
 # everybody are both dear. We tried several policies and ratios on test after seeing it, so the best
 # of them is flattered. It is a candidate for a trial on new orders, and not a result.
 #
-# **Marking guide.** 1: the costs beside flagging nobody, with re-choosing still no better. 1: the
-# delay of labels, or a world that keeps moving. 1: the range of costs, from their own table. 1: a
-# post-mortem is not a new score.
+# **Marking guide.** For the second point, accept that labels arrive late or that conditions keep
+# changing.
+#
+# - 1: Compares the cost of each policy with the cost of flagging nobody, with your own figures.
+# - 1: Explains why choosing the threshold again each month does not do better.
+# - 1: Says at which costs of a miss the model pays, from your own table.
+# - 1: Says how far the best policy can be trusted, given that we had already seen test.
 
 # %% [markdown]
 # ## 4. A monitor (30 minutes)
@@ -598,8 +610,13 @@ if tutor.ready("drift_alarm"):
 # about one calm week in ten. When it rings, the team compares precision with break-even, and pauses
 # the flags if it is below.
 #
-# **Marking guide.** 1: a date from their own output. 1: weeks are not independent draws. 1: many
-# monitors (or small slices) ring more often. 1: a monitor with a rule and an action.
+# **Marking guide.** The two reasons: the orders of a week are not independent, and many monitors
+# (or small slices) have many chances to raise an alarm.
+#
+# - 1: Gives the date on which the team could first have known, from your own output.
+# - 1: Gives one reason why false alerts are more common than the formula says.
+# - 1: Gives a second, different reason.
+# - 1: Proposes a monitor: what it watches, when it raises an alarm, and what the team then does.
 
 # %% [markdown]
 # ## Before you hand in

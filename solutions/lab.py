@@ -175,8 +175,11 @@ for column in ("score", "baseline_score"):
 # At 0.7 we flag 8% and 37% are right, but we catch only 26%. The table cannot choose between them:
 # that depends on what a miss and a false alarm cost.
 #
-# **Marking guide.** 1: precision up and recall down, with the student's own figures (those in the
-# model answers are from the real orders). 1: the choice needs costs.
+# **Marking guide.** The figures in the model answers are from all the real orders. A student's own
+# figures differ if their orders are simulated or a personal sample.
+#
+# - 1: Says how precision and recall change between the two thresholds, with your own figures.
+# - 1: Says whether the table alone can choose a threshold, and what else is needed.
 
 # %% [markdown]
 # ## 2. Costs choose the threshold (30 minutes)
@@ -329,8 +332,12 @@ if tutor.ready("break_even_precision"):
 # catch pays for ten false alarms, so anything above 9.1% pays. All this rests on the 10 to 1 ratio:
 # if a miss cost only 5, the threshold would be well above 0.5.
 #
-# **Marking guide.** 1: a threshold, and its cost against a policy with no model. 1: precision set
-# beside break-even. 1: the costs are assumptions, or the late rate may change.
+# **Marking guide.** Break-even precision compares a policy with flagging nobody, and with nothing
+# else. For the last point, accept that the costs are assumptions or that the late rate may change.
+#
+# - 1: Recommends a threshold, and compares its cost with a policy that needs no model.
+# - 1: Compares the precision of the flags with the break-even precision.
+# - 1: Names something that would change the recommendation.
 
 # %% [markdown]
 # ## 3. A score need not be a probability (20 minutes)
@@ -400,8 +407,11 @@ if tutor.ready("reliability_table"):
 # much the same. This harms anything that reads a score as a chance, such as a message to a customer
 # or a forecast of refunds. It does not harm the ranking, or a threshold chosen on validation.
 #
-# **Marking guide.** 1: the observed rate, not the score. 1: class weights as the cause. 1: one use
-# harmed and one unharmed.
+# **Marking guide.**
+#
+# - 1: Tells the customer a chance that comes from the reliability table, not from the score.
+# - 1: Names the choice in training that made the scores too high or too low.
+# - 1: Names one use of the scores that is harmed, and one that is not.
 
 # %% [markdown]
 # ## 4. The average hides the failures (20 minutes)
@@ -502,8 +512,14 @@ if tutor.ready("slice_report"):
 # (n = 1,671): a customer's chance of a warning depends on their address. The overall 68% describes
 # neither. I would not trust the three smallest states, whose recall rests on a few late orders.
 #
-# **Marking guide.** 1: local orders (same state, short distance or SP) with recall and n. 1: why it
-# matters, to the business or in fairness. 1: a small slice named as weak evidence.
+# **Marking guide.** Low recall alone is not a failure: in a slice that is seldom late, few flags
+# are what the costs ask for. Accept any slice that the student's figures support. If their notebook
+# shows only recall for each slice, accept a reason from the business or from fairness for the
+# second point.
+#
+# - 1: Names a slice that is a worry, with its n and a figure from your own output.
+# - 1: Explains why it is a worry, with more than its recall: its late rate, ROC AUC or cost.
+# - 1: Names a figure that rests on too few orders to be trusted.
 
 # %% [markdown]
 # ## 5. Read the mistakes (20 minutes)
@@ -585,8 +601,13 @@ if tutor.ready("worst_mistakes"):
 #    the model reads that as slack, where it may mean that Olist expected trouble. Test it with the
 #    promise divided by the usual promise for that route.
 #
-# **Marking guide.** For each hypothesis, 1 for evidence from the output and 1 for a feature known
-# at purchase. Others are welcome. A feature such as days late or the review does not earn its mark.
+# **Marking guide.** Other hypotheses are welcome, and one that later fails its test still earns its
+# points. A feature such as days late or the review is leakage, and does not earn its point.
+#
+# - 1: Supports the first hypothesis with evidence from your own output.
+# - 1: Tests the first hypothesis with a feature that is known at the time of purchase.
+# - 1: Supports the second hypothesis with evidence from your own output.
+# - 1: Tests the second hypothesis with a feature that is known at the time of purchase.
 
 # %% [markdown]
 # ## 6. A number needs an interval (30 minutes)
@@ -716,8 +737,11 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # intervals overlap, yet the interval of the gain is above zero. A resample that is kind to one
 # model is kind to the other, so each lift moves much more than their difference does.
 #
-# **Marking guide.** 1: the lift with its interval. 1: the gain's interval excludes zero. 1: shared
-# luck cancels in the paired difference. Interval ends vary with the random generator.
+# **Marking guide.** The ends of an interval vary with the random generator.
+#
+# - 1: Reports the lift on test with its interval.
+# - 1: Uses the interval of the gain to say whether the model beats the rule.
+# - 1: Explains why two overlapping intervals do not settle which model is better.
 
 # %% [markdown]
 # ## 7. The world moves (30 minutes)
@@ -857,8 +881,14 @@ if tutor.ready("flag_top"):
 # share flagged, and precision against break-even. A threshold picked on test is fitted to test: its
 # cost would be hindsight, and we would have no honest estimate left.
 #
-# **Marking guide.** 1: the loss, with figures. 1: the late rate fell, and took precision below
-# break-even. 1: a remedy, and something to monitor. 1: no tuning on test, with the reason.
+# **Marking guide.** There are two causes, and either one earns the second point: the late rate
+# fell, and the false positive rate rose. A fall in lift does not show a weaker ranking, because
+# lift cannot be compared across periods.
+#
+# - 1: Compares the cost on test with the cost of flagging nobody, with your own figures.
+# - 1: Explains the change from validation by a rate that moved, with your own figures.
+# - 1: Proposes what the team should do, and something to monitor.
+# - 1: Answers the colleague who wants to choose the threshold on test, with a reason.
 
 # %% [markdown]
 # ## 8. Write it down (20 minutes)
@@ -909,8 +939,12 @@ print("Your card is in", card.save("my-card/MODEL_CARD.md", card.render(title, f
 # the late rate, the share flagged and precision weekly, by route too. Stop flagging when precision
 # stays below 9.1%.
 #
-# **Marking guide.** 1 for each row: who acts on a flag; a use that the evidence rules out; a slice
-# with its n; something to monitor, with a level at which to stop.
+# **Marking guide.**
+#
+# - 1: "Intended use" says who acts on a flag, and what they do.
+# - 1: "Not for" names a use that your evidence rules out.
+# - 1: "Where it fails" names a slice or a period, with a figure and its n.
+# - 1: "Before using it" names something to monitor, and a level at which to stop.
 
 # %% [markdown]
 # ## Before you hand in

@@ -119,12 +119,16 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 # flagging everybody, so the model pays. The choice holds if a miss costs 20 (0.6), but at 80 we
 # would phone 88% of accounts. The value of a kept account is the figure to get right.
 #
-# **Marking guide.** Every student has other data, so mark the reasoning and the use of their own
-# figures, never the model's quality. An answer about the bundled example earns at most half of each
-# question's points, unless you allowed it. Here: 1 for a concrete action and two costs with
-# reasons; 1 for a threshold chosen on validation, its cost set against both flagging nobody and
-# flagging everybody; 1 for a break-even precision that follows from the costs (alarm / miss is
-# right too, if they say that every flag is paid for); 1 for what other costs would change.
+# **Marking guide.** Every student has different data, so mark the reasoning and the use of their
+# own figures, never the model's quality. An answer about the bundled example earns at most half of
+# each question's points, unless you allowed it. A break-even precision of alarm / miss is right
+# too, if the answer says that every flag is paid for.
+#
+# - 1: Says what is done with a flag, and gives the two costs with a reason for each.
+# - 1: Chooses the threshold on validation, and compares its cost with flagging nobody and with
+#   flagging everybody.
+# - 1: Gives a break-even precision that follows from your costs.
+# - 1: Says how the decision would change with other costs.
 
 # %% [markdown]
 # ## 2. Is a score a probability? (10 minutes)
@@ -151,8 +155,10 @@ else:
 # the threshold was chosen on these same scores. It would harm a forecast of lost revenue, so we
 # would recalibrate before making one.
 #
-# **Marking guide.** 1 for a verdict that their figures support (a tiny bin is not support); 1 for a
-# plausible cause, and for telling uses that need a probability from those that need only a ranking.
+# **Marking guide.** A very small bin does not support a conclusion.
+#
+# - 1: Says whether the scores can be read as probabilities, with figures that support it.
+# - 1: Gives a likely cause, and says whether your use needs probabilities or only a ranking.
 
 # %% [markdown]
 # ## 3. For whom does it fail? (20 minutes)
@@ -187,9 +193,12 @@ for column in valid.slices:
 # Students are the real failure: 0.189 (n = 718, 0.127 to 0.272), with a ROC AUC of 0.501, a coin
 # toss. They seldom get the offer that others get.
 #
-# **Marking guide.** 1 for three columns with a reason for each; 1 for figures that come with n; 1
-# for using the intervals to tell a real weakness from a small slice. "No slice is clearly weak" is
-# a full answer when the intervals say so.
+# **Marking guide.** "No slice is clearly weak" is a full answer when the intervals say so. Low
+# recall in a slice with few positives is not by itself a weakness.
+#
+# - 1: Names three columns, with a reason for each.
+# - 1: Gives the weakest slice of each column, with a figure and its n.
+# - 1: Uses the intervals to tell a real weakness from chance in a small slice.
 
 # %% [markdown]
 # ## 4. What do the mistakes share? (20 minutes)
@@ -221,9 +230,12 @@ show(about.assign(score=mistakes["score"]).set_index(mistakes["mistake"], append
 # watch in bursts, so a long gap is normal for them. Compare each gap with that account's usual gap;
 # if false alarms and caught accounts look alike on that, this is wrong.
 #
-# **Marking guide.** For each hypothesis, 1 for a pattern in their own rows with a possible cause,
-# and 1 for a check that could fail and uses only what is known when the score is made. "More data"
-# or "a bigger model" is not a hypothesis.
+# **Marking guide.** "More data" and "a bigger model" are not hypotheses.
+#
+# - 1: The first hypothesis names a pattern in your own rows, and a possible cause.
+# - 1: Its check could fail, and uses only what is known when the score is made.
+# - 1: The second hypothesis names a pattern in your own rows, and a possible cause.
+# - 1: The second check could also fail, and uses only what is known when the score is made.
 
 # %% [markdown]
 # ## 5. How good is it, and how sure are you? (15 minutes)
@@ -261,9 +273,12 @@ else:
 # call list is made today. The gain's interval is above zero, so the model ranks better than the
 # rule on accounts like these. That says nothing yet about money, or about another season.
 #
-# **Marking guide.** 1 for a test score with its interval; 1 for a baseline that someone might
-# really use; 1 for a conclusion from the interval of the gain. Withhold that last point if they
-# argue from whether two separate intervals overlap.
+# **Marking guide.** Do not give the last point to an answer that argues from whether two separate
+# intervals overlap.
+#
+# - 1: Gives a test score with its interval.
+# - 1: Uses a baseline that someone might really use, and says why it is fair.
+# - 1: Draws its conclusion from the interval of the gain.
 
 # %% [markdown]
 # ## 6. Does it still pay? (15 minutes)
@@ -296,10 +311,13 @@ if rows.dates is not None:
 # we do not phone, because a call changes the outcome. If it is under 11.1% we stop the calls and
 # choose the threshold again on recent months.
 #
-# **Marking guide.** 1 for the test cost at the unchanged threshold, against flagging nobody; 1 for
-# explaining the change, or its absence, by the positive rate or by precision against break-even; 1
-# for two things to monitor, with when each is known; 1 for a level and an action. Give 0 for the
-# first point if the threshold was chosen again on test. An honest loss costs nothing.
+# **Marking guide.** Do not give the first point if the threshold was chosen again on test. A model
+# that loses money loses no points.
+#
+# - 1: Compares the cost on test, at the threshold from validation, with flagging nobody.
+# - 1: Explains the change from validation, or why there is none, by rates in your own output.
+# - 1: Names two things to monitor, and how soon each is known.
+# - 1: Gives a level at which to act, and the action.
 
 # %% [markdown]
 # ## 7. The model card (20 minutes)
@@ -334,10 +352,13 @@ for path in audit.write_report(evaluation, OUT):
 # - **Before using it.** Test on a random group that a call really keeps an account. Handle students
 #   by another rule. Stop if monthly precision is under 11.1%.
 #
-# **Marking guide.** 1 if all eleven rows are there with no to-do left; 1 if "Intended use" and "Not
-# for" are specific, and follow from the evidence; 1 if the figures agree with the answers above and
-# keep their intervals and n; 1 if the worst finding is stated plainly; 1 if a stranger could act on
-# "Before using it". The project has 25 points in all.
+# **Marking guide.**
+#
+# - 1: Every row of the card is filled in.
+# - 1: "Intended use" and "Not for" are specific, and follow from your evidence.
+# - 1: The figures agree with your answers above, and keep their intervals and n.
+# - 1: The worst finding is stated plainly.
+# - 1: A stranger could act on "Before using it".
 
 # %% [markdown]
 # ## Keep it
