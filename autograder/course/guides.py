@@ -1,0 +1,62 @@
+"""Each written question's text, model answer and marking guide, read from the lab's source.
+
+A question's cell holds the model answer, then `**Marking guide.**`, an optional note for the
+marker, and a bullet for each criterion, such as `- 1: The choice needs costs.`
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from autograder.course.labs import labs
+from labkit.errors import InputError
+
+HEADING = "**Marking guide.**"
+CRITERION = re.compile(r"^[-*] +(\d+(?:\.\d+)?): +(.+(?:\n(?![-*] ).+)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Guide:
+    """Students may see the question and the criteria, and never the model answer or the note."""
+
+    lab: str
+    name: str
+    points: float
+    question: str
+    model_answer: str
+    note: str
+    criteria: tuple[Criterion, ...]
+    """Empty for a guide in prose, which is all in `note`. The marker then types the mark."""
+
+
+@cache
+def guides(lab: str) -> dict[str, Guide]:
+    """The guide to each of a lab's questions, in order. A question is asked in the cell above."""
+    return {
+        name: read(lab, name, labs()[lab].questions[name], above.source, cell.source)
+        for above, cell in pairwise(labs()[lab].source.cells)
+        if (name := cell.metadata.get("question"))
+    }
+
+
+def read(lab: str, name: str, points: float, question: str, cell: str) -> Guide:
+    model_answer, _, guide = cell.partition(HEADING)
+    criteria = tuple(
+        Criterion(float(worth), " ".join(text.split())) for worth, text in CRITERION.findall(guide)
+    )
+    total = sum(criterion.points for criterion in criteria)
+    if criteria and not math.isclose(total, points):
+        raise InputError(
+            f"{lab}.py: the criteria of {name} add up to {total:g}, but the question has "
+            f"{points:g} points. Write each criterion on a line of its own, as `- 1: text`."
+        )
+    note = CRITERION.sub("", guide).strip()
+    return Guide(lab, name, points, question, model_answer.strip(), note, criteria)

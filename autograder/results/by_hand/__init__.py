@@ -1,0 +1,1 @@
+"""Marking by hand: pages for the markers, and taking their marks in."""
