@@ -59,11 +59,10 @@ def decode(content: bytes, encoding: str | None = None, name: str = "The file") 
     # A byte-order mark decides, then this order. Detectors that count letters misread files
     # with a few accented names, such as "São Paulo" as Chinese.
     found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
-    used = found.original_encoding
-    if used is None or found.unicode_markup is None or found.contains_replacement_characters:
+    text, used = found.unicode_markup or "", found.original_encoding
+    if used is None or (text and found.contains_replacement_characters):
         raise not_text
-    has_bom = used == found.detector.sniffed_encoding
-    return Decoded(found.unicode_markup, used, has_bom, not used.startswith("utf"))
+    return Decoded(text, used, used == found.detector.sniffed_encoding, not used.startswith("utf"))
 
 
 @dataclass(frozen=True)
