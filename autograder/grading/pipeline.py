@@ -27,8 +27,10 @@ from autograder.grading.running.runner import Result, RunError, Runner
 from autograder.results import course_directory, gradebook
 from autograder.results.records import Findings, Record, Results, write
 from autograder.results.reports import publish
+from autograder.results.students import Origin
 from labkit.errors import InputError
 
+FILES: dict[str, dict[str, bytes]] = {}
 EARLIER = "this is the grade of an earlier download; the latest has no readable copy of this lab"
 
 
@@ -70,7 +72,7 @@ def grade(source: Path, out: Path, jobs: int = 1, limits: Limits | None = None) 
 def mark(record: Record, rebuilt: Rebuilt, runner: Runner) -> Record:
     """The record with its marks, or with the reason why there are none."""
     lab, notes = rebuilt.master.lab, []
-    files = {name: text.encode() for name, text in record.companions.items()}
+    files = FILES.get(record.digest, {})
     try:
         result = Result({}, [], [])
         if lab.exercises:
@@ -93,6 +95,7 @@ def record_of(submission: Submission, student: Student, key: str, late: bool) ->
     digest = hashlib.sha256(submission.content + companions.encode()).hexdigest()
     found = Findings(submission.notes, submission.repairs, submission.concerns)
     usable = digest if submission.content else ""
+    FILES[digest] = {name: text.encode() for name, text in submission.companions.items()}
     return Record(
         student,
         key,
@@ -100,8 +103,7 @@ def record_of(submission: Submission, student: Student, key: str, late: bool) ->
         late,
         found,
         usable,
-        submission.companions,
-        submission.has_documents,
+        Origin(student.platform, student.name, student.platform_id),
     )
 
 

@@ -49,7 +49,7 @@ def file_away(course: Path, book: Gradebook, record: Record, rebuilt: Rebuilt) -
     before, now = _answers(_path(course, "submitted", record)), _sources(submitted.cells)
     changed = {name for name, source in before.items() if now.get(name) != source}
     answered = set(rebuilt.work())
-    if record.has_documents or rebuilt.has_stray_prose():
+    if record.files or rebuilt.has_stray_prose():
         answered |= set(rebuilt.master.lab.questions)  # a person must say that these are blank
     # The gradebook comes first: after a kill, the files must still show what has changed.
     gradebook.enter(book, record, answered, changed)

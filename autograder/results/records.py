@@ -1,15 +1,20 @@
-"""What the grader remembers between runs: a record and a notebook for each student and lab."""
+"""What the grader remembers between runs: a record for each student and lab, and their files."""
 
 import contextlib
 import dataclasses
+import hashlib
 import json
-import sqlite3
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from autograder.grading.intake.students import Student
+import filelock
+
 from autograder.marking import Mark
+from autograder.results import migrations
+from autograder.results.students import Origin, Student, safe_name
 from labkit.errors import InputError
 
 GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
@@ -25,7 +30,20 @@ class Findings:
 
 
 @dataclass(frozen=True)
+class KeptFile:
+    """A file that was handed in. `Results.file` says where it is kept."""
+
+    name: str
+    """Its path in what the student handed in."""
+    digest: str
+    beside: str = ""
+    """Its path from the notebook, under which their code finds it. Empty if it does not."""
+
+
+@dataclass(frozen=True)
 class Record:
+    """Changing a field needs a step in `migrations`."""
+
     student: Student
     key: str
     """The student's folder, and their id in the gradebook."""
@@ -33,32 +51,56 @@ class Record:
     late: bool
     intake: Findings
     digest: str = ""
-    """Of the notebook and its companions. Empty if there is nothing to grade."""
-    companions: dict[str, str] = field(default_factory=dict)
-    has_documents: bool = False
+    """Of the notebook and its files. Empty if there is nothing to grade."""
+    origin: Origin = field(default_factory=Origin)
+    file: str = ""
+    """The name under which the notebook was handed in."""
+    files: list[KeptFile] = field(default_factory=list)
+    """All else that came with it, and whatever could not be graded."""
+    card: KeptFile | None = None
+    """This lab's model card, if it came as a file of its own."""
+    timestamp: str = ""
+    """When `nbgrader collect` says that it was handed in: UTC, in ISO format, with no zone."""
+    sample_id: str = ""
+    """What the student typed to get their personal sample of the data."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """For each exercise and question that may have an answer, a digest of what a marker reads."""
+    untouched: bool = False
+    never_had: list[str] = field(default_factory=list)
+    """The exercises and questions that the student's release of the lab did not have."""
     graded_as: str = ""
-    """A digest of all that the marks depend on. Empty until they are safely in the gradebook."""
+    """A digest of all that the marks depend on. Empty until they are final and in the gradebook."""
     marks: dict[str, Mark] | None = None
     grading: Findings = field(default_factory=Findings)
+    earlier_score: float | None = None
+    """The last automatic score that was different from today's."""
+
+    @property
+    def companions(self) -> dict[str, str]:
+        return {"timestamp.txt": self.timestamp} if self.timestamp else {}
 
     @property
     def score(self) -> float | None:
         return None if self.marks is None else round(sum(m.points for m in self.marks.values()), 2)
 
     @property
+    def concerns(self) -> list[str]:
+        return self.intake.concerns + self.grading.concerns
+
+    @property
     def status(self) -> str:
-        if self.marks is None or self.intake.concerns or self.grading.concerns:
+        if self.marks is None or self.concerns:
             return ATTENTION
         return REPAIRED if self.intake.repairs or self.grading.repairs else GRADED
 
     @property
     def note(self) -> str:
-        both = (self.intake, self.grading)
-        remarks = [
-            r for kind in ("concerns", "repairs", "notes") for f in both for r in vars(f)[kind]
-        ]
-        if self.digest and self.marks is None and not self.grading.concerns:
+        remarks = [*self.concerns, *self.intake.repairs, *self.grading.repairs]
+        remarks += [*self.intake.notes, *self.grading.notes]
+        if self.marks is None and self.digest and not self.grading.concerns:
             remarks.insert(0, "not graded yet: run `autograder grade` again")
+        if self.marks is None and self.earlier_score is not None:
+            remarks.append(f"the earlier automatic score was {self.earlier_score:g}")
         return "; ".join(["late"] * self.late + remarks)
 
 
@@ -80,10 +122,11 @@ class Results:
             yield from self.of(key)
 
     def of(self, key: str) -> list[Record]:
-        return [_load(path) for path in sorted((self.records / key).glob("*.json"))]
+        return [self._load(path) for path in sorted((self.records / key).glob("*.json"))]
 
     def save(self, record: Record) -> None:
-        write(self._path(record), json.dumps(dataclasses.asdict(record)).encode())
+        fields = {"format": migrations.FORMAT, **dataclasses.asdict(record)}
+        write(self._path(record), json.dumps(fields).encode())
 
     def forget(self, record: Record) -> None:
         self._path(record).unlink()
@@ -92,18 +135,46 @@ class Results:
         """The notebook as it was handed in. Earlier versions stay beside it."""
         return self._path(record).with_name(f"{record.lab}-{record.digest[:12]}.ipynb")
 
-    def _path(self, record: Record) -> Path:
-        return self.records / record.key / f"{record.lab or NO_LAB}.json"
+    def filed(self, record: Record, step: str = "autograded") -> Path:
+        """The rebuilt notebook in the course directory, which is what a marker reads."""
+        return self.course / step / record.key / record.lab / f"{record.lab}.ipynb"
+
+    def file(self, record: Record, kept: KeptFile) -> Path:
+        return self._kept(record.key, kept.name, kept.digest)
+
+    def keep(self, key: str, name: str, content: bytes) -> str:
+        """Store a file of this student's, beside any earlier version, and return its digest."""
+        digest = hashlib.sha256(content).hexdigest()
+        if not (path := self._kept(key, name, digest)).exists():
+            write(path, content)
+        return digest
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """SQLite's lock works on every system, and ends with the process that holds it."""
-        with contextlib.closing(sqlite3.connect(self.records / ".lock", timeout=0)) as lock:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                raise InputError(f"Another autograder is at work in {self.root}.") from error
+        try:
+            held = filelock.FileLock(self.records / ".lock").acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise InputError(f"Another autograder is at work in {self.root}.") from error
+        with held:
             yield
+
+    def _path(self, record: Record) -> Path:
+        return self.records / record.key / f"{record.lab or NO_LAB}.json"
+
+    def _kept(self, key: str, name: str, digest: str) -> Path:
+        path = PurePosixPath(name)
+        ending = path.suffix if re.fullmatch(r"\.\w{1,10}", path.suffix) else ""
+        return self.records / key / "files" / f"{digest[:12]}-{safe_name(path.stem)}{ending}"
+
+    def _load(self, path: Path) -> Record:
+        try:
+            return _record(migrations.up_to_date(json.loads(path.read_bytes()), path, self.keep))
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{path} is damaged. Delete it, and grade that download again."
+            ) from error
 
 
 def write(path: Path, content: bytes) -> None:
@@ -114,14 +185,12 @@ def write(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
-def _load(path: Path) -> Record:
-    try:
-        fields = json.loads(path.read_bytes())
-        fields["student"] = Student(**fields["student"])
-        for name in ("intake", "grading"):
-            fields[name] = Findings(**fields[name])
-        if fields["marks"] is not None:
-            fields["marks"] = {name: Mark(**mark) for name, mark in fields["marks"].items()}
-        return Record(**fields)
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged. Delete it, and grade that download again.") from error
+def _record(fields: dict[str, Any]) -> Record:
+    for name, kind in {"student": Student, "origin": Origin, "card": KeptFile}.items():
+        fields[name] = fields[name] and kind(**fields[name])
+    for name in ("intake", "grading"):
+        fields[name] = Findings(**fields[name])
+    fields["files"] = [KeptFile(**kept) for kept in fields["files"]]
+    if fields["marks"] is not None:
+        fields["marks"] = {name: Mark(**mark) for name, mark in fields["marks"].items()}
+    return Record(**fields)

@@ -1,6 +1,5 @@
 """Tell whose each file is, from the names that Canvas, Moodle and people give them."""
 
-import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.course.labs import labs
 from autograder.grading.intake.download import File
+from autograder.results.students import Student
 
 CANVAS = re.compile(
     r"(?P<name>.*?)(?P<late>_(?:LATE|late))?_(?P<id>\d+)_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
@@ -15,28 +15,6 @@ CANVAS = re.compile(
 CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_(?:\d+_)?(?P<file>.+)")
 MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 CLASS_FOLDER = re.compile(r"submitted|submissions.*", re.IGNORECASE)
-WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Student:
-    name: str
-    platform: str = ""
-    """`canvas`, `moodle`, or empty for a student known by a folder's name."""
-    platform_id: str = ""
-
-    @property
-    def label(self) -> str:
-        """The `student` of the grade files. The platform's id keeps namesakes apart."""
-        return f"{self.name}_{self.platform_id}" if self.platform else self.name
-
-    @property
-    def key(self) -> str:
-        """The label as a folder name on any system, and as nbgrader's student id."""
-        safe = re.sub(r"[^\w .@-]", "_", self.label)[:60].strip(" .-@")
-        if safe == self.label and not WINDOWS_DEVICE.fullmatch(safe):
-            return safe
-        return f"{safe.replace('.', '_')}_{hashlib.sha256(self.label.encode()).hexdigest()[:6]}"
 
 
 @dataclass

@@ -1,0 +1,56 @@
+"""Bring a record that an earlier release wrote up to today's format, one version at a time."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from nbgrader import utils
+
+from labkit.errors import InputError
+
+Fields = dict[str, Any]
+Keep = Callable[[str, str, bytes], str]
+"""`Results.keep`."""
+
+
+def _from_1(fields: Fields, keep: Keep) -> Fields:
+    """Version 1 held the text of a few files inline, and one platform id for each student."""
+    student, texts = fields["student"], fields.pop("companions")
+    del fields["has_documents"]
+    try:
+        timestamp = utils.parse_utc(texts.pop("timestamp.txt").strip()).isoformat()
+    except (KeyError, ValueError, OverflowError):
+        timestamp = ""
+    files = {
+        name: {"name": name, "digest": keep(fields["key"], name, text.encode()), "beside": name}
+        for name, text in texts.items()
+    }
+    origin = {
+        "platform": student["platform"],
+        "name": student["name"],
+        "id": student["platform_id"],
+        "anonymous": (student["platform"], student["name"]) == ("canvas", "anon"),
+    }
+    return fields | {
+        "origin": origin,
+        "files": list(files.values()),
+        "card": files.get("MODEL_CARD.md"),
+        "timestamp": timestamp,
+        "untouched": "nothing was attempted" in fields["grading"]["notes"],
+    }
+
+
+STEPS = (_from_1,)
+FORMAT = len(STEPS) + 1
+
+
+def up_to_date(fields: Fields, path: Path, keep: Keep) -> Fields:
+    version = fields.pop("format", 1)
+    if version > FORMAT:
+        raise InputError(
+            f"{path} was written by a newer version of the course (format {version}; this version "
+            f"reads up to {FORMAT}). Update the course, and run the command again."
+        )
+    for step in STEPS[version - 1 :]:
+        fields = step(fields, keep)
+    return fields
