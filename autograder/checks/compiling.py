@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from random import Random
@@ -12,7 +13,7 @@ from autograder.checks.answers import define, edited, specs
 from autograder.checks.spec import Spec
 from autograder.course.labs import labs
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, KnownMistake
-from labkit.checks.trials import trial
+from labkit.checks.trials import READERS, trial
 from labkit.errors import InputError
 
 RULE = re.compile(r"^- \*\*(.+?)\.\*\* (.+(?:\n  .+)*)", re.MULTILINE)
@@ -45,7 +46,7 @@ def keys(lab: str) -> dict[str, Key]:
         exercise = Exercise(
             name=name,
             required=[p.name for p in parameters if p.default is p.empty],
-            reader=spec.reader.__name__,
+            reader=_address(spec.reader, name),
             options=dict(spec.options),
             settings=list(spec.settings),
             idea=spec.idea,
@@ -53,9 +54,23 @@ def keys(lab: str) -> dict[str, Key]:
             rules={},
             cases=[],
             mistakes=[],
+            stand_in=_address(spec.stand_in, name) if spec.stand_in else "",
         )
         found[name] = Key(exercise, spec, right)
     return found
+
+
+def _address(function: Callable[..., Any], exercise: str) -> str:
+    """How a student's copy of `labkit` will find a reader or a stand-in."""
+    module, name = getattr(function, "__module__", ""), getattr(function, "__name__", "")
+    if READERS.get(name) is function:
+        return name
+    if not module.startswith("labkit.") or getattr(sys.modules[module], name, None) is not function:
+        raise InputError(
+            f"The checks of {exercise} use {name or function}, which students would not have. "
+            "Define it with `def` in the lab's own module in labkit/checks/labs/."
+        )
+    return f"{module}:{name}"
 
 
 def hidden_cases(lab: str, key: Key, seed: str = "") -> list[Case]:
@@ -65,11 +80,11 @@ def hidden_cases(lab: str, key: Key, seed: str = "") -> list[Case]:
 
 def visible_checks(lab: str) -> str:
     """The text of the file from which `labkit` checks this lab."""
-    exercises = (asdict(_visible(lab, key)) for key in keys(lab).values())
-    return "".join(json.dumps(_steady(exercise)) + "\n" for exercise in exercises)
+    exercises = (asdict(_for_students(lab, key)) for key in keys(lab).values())
+    return "".join(json.dumps(_to_ten_digits(exercise)) + "\n" for exercise in exercises)
 
 
-def _visible(lab: str, key: Key) -> Exercise:
+def _for_students(lab: str, key: Key) -> Exercise:
     name, cases = key.exercise.name, [key.solve(case) for case in key.spec.visible]
     if cases[0].rule != MAIN:
         raise InputError(f"The first visible case of {name} must try the main idea.")
@@ -80,7 +95,7 @@ def _visible(lab: str, key: Key) -> Exercise:
         if not any(signature):
             raise InputError(f"No visible case of {name} shows the mistake {mistake.label!r}.")
         known = KnownMistake(mistake.label, mistake.message, signature)
-        if (twin := mistakes.setdefault(repr(_steady(signature)), known)) is not known:
+        if (twin := mistakes.setdefault(repr(_to_ten_digits(signature)), known)) is not known:
             raise InputError(
                 f"No visible case of {name} tells {twin.label!r} from {known.label!r}."
             )
@@ -104,12 +119,12 @@ def _stated_rules(lab: str, name: str, enforced: set[str]) -> dict[str, str]:
     return {rule: " ".join(stated[rule].split()) for rule in sorted(enforced)}
 
 
-def _steady(value: Any) -> Any:
+def _to_ten_digits(value: Any) -> Any:
     """Without the last digits, which differ from one machine to the next."""
     if isinstance(value, dict):
-        return {key: _steady(item) for key, item in value.items()}
+        return {key: _to_ten_digits(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_steady(item) for item in value]
+        return [_to_ten_digits(item) for item in value]
     if isinstance(value, float) and abs(value) > 1e-13:
         return float(f"{value:.10g}")
     return 0.0 if isinstance(value, float) and value == value else value

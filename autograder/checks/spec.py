@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from labkit.checks.exercises import MAIN, Case, Facts
+from labkit.checks.exercises import MAIN, Case, Reader
 
 Edit = Mapping[str, str]
 """Replacements to make in the model answer's text."""
@@ -22,8 +22,8 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Spec:
-    reader: Callable[..., Facts]
-    """Reads a result; one of `labkit.checks.trials.READERS`, called with `options`."""
+    reader: Reader
+    """Reads a result, with `options`: a shared reader, or the lab's own in `labkit.checks.labs`."""
     idea: str
     hints: Sequence[str]
     visible: Sequence[Case]
@@ -35,12 +35,15 @@ class Spec:
     """Edits that take the other side of a choice that the exercise leaves open."""
     shrinks: bool = True
     """Whether a failing case still makes sense with fewer rows."""
+    stand_in: Callable[..., Any] | None = None
+    """From `labkit.checks.labs`: what later exercises call until a student's own one passes."""
 
 
 def case(rule: str = MAIN, index: list[Any] | None = None, /, **args: Any) -> Case:
     """An input. `rule` is the bold label of a bullet in the exercise's text.
 
-    `args` are the function's arguments and, if values may be further off than usual, `tolerance`.
+    `args` are the function's arguments and, where needed, a `Case`'s `tolerance` and `dtypes`.
     """
     tolerance = args.pop("tolerance", Case.tolerance)
-    return Case(args, rule, index, tolerance)
+    dtypes = args.pop("dtypes", {})
+    return Case(args, rule, index, tolerance, dtypes=dtypes)

@@ -13,15 +13,18 @@ UNKNOWN = "unrecognised mistake"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Diagnosis:
     outcome: str
     """`partial` means that the main idea is right and another rule is broken."""
     message: str = ""
     mistake: str = ""
 
 
-def undefined(exercise: Exercise) -> Verdict:
-    return Verdict(
+Verdict = Diagnosis
+
+
+def undefined(exercise: Exercise) -> Diagnosis:
+    return Diagnosis(
         NOT_ATTEMPTED,
         f"There is no function called `{exercise.name}` yet. Keep that name, and run its cell.",
     )
@@ -29,16 +32,16 @@ def undefined(exercise: Exercise) -> Verdict:
 
 def diagnose(
     function: Any, exercise: Exercise, found: Sequence[Trial], namespace: dict[str, Any]
-) -> Verdict:
-    """The verdict on trials that begin with the exercise's visible cases, in order."""
+) -> Diagnosis:
+    """The diagnosis of trials that begin with the exercise's visible cases, in order."""
     if all(t.fault and t.fault.kind == "NotImplementedError" for t in found):
-        return Verdict(
+        return Diagnosis(
             NOT_ATTEMPTED,
             "Write your answer in place of `raise NotImplementedError()`, and run its cell.",
         )
     amiss = [i for i, t in enumerate(found) if t.failed or t.slips]
     if not amiss:
-        return Verdict(PASSED)
+        return Diagnosis(PASSED)
 
     def urgency(i: int) -> tuple[bool, bool, bool, int]:
         t = found[i]
@@ -50,7 +53,7 @@ def diagnose(
     shown = found[position]
     outcome = FAILED if shown.failed and shown.case.rule == MAIN else PARTIAL
     if passed_on:
-        return Verdict(outcome, str(shown.fault), "passed to labkit")
+        return Diagnosis(outcome, str(shown.fault), "passed to labkit")
 
     label, why = _cause(function, exercise, found, position, namespace)
     parts = [_evidence(exercise, shown), why]
@@ -60,7 +63,7 @@ def diagnose(
         parts.append(f"The rule ({shown.case.rule}): {exercise.rules[shown.case.rule]}")
     elif shown.failed:
         parts.append(f"Revisit: {exercise.idea}")
-    return Verdict(outcome, "\n\n".join(part for part in parts if part), label)
+    return Diagnosis(outcome, "\n\n".join(part for part in parts if part), label)
 
 
 def _size(exercise: Exercise, trial: Trial) -> int:

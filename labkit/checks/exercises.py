@@ -1,9 +1,11 @@
 """What a check knows about an exercise. `autograder build` writes it to `visible/<lab>.jsonl`."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from labkit.errors import InputError
@@ -15,6 +17,9 @@ MAIN, INDEX, AS_ASKED = "Main idea", "Any index", "As asked"
 
 Facts = dict[str, Any]
 """What matters about a result, as plain values: the same for every right answer."""
+
+Reader = Callable[..., Facts]
+"""Takes a `Caller` and its exercise's options, calls it, and reads the facts off the result."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Case:
     tolerance: float = 2e-9
     expected: list[Facts] = field(default_factory=list)
     """The right facts; more than one where the exercise leaves a choice."""
+    dtypes: dict[str, str] = field(default_factory=dict)
+    """The pandas dtype of a column or a list, by name, where it is not the usual one."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +59,12 @@ class Exercise:
     rules: dict[str, str]
     cases: list[Case]
     mistakes: list[KnownMistake]
+    stand_in: str = ""
+    """The address of a function that later exercises may call until this one passes."""
 
 
 @cache
-def visible(lab: str) -> dict[str, Exercise]:
+def load_exercises(lab: str) -> dict[str, Exercise]:
     """A lab's exercises, in order."""
     path = VISIBLE / f"{lab}.jsonl"
     if not path.is_file():
@@ -68,3 +77,11 @@ def visible(lab: str) -> dict[str, Exercise]:
         fields["mistakes"] = [KnownMistake(**mistake) for mistake in fields["mistakes"]]
         found[fields["name"]] = Exercise(**fields)
     return found
+
+
+def stand_ins(exercises: Mapping[str, Exercise]) -> dict[str, Callable[..., Any]]:
+    """The stand-in of each exercise that has one."""
+    return {name: resolve_name(e.stand_in) for name, e in exercises.items() if e.stand_in}
+
+
+visible = load_exercises

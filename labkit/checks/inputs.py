@@ -27,11 +27,12 @@ def arguments(exercise: Exercise, case: Case) -> dict[str, Any]:
     built = {}
     for name, value in case.args.items():
         if is_frame(value):
-            built[name] = pd.DataFrame({k: _column(v) for k, v in value.items()}, index=case.index)
+            columns = {k: _column(v, case.dtypes.get(k)) for k, v in value.items()}
+            built[name] = pd.DataFrame(columns, index=case.index)
         elif name in as_series:
-            built[name] = pd.Series(_column(value), index=case.index)
+            built[name] = pd.Series(_column(value, case.dtypes.get(name)), index=case.index)
         elif isinstance(value, list):
-            built[name] = np.array(_column(value))
+            built[name] = np.array(_column(value, case.dtypes.get(name)))
         else:
             built[name] = pd.Timestamp(value) if _is_date(value) else copy.copy(value)
     return built
@@ -59,5 +60,7 @@ def _is_date(value: object) -> bool:
     return isinstance(value, str) and bool(_DATE.match(value))
 
 
-def _column(values: list[Any]) -> Any:
-    return np.array(values, dtype="datetime64[us]") if _is_date(values[0]) else values
+def _column(values: list[Any], dtype: str | None) -> Any:
+    dated = _is_date(next((value for value in values if value is not None), None))
+    column = np.array(values, dtype="datetime64[us]") if dated else values
+    return pd.Series(column).astype(dtype).values if dtype else column

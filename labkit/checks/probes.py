@@ -1,23 +1,22 @@
-"""Judge a function by what it hands to a metric or a policy, whatever its random stream.
+"""Judge a function by what it hands to a metric, whatever its random stream.
 
 With the sizes that the cases use, a right answer trips one of the random conditions less than
 once in a billion runs.
 """
 
+import functools
 import inspect
 import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
-from labkit.checks.tables import columns_of, keeps_columns, numbers
+from labkit.checks.tables import columns_of, numbers
 from labkit.checks.values import one_each
 
 SOUND: Facts = {"resampling": "sound"}
@@ -25,6 +24,11 @@ MANY = 30
 """Resamples enough to judge how often each row is drawn."""
 NEAR_FAULTS = ("one never drawn", "gain", "stratified", "uneven", "unpaired")
 """Found only in a function that does resample, with replacement and with its labels."""
+
+
+def callback(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A lab's own function, to pass as an argument. Calling it is not passing work to labkit."""
+    return functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
 
 
 @dataclass
@@ -66,7 +70,7 @@ class Recorder:
         if any(y[position[score]] != label for label, score in self.seen[value]):
             raise Fault(
                 "labels apart",
-                "`metric` was given a score beside another order's label. "
+                "`metric` was given a score beside another row's label. "
                 "Each should stay with its own.",
             )
         return sorted(position[score] for _, score in self.seen[value])
@@ -112,7 +116,7 @@ def _judge_tiny(call: Caller, draws: list[list[int]], read: Callable[[Any], list
     """With so few rows, some resamples must hold no positive, and a metric be undefined there."""
     y = call.case.args["y"]
     if all(any(y[row] for row in rows) for rows in draws):
-        raise Fault("redrawn", "Every resample held a late order. With these rows, some would not.")
+        raise Fault("redrawn", "Every resample held a positive. With these rows, some would not.")
     values = read(call(metric=lambda y, scores: 1.0 if np.any(y) else math.nan))
     if len(values) != len(draws):
         raise Fault("NaN dropped", "Where `metric` gave NaN, the resample is missing.")
@@ -188,39 +192,3 @@ def _judge_seed(call: Caller, run: Any, first: object) -> None:
     for name, default in (("n_resamples", 1000), ("seed", 0)):
         if name in parameters and parameters[name].default not in (default, None):
             call.slips["default"] = f"Keep the default that the stub had: `{name}={default}`."
-
-
-def replay(call: Caller) -> Facts:
-    """What a policy was shown on each day that had orders, and what became of its flags."""
-    days = []
-
-    def ids(frame: pd.DataFrame) -> str:
-        if not {"order_id", "score"} <= set(frame):
-            raise Fault("wrong columns", "Pass the policy whole rows, with `order_id` and `score`.")
-        return " ".join(sorted(frame["order_id"])) or "none"
-
-    def policy(day: Any, past: pd.DataFrame, today: pd.DataFrame) -> Any:
-        if not (isinstance(past, pd.DataFrame) and isinstance(today, pd.DataFrame)):
-            raise Fault("arguments", "Call it as `policy(day, past, today)`, with two DataFrames.")
-        if "late" not in past:
-            raise Fault("no outcomes", "`past` came without `late`. Its outcomes are known.")
-        if "late" in today:
-            raise Fault("leak", "`today` came with `late`, which nobody knows on the day.")
-        for name, rows in {"past": past, "today": today}.items():
-            if lost := [c for c in call.case.args["frame"] if c not in rows and c != "late"]:
-                call.slips["lost columns"] = f"`{name}` came without `{lost[0]}`. Pass whole rows."
-        if not isinstance(day, datetime):
-            call.slips["day"] = f"`day` came as a {type(day).__name__}. Pass a `pd.Timestamp`."
-        if len(today):
-            days.append(f"{pd.Timestamp(day):%d %b}: past {ids(past)}; today {ids(today)}")
-        return (today["score"] >= 0.5).to_numpy()
-
-    result = call(policy=policy)
-    flagged = columns_of(result, ["flagged"])["flagged"]
-    keeps_columns(call, result)
-    if "order_id" not in result:
-        raise Fault("wrong columns", "Return the orders themselves, with all their columns.")
-    outcome = zip(result["order_id"], flagged, strict=True)
-    words = {1.0: "flagged", 0.0: "not flagged"}
-    returned = sorted(f"{order} {words.get(flag, 'without a flag')}" for order, flag in outcome)
-    return {"the policy saw": days, "the orders returned": returned}

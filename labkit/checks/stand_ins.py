@@ -1,22 +1,5 @@
-"""What a later exercise calls in place of an earlier one that does not pass yet."""
+"""Replaced by `exercises.stand_ins`."""
 
-import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
+from labkit.checks.exercises import load_exercises, stand_ins
 
-from labkit import audit
-from labkit.checks.swaps import Function
-
-
-def cost_per_order(
-    y: ArrayLike, flagged: ArrayLike, miss_cost: float = 10, alarm_cost: float = 1
-) -> float:
-    curve = audit.cost_curve(y, np.asarray(flagged, dtype=float), [0.5], miss_cost, alarm_cost)
-    return float(curve["cost"].iloc[0])
-
-
-def threshold_table(y: ArrayLike, scores: ArrayLike, thresholds: ArrayLike) -> pd.DataFrame:
-    return audit.cost_curve(y, scores, thresholds)[["flagged", "precision", "recall"]]
-
-
-STAND_INS: dict[str, Function] = {f.__name__: f for f in (cost_per_order, threshold_table)}
+STAND_INS = stand_ins(load_exercises("lab"))

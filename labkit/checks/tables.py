@@ -9,10 +9,21 @@ import numpy as np
 import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import Facts
+from labkit.checks.exercises import Facts, Reader
 
 ROW = "row"
 """The fact that holds the rows' labels."""
+
+ORDERED: set[Reader] = set()
+
+
+def in_order(reader: Reader) -> Reader:
+    """Declare that a reader's facts are the columns of a table whose rows have a stated order.
+
+    The right rows in another order then cost one rule, and not the main idea.
+    """
+    ORDERED.add(reader)
+    return reader
 
 
 def wrong_type(result: object, wanted: str) -> Fault:
@@ -45,6 +56,7 @@ def columns_of(result: object, columns: Sequence[str]) -> Facts:
     return {name: numbers(result[name], f"The column `{name}`") for name in present}
 
 
+@in_order
 def table(call: Caller, columns: list[str], skip_empty: bool = False, index: str = "") -> Facts:
     """A table whose rows come in a stated order. `index` names the argument that labels them."""
     result = call()
@@ -108,6 +120,7 @@ def slice_rows(
     return _by_label(facts, labels)
 
 
+@in_order
 def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
     """A table per slice: in a dict, or stacked in one frame."""
     result = call()

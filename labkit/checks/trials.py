@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any
 
 from labkit.checks import inputs, probes, tables, values
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts
+from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, Reader
 
 FAULT, SLIP = "!fault", "!slip"
 
-READERS: dict[str, Callable[..., Facts]] = {
+READERS: dict[str, Reader] = {
     reader.__name__: reader
     for reader in (
         values.number,
@@ -19,7 +20,6 @@ READERS: dict[str, Callable[..., Facts]] = {
         values.labels,
         values.flags,
         values.two_frames,
-        values.reasons,
         tables.table,
         tables.wider_copy,
         tables.threshold_rows,
@@ -27,11 +27,9 @@ READERS: dict[str, Callable[..., Facts]] = {
         tables.tables_by_slice,
         probes.paired_resamples,
         probes.block_resamples,
-        probes.replay,
     )
 }
-ORDERED = (tables.table.__name__, tables.tables_by_slice.__name__)
-"""Readers of tables whose rows must come in a stated order."""
+"""The readers that labs share, by name. A lab's own goes by its address: `module:function`."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +79,9 @@ def trial(
     function: Callable[..., Any], exercise: Exercise, case: Case, watched: bool = False
 ) -> Trial:
     call = Caller(function, exercise, case, watched)
+    reader = READERS.get(exercise.reader) or resolve_name(exercise.reader)
     try:
-        facts = READERS[exercise.reader](call, **exercise.options)
+        facts = reader(call, **exercise.options)
     except Fault as fault:
         return Trial(case, {}, [], fault, {}, call.printed.getvalue())
 
@@ -97,7 +96,7 @@ def trial(
     if wrong and not differences(rounded=True):
         call.slips["rounded"] = "Your values are rounded. Round to display, never to return."
         wrong = []
-    if wrong and exercise.reader in ORDERED and _same_rows(facts, case):
+    if wrong and reader in tables.ORDERED and _same_rows(facts, case):
         call.slips["row order"] = "Your rows are right, but not in the order that is asked for."
         wrong = []
     return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue())

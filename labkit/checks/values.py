@@ -1,23 +1,19 @@
 """Read the facts off results that are not one table."""
 
-import re
 from decimal import Decimal
-from itertools import islice, product
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from labkit.checks import inputs
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
 from labkit.checks.tables import columns_of, keeps_rows, numbers, wrong_type
 
 VALUE = "value"
 """The one fact of a result that is a single thing."""
-
-GAP = "the gap"
-GAP_WORDS = {"difference", "differ", "differs", "spread", "disparity"}
 
 LISTS = (tuple, list, np.ndarray, pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 
@@ -54,8 +50,8 @@ def one_each(result: Any, count: int, what: str) -> list[float]:
 
 
 def labels(call: Caller) -> Facts:
-    rows = len(next(iter(call.case.args["frame"].values())))
-    return {VALUE: one_each(call(), rows, "order")}
+    """A number for each row of the input, in the order given."""
+    return {VALUE: one_each(call(), inputs.size(call.exercise, call.case), "row")}
 
 
 def flags(call: Caller) -> Facts:
@@ -81,33 +77,3 @@ def two_frames(call: Caller, names: list[str]) -> Facts:
         if len(part):
             keeps_rows(call, part)
     return facts
-
-
-def reasons(call: Caller) -> Facts:
-    """What each of a gate's reasons is about. The wording is the student's own."""
-    result = call()
-    if not isinstance(result, list | tuple) or not all(isinstance(r, str) for r in result):
-        raise wrong_type(result, "a list of strings, and an empty list to pass")
-    # A reason that can be read in several ways is read in the way that is right, if there is one.
-    readings = product(*(_subjects(reason, call.case.index or []) for reason in result))
-    found = [
-        {
-            "a reason about each of": sorted(name for name in reading if name != GAP),
-            "reasons about the gap": reading.count(GAP),
-        }
-        for reading in islice(readings, 5000)
-    ]
-    return next((facts for facts in found if facts in call.case.expected), found[0])
-
-
-def _subjects(reason: str, slices: list[str]) -> list[str]:
-    """What a reason may be about, the likeliest first."""
-    words = [word if word == "ALL" else word.lower() for word in re.findall("[A-Za-z]+", reason)]
-    if {"gap", "gaps"} & set(words):
-        return [GAP]
-    named = list(dict.fromkeys(word for word in words if word in slices))
-    segments = [name for name in named if name != "ALL"]
-    gap = [GAP] if len(segments) > 1 or GAP_WORDS & set(words) else []
-    if subjects := segments + gap or named:
-        return subjects
-    raise Fault("no subject", f"This reason names neither a slice nor the gap: {reason[:100]!r}")

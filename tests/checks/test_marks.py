@@ -7,7 +7,7 @@ import pytest
 from autograder import marking
 from autograder.checks.answers import edited, model_answer
 from autograder.course.labs import labs
-from labkit.checks.exercises import visible
+from labkit.checks.exercises import load_exercises
 from labkit.checks.inputs import arguments
 from tests.checks.answering import EXERCISES, notebook
 
@@ -26,7 +26,7 @@ def memorised(right, seen):
 PASSED_ON = {
     "threshold_table": "(y, scores, thresholds): return audit.cost_curve(y, scores, thresholds)",
     "cost_per_order": "(y, flagged, miss_cost=10, alarm_cost=1):\n"
-    "    from labkit.checks import stand_ins\n"
+    "    from labkit.checks.labs import lab as stand_ins\n"
     "    return stand_ins.cost_per_order(y, flagged, miss_cost, alarm_cost)",
     "cheapest_threshold": "(*args, **kwargs): return audit.choose_threshold(*args, **kwargs)",
     "reliability_table": "(y, scores, bins=5): return audit.reliability(y, scores, bins=bins)",
@@ -51,7 +51,7 @@ def test_the_model_answer_earns_all_and_the_stub_nothing(lab, name):
 def test_memorising_the_visible_cases_earns_nothing(lab, name, monkeypatch):
     # Shrinking is slow, and only chooses the input that the message shows.
     monkeypatch.setattr(marking, "shrink", lambda function, key, failing: failing)
-    exercise, namespace = visible(lab)[name], notebook(lab, MEMORISED.format(name=name))
+    exercise, namespace = load_exercises(lab)[name], notebook(lab, MEMORISED.format(name=name))
     namespace["required"] = exercise.required
     seen = [arguments(exercise, case) for case in exercise.cases]
     namespace[name] = namespace["memorised"](namespace[name], seen)
@@ -97,5 +97,5 @@ def test_an_answer_that_rolls_dice_still_gets_the_same_mark_every_time():
 def test_every_rule_is_in_the_students_notebook(lab, name):
     cells = json.loads(labs()[lab].student_path.read_text(encoding="utf-8"))["cells"]
     text = " ".join(" ".join("".join(cell["source"]) for cell in cells).split())
-    for rule, words in visible(lab)[name].rules.items():
+    for rule, words in load_exercises(lab)[name].rules.items():
         assert f"**{rule}.** {words}" in text

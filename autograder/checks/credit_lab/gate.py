@@ -5,8 +5,8 @@ from random import Random
 
 from autograder.checks.common import ON_THE_LIMIT, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
-from labkit.checks import values
 from labkit.checks.exercises import MAIN, Case
+from labkit.checks.labs.credit_lab import reasons
 
 NOT_ALL, SMALL = "Not ALL", "Small slices"
 
@@ -57,7 +57,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
 _GAP = "if round(gap, 9) > 0.10:"
 
 evaluation_gate = Spec(
-    reader=values.reasons,
+    reader=reasons,
     shrinks=False,
     idea="a gate lists every limit that is not shown to be met, segment by segment.",
     hints=[

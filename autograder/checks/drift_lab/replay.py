@@ -6,8 +6,8 @@ from random import Random
 
 from autograder.checks import common, draws
 from autograder.checks.spec import Mistake, Spec, case
-from labkit.checks import probes
 from labkit.checks.exercises import INDEX, MAIN, Case
+from labkit.checks.labs.drift_lab import replay
 
 QUIET, OTHER_COLUMNS, WHOLE_DAYS = "Quiet days", "Other columns", "Whole days"
 NAMES = "order_id purchased_at promised_on score late"
@@ -49,7 +49,7 @@ _ORDERS = {name: [row[i] for row in _ROWS] for i, name in enumerate(NAMES.split(
 _PAST = 'frame["promised_on"] < day'
 
 replay_policy = Spec(
-    reader=probes.replay,
+    reader=replay,
     idea="each morning, a policy may see only the outcomes of orders whose promised day is over.",
     hints=[
         "`pd.date_range(start, end)` gives every day, both ends included. Loop over it.",

@@ -8,6 +8,7 @@ from autograder.checks.common import ON_THRESHOLD, OTHER_COSTS, TIES
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import values
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case
+from labkit.checks.labs import lab as stand_ins
 
 ONE_CLASS, ONLY_FALSE_ALARMS = "One class", "Only false alarms"
 T, F = True, False
@@ -37,6 +38,7 @@ _MATRIX = "from sklearn.metrics import confusion_matrix\n    {} = confusion_matr
 
 cost_per_order = Spec(
     reader=values.number,
+    stand_in=stand_ins.cost_per_order,
     idea="a miss is late and not flagged, and a false alarm is flagged and not late.",
     hints=[
         "Only two of the four outcomes cost anything. Count each of those two.",

@@ -8,6 +8,7 @@ from autograder.checks.common import ON_THRESHOLD, TIES, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables, values
 from labkit.checks.exercises import AS_ASKED, INDEX, Case
+from labkit.checks.labs import lab as stand_ins
 
 ROUND_DOWN = "Round down"
 
@@ -37,6 +38,7 @@ threshold_table = Spec(
     reader=tables.threshold_rows,
     options={"columns": ["flagged", "precision", "recall"]},
     settings=["thresholds"],
+    stand_in=stand_ins.threshold_table,
     idea="precision is out of the flagged orders, and recall is out of the late ones.",
     hints=[
         "Solve it for one threshold first. Comparing all the scores with it gives an array of "
