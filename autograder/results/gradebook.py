@@ -5,14 +5,15 @@ import copy
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil, preprocessors, utils
-from sqlalchemy import text
+from sqlalchemy import URL, text
 from sqlalchemy.exc import DatabaseError
 
 from autograder.course.labs import check_id, labs
@@ -21,6 +22,35 @@ from autograder.results.records import Record
 from labkit.errors import InputError
 
 FILE = "gradebook.db"
+FORMGRADER = "formgrader"
+ADDITIONS = (
+    # Who gave a mark. A row counts while its points are nbgrader's, which formgrader can change.
+    "TABLE IF NOT EXISTS given_by (grade_id TEXT PRIMARY KEY, points, marker, criteria)",
+    # Without these, each student takes longer than the last.
+    "INDEX IF NOT EXISTS grade_by_notebook ON grade (notebook_id)",
+    "INDEX IF NOT EXISTS comment_by_notebook ON comment (notebook_id)",
+    "INDEX IF NOT EXISTS notebook_by_submission ON submitted_notebook (assignment_id)",
+    "INDEX IF NOT EXISTS submission_by_student ON submitted_assignment (student_id)",
+)
+GIVEN = text("INSERT OR REPLACE INTO given_by VALUES (:grade, :points, :marker, :criteria)")
+GRADES = text("""
+    SELECT cell.name, worth.max_score, grade.auto_score, grade.manual_score, grade.extra_credit,
+        grade.needs_manual_grade, given.marker, given.criteria
+    FROM grade JOIN base_cell cell ON cell.id = grade.cell_id
+        JOIN grade_cells worth ON worth.id = cell.id
+        LEFT JOIN given_by given ON given.grade_id = grade.id AND given.points = grade.manual_score
+    WHERE grade.notebook_id = :id
+""")
+COMMENTS = text("""
+    SELECT cell.name, manual_comment FROM comment JOIN base_cell cell ON cell.id = comment.cell_id
+    WHERE comment.notebook_id = :id
+""")
+SUBMITTED = text("""
+    SELECT notebook.id FROM assignment
+        JOIN submitted_assignment handed_in ON handed_in.assignment_id = assignment.id
+        JOIN submitted_notebook notebook ON notebook.assignment_id = handed_in.id
+    WHERE assignment.name = :lab AND handed_in.student_id = :key
+""")
 
 
 @dataclass(frozen=True)
@@ -28,12 +58,19 @@ class Entry:
     """What one exercise or written answer counts for, once people have had their say."""
 
     name: str
-    points: float
+    points: float | None
+    """None until it has a mark that can count."""
     max_points: float
+    automatic: float | None
     by_hand: bool
     waiting: bool
     """Whether a person has yet to mark it, or to mark it again."""
     comment: str
+    marker: str = ""
+    criteria: tuple[str, ...] = ()
+    """The text of each criterion that the marker ticked."""
+    impossible: float | None = None
+    """A mark given by hand that is below 0 or above the maximum. It does not count."""
 
 
 @contextlib.contextmanager
@@ -47,10 +84,9 @@ def opened(course: Path) -> Iterator[api.Gradebook]:
                 database.execute("BEGIN")
                 database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
                 database.execute("INSERT INTO alembic_version VALUES (?)", [head])
-        with api.Gradebook(f"sqlite:///{path}") as book:
-            for table in ("grade", "comment"):  # or each student takes longer than the last
-                index = f"CREATE INDEX IF NOT EXISTS {table}_by_notebook ON {table} (notebook_id)"
-                book.db.execute(text(index))
+        with api.Gradebook(URL.create("sqlite", database=str(path))) as book:
+            for addition in ADDITIONS:
+                book.db.execute(text(f"CREATE {addition}"))
             book.db.commit()
             yield book
     except (sqlite3.DatabaseError, DatabaseError) as error:
@@ -142,49 +178,83 @@ def enter(
     book.db.commit()
 
 
-def entries(book: api.Gradebook, record: Record) -> list[Entry]:
-    """The marks that count, in the lab's order."""
-    if record.marks is None or (submitted := _submitted(book, record)) is None:
-        return []
-    query = book.db.query
-    comments = dict(
-        query(api.BaseCell.name, api.Comment.manual_comment)
-        .join(api.Comment, api.Comment.cell_id == api.BaseCell.id)
-        .filter(api.Comment.notebook_id == submitted.id)
-        .all()
+def give(
+    book: api.Gradebook,
+    record: Record,
+    item: str,
+    points: float | None,
+    comment: str | None = None,
+    marker: str = "",
+    criteria: Sequence[str] = (),
+) -> None:
+    """Mark a question or override an exercise, as formgrader does. The caller commits.
+
+    No points takes a mark back, and no comment keeps the one that is there.
+    """
+    submitted = _submitted(book, record)
+    cell = check_id(item) if item in (record.marks or {}) else item
+    grade = submitted and _of_cell(book, api.Grade, submitted, cell)
+    if record.marks is None or not grade:
+        raise InputError(f"{record.student.label} has no {item} to mark in {record.lab}.")
+    if points is not None and not 0 <= points <= grade.max_score:
+        raise InputError(f"A mark for {item} is from 0 to {grade.max_score:g}, not {points:g}.")
+    grade.manual_score, grade.extra_credit = points, None
+    grade.needs_manual_grade = points is None and grade.auto_score is None
+    ticked = json.dumps(list(criteria))
+    book.db.execute(
+        GIVEN, {"grade": grade.id, "points": points, "marker": marker, "criteria": ticked}
     )
-    grades = {
-        row.name: row
-        for row in query(
-            api.GradeCell.name,
-            api.GradeCell.max_score,
-            api.Grade.score,
-            api.Grade.manual_score,
-            api.Grade.extra_credit,
-            api.Grade.needs_manual_grade,
-        )
-        .join(api.Grade, api.Grade.cell_id == api.GradeCell.id)
-        .filter(api.Grade.notebook_id == submitted.id)
-    }
+    if comment is not None:
+        _of_cell(book, api.Comment, submitted, item).manual_comment = comment or None
+
+
+def _of_cell(book: api.Gradebook, table: Any, submitted: api.SubmittedNotebook, cell: str) -> Any:
+    theirs = book.db.query(table).join(api.BaseCell, api.BaseCell.id == table.cell_id)
+    return theirs.filter(table.notebook_id == submitted.id, api.BaseCell.name == cell).first()
+
+
+def entries(book: api.Gradebook, record: Record) -> list[Entry]:
+    """The record's marks, in the lab's order. Plain SQL is quick enough for a large class."""
+    submitted = book.db.scalar(SUBMITTED, {"lab": record.lab, "key": record.key})
+    if record.marks is None or submitted is None:
+        return []
+    comments = dict(book.db.execute(COMMENTS, {"id": submitted}).all())
+    grades = {row.name: row for row in book.db.execute(GRADES, {"id": submitted})}
     questions = labs()[record.lab].questions if record.lab in labs() else {}
     names = {check_id(name): name for name in record.marks} | {name: name for name in questions}
-    return [
-        Entry(
-            names.get(cell, cell),
-            row.score,
-            row.max_score,
-            by_hand=row.manual_score is not None or bool(row.extra_credit),
-            waiting=row.needs_manual_grade,
-            comment=comments.get(names.get(cell, cell)) or "",
+    found = []
+    for cell in dict.fromkeys([*names, *grades]):
+        if (row := grades.get(cell)) is None:
+            continue
+        name = names.get(cell, cell)
+        automatic = record.marks[name].points if name in record.marks else row.auto_score
+        given, extra = row.manual_score, row.extra_credit or 0
+        possible = given is None or 0 <= given <= row.max_score
+        by_hand = given is not None or bool(extra)
+        base = automatic if given is None else given
+        points = base + extra if possible and base is not None else None
+        found.append(
+            Entry(
+                name,
+                points,
+                row.max_score,
+                automatic,
+                by_hand=by_hand,
+                waiting=points is None or given is not None and bool(row.needs_manual_grade),
+                comment=comments.get(name) or "",
+                marker=(FORMGRADER if row.marker is None else row.marker or "by hand")
+                if by_hand
+                else "",
+                criteria=tuple(json.loads(row.criteria or "[]")),
+                impossible=None if possible else given,
+            )
         )
-        for cell in dict.fromkeys([*names, *grades])
-        if (row := grades.get(cell))
-    ]
+    return found
 
 
 def total(marks: list[Entry]) -> tuple[float, float]:
     """The points, and the most that there were to get."""
-    return round(sum(m.points for m in marks), 2), round(sum(m.max_points for m in marks), 2)
+    return round(sum(m.points or 0 for m in marks), 2), round(sum(m.max_points for m in marks), 2)
 
 
 def worth(book: api.Gradebook, names: Collection[str]) -> float:
@@ -198,10 +268,7 @@ def has(book: api.Gradebook, record: Record) -> bool:
 
 def timestamp(record: Record) -> datetime | None:
     """The time that `nbgrader collect` noted, if it did."""
-    try:
-        return utils.parse_utc(record.companions["timestamp.txt"].strip())
-    except (KeyError, ValueError, OverflowError):
-        return None
+    return datetime.fromisoformat(record.timestamp) if record.timestamp else None
 
 
 def _submitted(book: api.Gradebook, record: Record) -> api.SubmittedNotebook | None:

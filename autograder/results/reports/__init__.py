@@ -8,7 +8,7 @@ from autograder.results.reports import pages, tables
 from autograder.results.reports.overview import Overview
 
 
-def publish(results: Results, book: Gradebook) -> None:
+def publish(results: Results, book: Gradebook) -> list[str]:
     overview = Overview()
     with tables.grade_files(results.root) as add_rows:
         for key in results.students():
@@ -21,3 +21,4 @@ def publish(results: Results, book: Gradebook) -> None:
             for stale in set((results.feedback / key).glob("*.html")) - written:
                 stale.unlink()
     pages.class_report(results.root / "class-report.html", overview)
+    return []
