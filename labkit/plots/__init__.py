@@ -2,8 +2,10 @@
 
 from labkit.plots.canvas import stamp
 from labkit.plots.decisions import cost_curve, reliability, threshold_trade
-from labkit.plots.groups import before_after, boxes, mistake_profile, percentiles, slices
+from labkit.plots.groups import before_after, boxes, mistake_profile, percentiles
+from labkit.plots.per_slice import slice_overview, slices
 from labkit.plots.periods import alarms, lines, months
+from labkit.plots.ranking import curve_points, curves
 from labkit.plots.uncertainty import bootstrap, intervals
 
 __all__ = [
@@ -12,12 +14,15 @@ __all__ = [
     "bootstrap",
     "boxes",
     "cost_curve",
+    "curve_points",
+    "curves",
     "intervals",
     "lines",
     "mistake_profile",
     "months",
     "percentiles",
     "reliability",
+    "slice_overview",
     "slices",
     "stamp",
     "threshold_trade",

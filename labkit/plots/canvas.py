@@ -14,20 +14,21 @@ MARKERS = ("o", "s", "^", "D", "v", "P")
 DASHES = ("-", "--", "-.", ":")
 HALO = [withStroke(linewidth=3, foreground="white")]
 """Keeps a label readable where a line runs under it."""
+WIDTH = 5.4
+"""In inches. Shrunk to a phone's screen, such a chart still has text about 9 pixels high."""
 
 
 def canvas(
     title: str,
     rows: int = 1,
     columns: int = 1,
-    width: float = 7.5,
-    height: float = 4.2,
+    width: float = WIDTH,
+    height: float = 3.8,
     share_x: bool = False,
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its panels. The title is also the figure's label, for alt text."""
-    layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08)
-    figure = Figure(figsize=(width, height), layout=layout, facecolor="white")
-    figure.suptitle(plain(title), x=0.015, ha="left", fontsize=13, fontweight="bold", wrap=True)
+    figure = Figure(figsize=(width, height), layout=_layout(), facecolor="white")
+    figure.suptitle(plain(title), x=0.015, ha="left", fontsize=12, fontweight="bold", wrap=True)
     figure.set_label(title)
     panels = list(figure.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
     for panel in panels:
@@ -35,6 +36,39 @@ def canvas(
         panel.grid(color="#EBEBEB")
         panel.set_axisbelow(True)
     return figure, panels
+
+
+def legend_above(axes: Axes, columns: int = 2) -> None:
+    """A legend that cannot cover the data, wherever the data lies."""
+    axes.legend(
+        frameon=False,
+        ncols=columns,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        borderaxespad=0.1,
+        borderpad=0.1,
+        columnspacing=1,
+    )
+
+
+def legend_below(figure: Figure, *panels: Axes) -> None:
+    """One legend for panels that stand side by side, between them and the chart's source."""
+    handles = [handle for axes in panels for handle in axes.get_legend_handles_labels()[0]]
+    height = figure.get_figheight()
+    figure.legend(
+        handles=handles,
+        frameon=False,
+        ncols=len(handles),
+        loc="lower center",
+        bbox_to_anchor=(0.5, 0.3 / height),
+        columnspacing=1,
+        handlelength=1.5,
+    )
+    figure.set_layout_engine(_layout(bottom=0.42 / height))
+
+
+def _layout(bottom: float = 0) -> ConstrainedLayoutEngine:
+    return ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08, rect=(0, bottom, 1, 1 - bottom))
 
 
 def plain(label: object) -> str:
@@ -49,5 +83,5 @@ def percents() -> FuncFormatter:
 
 def stamp(figure: Figure, source: str) -> Figure:
     """Write under a chart where its data came from."""
-    figure.supxlabel(plain(source), x=0.985, ha="right", fontsize=8, color=GREY)
+    figure.supxlabel(plain(source), x=0.985, ha="right", fontsize=8, color=GREY, wrap=True)
     return figure

@@ -23,7 +23,7 @@ from labkit.plots.canvas import (
 
 
 def threshold_trade(
-    table: pd.DataFrame, title: str = "What does a higher threshold buy, and what does it lose?"
+    table: pd.DataFrame, title: str = "What changes as the threshold rises?"
 ) -> Figure:
     """`precision`, `recall` and `flagged` against the threshold, which is the table's index."""
     figure, (axes,) = canvas(title)
@@ -62,25 +62,24 @@ def cost_curve(
 def reliability(
     tables: Mapping[str, pd.DataFrame],
     outcome: str = "Share that were late",
-    title: str = "Can a score be read as a chance?",
+    title: str = "Can a score be read as a probability?",
 ) -> Figure:
     """One panel for each named table of `n`, `mean_score` and `observed_rate`."""
-    columns = min(len(tables), 3)
-    rows = -(-len(tables) // columns)
-    figure, panels = canvas(title, rows, columns, max(6, 4.3 * columns), 0.8 + 3.9 * rows)
+    figure, panels = canvas(title, rows=len(tables), height=0.7 + 3.2 * len(tables))
     looks = zip(cycle(COLOURS), cycle(MARKERS))
     for axes, (name, table), (colour, marker) in zip(panels, tables.items(), looks, strict=False):
-        axes.plot([0, 1], [0, 1], color=GREY, ls=":", label="score = chance")
+        # The probabilities of a rare event would otherwise all lie in one corner.
+        top = 0.5 if table[["mean_score", "observed_rate"]].max(axis=None) < 0.4 else 1
+        axes.plot([0, top], [0, top], color=GREY, ls=":", label="calibrated")
         points = table["mean_score"], table["observed_rate"]
         axes.plot(*points, color=colour, marker=marker, label="bins, with their n")
         _label_sizes(axes, table)
         axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
-        axes.set(xlim=(-0.12, 1.12), ylim=(-0.08, 1.08), xticks=np.linspace(0, 1, 6))
+        axes.set(xlim=(-0.12 * top, 1.12 * top), ylim=(-0.12 * top, 1.12 * top))
+        axes.set(xticks=np.linspace(0, top, 6), yticks=np.linspace(0, top, 6))
         axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", fontsize=10)
         axes.yaxis.set_major_formatter(percents())
-        axes.legend(frameon=False, loc="upper left", fontsize=9)
-    for unused in panels[len(tables) :]:
-        unused.remove()
+        axes.legend(frameon=False, loc="upper left")
     return figure
 
 
@@ -98,5 +97,4 @@ def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
             ha="center" if flat else "right" if side > 0 else "left",
             va="bottom" if side > 0 else "top",
             path_effects=HALO,
-            fontsize=8,
         )

@@ -1,4 +1,4 @@
-"""Charts of a world that moves."""
+"""Charts of change over time."""
 
 from collections.abc import Mapping
 from itertools import cycle
@@ -9,7 +9,18 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, DateFormatter
 from matplotlib.figure import Figure
 
-from labkit.plots.canvas import BLUE, COLOURS, DASHES, GREEN, GREY, ORANGE, canvas, percents, plain
+from labkit.plots.canvas import (
+    BLUE,
+    COLOURS,
+    DASHES,
+    GREEN,
+    GREY,
+    ORANGE,
+    canvas,
+    legend_above,
+    percents,
+    plain,
+)
 
 
 def months(
@@ -30,14 +41,14 @@ def months(
     top.yaxis.set_major_formatter(percents())
     bottom.bar(places - 0.2, table["cost"], 0.4, color=BLUE, label="flag by the model's score")
     bottom.bar(places + 0.2, table["cost_nobody"], 0.4, color=ORANGE, label="flag nobody")
-    names = [
-        f"{plain(name).removesuffix(' 00:00:00')}\nn = {n:,.0f}" for name, n in table["n"].items()
-    ]
-    step = -(-len(table) // 7)
-    bottom.set_xticks(places[::step], names[::step], fontsize=9)
-    bottom.set(xlabel="Period", ylabel=f"Cost per {plain(unit)}")
-    for axes in (top, bottom):
-        axes.legend(frameon=False, fontsize=9)
+    names = [plain(name).removesuffix(" 00:00:00") for name in table.index]
+    fit = max(46 // (max(map(len, names), default=0) + 0.5), 1)  # as many as have room
+    step = int(-(-len(table) // min(fit, 6)))
+    sized = [f"{name}\n{n:,.0f}" for name, n in zip(names, table["n"], strict=True)]
+    bottom.set_xticks(places[::step], sized[::step])
+    bottom.set(xlabel="Period, and its n", ylabel=f"Cost per {plain(unit)}")
+    legend_above(top)
+    legend_above(bottom)
     return figure
 
 
@@ -50,7 +61,7 @@ def lines(
     percent: bool = False,
 ) -> Figure:
     """A line for each column against the index, and a level to compare them with."""
-    figure, (axes,) = canvas(title, height=4.7)
+    figure, (axes,) = canvas(title, height=4.2)
     for (name, values), colour, dash in zip(table.items(), cycle(COLOURS), cycle(DASHES)):
         axes.plot(values, color=colour, ls=dash, lw=2, label=plain(name))
     if reference is not None:
@@ -60,13 +71,13 @@ def lines(
     if isinstance(table.index, pd.DatetimeIndex):
         _date_ticks(axes)
     axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
-    # Above the panel, because the lines may run anywhere in it.
-    axes.legend(frameon=False, fontsize=9, ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    longest = max(map(len, axes.get_legend_handles_labels()[1]))
+    legend_above(axes, 2 if longest <= 20 else 1)
     return figure
 
 
 def alarms(
-    tables: Mapping[str, pd.DataFrame], title: str = "When would the monitor have rung?"
+    tables: Mapping[str, pd.DataFrame], title: str = "When does the monitor raise an alarm?"
 ) -> Figure:
     """A panel for each named table of `n`, `rate`, `low`, `high` and `alarm`, indexed by date."""
     figure, panels = canvas(title, rows=len(tables), height=1.4 + 2 * len(tables), share_x=True)
@@ -81,19 +92,12 @@ def alarms(
         axes.set_ylabel("Rate")
         axes.yaxis.set_major_formatter(percents())
     _date_ticks(panels[-1])
-    panels[0].legend(
-        frameon=False,
-        fontsize=9,
-        ncols=3,
-        loc="lower right",
-        bbox_to_anchor=(1, 1),
-        borderaxespad=0,
-    )
+    panels[0].legend(frameon=False, ncols=3, loc="lower left", bbox_to_anchor=(-0.03, 1.12))
     panels[-1].set_xlabel("The day on which the monitor looks")
     return figure
 
 
 def _date_ticks(axes: Axes) -> None:
     days = np.ptp(axes.get_xlim())
-    axes.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=9))
+    axes.xaxis.set_major_locator(AutoDateLocator(minticks=3, maxticks=6))
     axes.xaxis.set_major_formatter(DateFormatter("%d %b" if days < 300 else "%b %Y"))

@@ -7,7 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from labkit.plots.canvas import BLUE, COLOURS, GREY, ORANGE, canvas, plain
+from labkit.plots.canvas import (
+    BLUE,
+    COLOURS,
+    GREY,
+    ORANGE,
+    canvas,
+    legend_above,
+    legend_below,
+    plain,
+)
 
 
 def bootstrap(
@@ -15,7 +24,7 @@ def bootstrap(
     ranges: Mapping[str, tuple[float, float]],
     label: str = "Lift",
     reference: tuple[float, str] | None = None,
-    title: str = "How far would the number move with other orders?",
+    title: str = "How much would other orders change the result?",
 ) -> Figure:
     """A histogram of each named set of resampled values, with its interval from `ranges`."""
     figure, (axes,) = canvas(title, height=3.8)
@@ -25,12 +34,11 @@ def bootstrap(
         low, high = ranges[name]
         text = f"{plain(name)}: {low:.2f} to {high:.2f}"
         axes.hist(drawn, edges.tolist(), color=colour, alpha=0.6, label=text)
-        axes.vlines([low, high], 0, 0.78, color=colour, transform=axes.get_xaxis_transform())
+        axes.vlines([low, high], 0, 1, color=colour, transform=axes.get_xaxis_transform())
     if reference is not None:
-        axes.axvline(reference[0], ymax=0.78, color=GREY, ls="--", label=plain(reference[1]))
+        axes.axvline(reference[0], color=GREY, ls="--", label=plain(reference[1]))
     axes.set(xlabel=plain(label), ylabel="Resamples")
-    axes.margins(y=0.35)
-    axes.legend(frameon=False, ncols=2, loc="upper center", fontsize=9)
+    legend_above(axes, 1)
     return figure
 
 
@@ -38,21 +46,21 @@ def intervals(
     tables: Mapping[str, pd.DataFrame],
     truth: float,
     label: str,
-    title: str = "Which intervals hold the true value?",
+    title: str = "Which intervals contain the true value?",
 ) -> Figure:
     """A panel for each named table of `low` and `high`, one line per simulated test set."""
-    figure, panels = canvas(title, 1, len(tables), max(6, 4.2 * len(tables)), 4.8, share_x=True)
+    figure, panels = canvas(title, 1, len(tables), height=4.8, share_x=True)
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         holds = ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
         for rows, colour, dash, text in (
-            (holds, BLUE, "solid", "holds it"),
-            (~holds, ORANGE, "dashed", "misses it"),
+            (holds, BLUE, "solid", "contains it"),
+            (~holds, ORANGE, "dashed", "does not"),
         ):
             ends = table["low"][rows], table["high"][rows]
             axes.hlines(np.flatnonzero(rows) + 1, *ends, colour, ls=dash, label=text, lw=1.2)
-        axes.axvline(truth, ymax=0.9, color="black", lw=1, label="true value")
-        axes.set_title(f"{plain(name)}: {holds.sum()} of {len(table)} hold it", fontsize=10)
-        axes.set(xlabel=plain(label), ylabel="Simulated test set")
-        axes.set_ylim(0, 1.12 * len(table) + 1)  # room for the legend
-    panels[0].legend(frameon=False, fontsize=9, ncols=3, loc="upper center", columnspacing=1)
+        axes.axvline(truth, color="black", lw=1, label="true value")
+        axes.set_title(f"{plain(name)}:\n{holds.sum()} of {len(table)} contain it", fontsize=10)
+        axes.set(xlabel=plain(label), ylim=(0, len(table) + 1))
+    panels[0].set_ylabel("Simulated test set")
+    legend_below(figure, panels[0])
     return figure

@@ -5,8 +5,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import precision_score, roc_auc_score
 
-from labkit import plots
+from labkit import audit, plots
 
 WEEKS = pd.date_range("2018-05-07", periods=8, freq="W")
 
@@ -32,14 +33,16 @@ def test_a_later_monitor_with_more_weeks_is_not_cut_off():
 def test_a_box_shows_the_percentiles_that_its_key_names():
     frame = pd.DataFrame({"km": [*range(101), np.nan]})
     (axes,) = drawn(plots.mistake_profile({"missed": frame}, {"km": "Distance"}))
-    assert {y for line in axes.lines for y in line.get_ydata()} == {10, 25, 50, 75, 90}
-    assert axes.get_xticklabels()[0].get_text() == "missed\nn = 102"
+    ends = {x for lines in axes.collections for line in lines.get_segments() for x, _ in line}
+    assert ends == {10, 25, 50, 75, 90}
+    assert (axes.patches[0].get_x(), axes.patches[0].get_width()) == (25, 50)
+    assert axes.get_yticklabels()[0].get_text() == "missed\nn = 102"
 
 
 def test_a_group_with_no_rows_leaves_the_other_box_in_view():
     frame = pd.DataFrame({"km": [1.0, 2, 3]})
     (axes,) = drawn(plots.mistake_profile({"missed": frame[:0], "caught": frame}, {"km": "km"}))
-    assert axes.get_ylim()[0] == 0 and axes.get_ylim()[1] > 2.8
+    assert axes.get_xlim()[0] == 0 and axes.get_xlim()[1] > 2.8
 
 
 @pytest.mark.parametrize(("share", "label"), [(0.3, "30%"), (0.075, "7.5%"), (-1e-17, "0%")])
@@ -53,3 +56,34 @@ def test_an_undefined_rate_is_not_drawn_as_zero():
     (axes,) = drawn(plots.slices(table))
     assert [text.get_text() for text in axes.texts] == ["0%", "undefined"]
     assert axes.get_yticklabels()[1].get_text() == "missing\nn = 4"
+
+
+def test_a_rate_is_printed_over_its_dot_and_not_at_the_end_of_its_interval():
+    table = pd.DataFrame({"n": [5], "recall": [0.6], "low": [0.23], "high": [0.88]})
+    (axes,) = drawn(plots.slices(table))
+    (text,) = axes.texts
+    assert (text.get_text(), text.get_position()[0], text.get_ha()) == ("60%", 0.6, "center")
+
+
+def test_an_overview_prints_each_figure_of_each_slice():
+    table = audit.by_slice([1, 0, 1, 0, 0], [0.9, 0.7, 0.2, 0.1, 0.6], list("aaaab"), 0.5)
+    panels = drawn(plots.slice_overview(table, 1 / 11))
+    assert [[text.get_text() for text in axes.texts] for axes in panels] == [
+        ["50.0%", "0.0%", "a (n = 4; 2 late)", "b (n = 1; 0 late)"],
+        ["50%", "undefined"],
+        ["0.75", "undefined"],
+        ["2.75", "1.00", "5.00", "0.00"],
+    ]
+
+
+@pytest.mark.parametrize("digits", [1, 9])
+def test_the_curves_agree_with_scikit_learn(digits):
+    rng = np.random.default_rng(0)
+    y = rng.random(3001) < 0.1
+    scores = (rng.normal(size=len(y)) + y).round(digits)
+    points = plots.curve_points(y, scores)
+    for threshold, precision in points["precision"].iloc[[0, 30, -1]].items():
+        assert precision == pytest.approx(precision_score(y, scores >= threshold))
+    roc, _ = drawn(plots.curves({"model": points}, marked=[0]))
+    false, true = roc.lines[0].get_data()
+    assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(y, scores), abs=0.002)
