@@ -27,7 +27,7 @@ OUTCOMES = ("passed", "partial", "failed", "not-attempted")
 # Student code sees these variables of the grader's and no others, so no token or password.
 INHERITED = re.compile(
     r"PATH|PYTHON(PATH|HOME|USERBASE|UTF8|DONTWRITEBYTECODE)|(DY)?LD_LIBRARY_PATH|CONDA_PREFIX"
-    r"|HOME|LANG|LC_\w+|TMPDIR|TE?MP|MPLCONFIGDIR|XDG_CACHE_HOME"
+    r"|LABKIT_LABS|HOME|LANG|LC_\w+|TMPDIR|TE?MP|MPLCONFIGDIR|XDG_CACHE_HOME"
     r"|SYSTEMROOT|WINDIR|USERPROFILE|(LOCAL)?APPDATA"
 )
 SETTINGS = {
