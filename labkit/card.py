@@ -4,7 +4,9 @@ import hashlib
 import itertools
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from labkit.errors import InputError
 
@@ -24,6 +26,12 @@ ROWS = {
 """Each row's name, in order, and the question that it answers."""
 
 _SEAL = "\n<!-- labkit replaces this card only while it is unedited: {} -->\n"
+_TO_DO = re.compile(r"^\*To do: .*\*$", re.MULTILINE)
+# A row starts at its name: as a heading, in bold, or before a colon or a full stop.
+_ROW = re.compile(
+    rf"^[ \t]*(?:[-+*] |\d+\. |#+)?[ \t*_]*({'|'.join(ROWS)})(?:[*_]*[.:][*_]*|[*_]+|[ \t]*$)",
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 def render(title: str, rows: Mapping[str, str]) -> str:
@@ -31,8 +39,8 @@ def render(title: str, rows: Mapping[str, str]) -> str:
     if unknown := [name for name in rows if name not in ROWS]:
         raise InputError(f"A card has no row {unknown[0]!r}. Its rows are: {', '.join(ROWS)}.")
     sections = [
-        f"## {name}\n\n{rows.get(name, '').strip() or f'*To do: {prompt}*'}\n"
-        for name, prompt in ROWS.items()
+        f"## {name}\n\n{rows.get(name, '').strip() or f'*To do: {question}*'}\n"
+        for name, question in ROWS.items()
     ]
     return "\n".join([f"# Model card: {title}\n", *sections])
 
@@ -50,6 +58,73 @@ def save(path: str | Path, text: str) -> Path:
         target = first.with_stem(first.stem + next(endings))
     target.write_text(_sealed(text), encoding="utf-8")
     return target
+
+
+def prompt(row: str) -> str:
+    """The line under which a student writes a row in a notebook."""
+    return f"**{row}.** *{ROWS[row]}*"
+
+
+def without_prompts(text: str) -> str:
+    for row in ROWS:
+        text = text.replace(prompt(row), "")
+    return text
+
+
+def rows_in(text: str) -> dict[str, str]:
+    """The rows that a text names, each with what is written under its name."""
+    spelt = {row.lower(): row for row in ROWS}
+    _, *parts = _ROW.split(re.sub(r"<!--.*?-->", "", text))
+    found: dict[str, str] = {}
+    for name, body in zip(parts[::2], parts[1::2], strict=True):
+        row = spelt[name.lower()]
+        body = _TO_DO.sub("", body.replace(f"*{ROWS[row]}*", "")).strip()
+        found[row] = f"{found.get(row, '')}\n\n{body}".strip()
+    return found
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A card with the rows that a notebook computes. The student's own rows complete it."""
+
+    path: str
+    text: str
+
+    def completed(self, written: Mapping[str, str]) -> str:
+        """The card with each written row after the computed one, in place of its to-do."""
+        title, *sections = re.split(r"^(?=## )", self.text, flags=re.MULTILINE)
+        for number, section in enumerate(sections):
+            row, _, computed = section.removeprefix("## ").partition("\n")
+            if own := written.get(row):
+                body = f"{_TO_DO.sub('', computed).strip()}\n\n{own}".strip()
+                sections[number] = f"## {row}\n\n{body}"
+        return "\n\n".join(part.strip() for part in (title, *sections)) + "\n"
+
+    def save(self, folder: Path, written: Mapping[str, str]) -> bool:
+        """Write the one card. If someone has edited the file, keep it and return False."""
+        target = folder / self.path
+        if target.exists() and not _untouched(target):
+            return False
+        save(target, self.completed(written))
+        return True
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        from labkit.checks.notices import MIME  # slow to import, and only notebooks need it
+
+        rows = [f"**{row}.**\n{body}" for row, body in rows_in(self.text).items() if body]
+        shown = "\n\n".join(rows)
+        data = {"kind": "card", "path": self.path, "text": self.text}
+        return {"text/plain": shown, "text/markdown": shown, MIME: data}
+
+
+def draft(path: str | Path, text: str) -> Draft:
+    """Start the card at `path`. End a cell with this call, and the cell shows the computed rows.
+
+    The hand-in cell adds the rows that are written in the notebook.
+    """
+    if not Path(path).exists():
+        save(path, text)
+    return Draft(Path(path).as_posix(), text)
 
 
 def plain(text: object) -> str:

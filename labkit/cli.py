@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from labkit import commands
+from labkit import __version__, commands
 from labkit.errors import InputError
 
 
@@ -22,6 +22,7 @@ def dispatch(program: str, package: ModuleType, argv: Sequence[str] | None) -> i
         # A Windows pipe cannot encode every name, and that must not stop a command.
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog=program)
+    parser.add_argument("--version", action="version", version=f"{program} {__version__}")
     choices = parser.add_subparsers(required=True, metavar="COMMAND")
     for found in pkgutil.iter_modules(package.__path__):
         command = importlib.import_module(f"{package.__name__}.{found.name}")

@@ -1,6 +1,8 @@
 """The labs, read from their one source each: `solutions/<lab>.py`."""
 
 import hashlib
+import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,23 +13,26 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode, v4
 
-from labkit import course
+from labkit import card, cells, course
 from labkit.errors import InputError
 
 SOLUTIONS = course.ROOT / "solutions"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
-TEST_CELL = """\
-tutor.check("{exercise}")
+HIDDEN_TESTS = """
 ### BEGIN HIDDEN TESTS
 from autograder.marking import points
 
 points("{lab}", "{exercise}", globals())
 ### END HIDDEN TESTS"""
 
-HINT_CELL = """\
-# Stuck? Remove the # below and run this cell. Run it again for the next hint.
-# tutor.hint("{exercise}")"""
+EXERCISE_LIMIT = "An answer that calls `labkit.audit` earns none of them."
+BEFORE_HAND_IN = """\
+## Before you hand in
+
+Save this notebook (**Ctrl+S**, or **Cmd+S** on a Mac). Then run the cell below. It runs the saved
+notebook from top to bottom, and tells you what is still open and where your file is. This notebook
+is the only file that you hand in."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Lab:
     """Points for each written answer, which a person marks."""
     source: NotebookNode
     """The cells as written, before nbgrader's metadata and the check cells are added."""
+    path: Path
+    """The source's file."""
 
     @property
     def solved_path(self) -> Path:
@@ -55,36 +62,78 @@ class Lab:
 
     def solved(self) -> NotebookNode:
         """A new copy of the master notebook, as nbgrader wants its source."""
-        cells = [cell for written in self.source.cells for cell in self._expand(written)]
+        notebook = v4.new_notebook(
+            metadata={
+                "kernelspec": KERNEL,
+                "language_info": {"name": "python"},
+                "labkit": {"lab": self.name},
+            }
+        )
+        for written in self.source.cells:
+            if worth := self._worth(written):
+                last = notebook.cells[-1] if notebook.cells else None
+                if last and last.cell_type == "markdown" and not last.metadata:
+                    last.source += f"\n\n{worth}"
+                else:
+                    notebook.cells.append(v4.new_markdown_cell(worth))
+            notebook.cells += self._expand(written)
+        notebook.cells.append(v4.new_markdown_cell(BEFORE_HAND_IN))
+        notebook.cells.append(generated(cells.HAND_IN, lab=self.name))
         seen: Counter[str] = Counter()
-        for cell in cells:
+        for cell in notebook.cells:
             # An id comes from the cell's own name or text, so editing one cell moves no other id.
             digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
             name = cell.metadata.get("nbgrader", {}).get("grade_id", digest)
             cell.id = f"{name}-{seen[name]}" if seen[name] else name
             seen[name] += 1
-        metadata = {
-            "kernelspec": KERNEL,
-            "language_info": {"name": "python"},
-            "labkit": {"lab": self.name},
-        }
-        return v4.new_notebook(cells=cells, metadata=metadata)
+        return notebook
+
+    def _worth(self, cell: NotebookNode) -> str:
+        """The line that gives an exercise's or a question's points, and what limits them."""
+        if name := cell.metadata.get("exercise"):
+            points, limit = self.exercises[name], EXERCISE_LIMIT
+        elif name := cell.metadata.get("question"):
+            points, limit = self.questions[name], self.source.metadata.get("limit", "")
+        else:
+            return ""
+        parts = (f"**{points:g} point{'s' * (points != 1)}.**", limit, cell.metadata.get("limit"))
+        return " ".join(filter(None, parts))
 
     def _expand(self, cell: NotebookNode) -> Iterator[NotebookNode]:
         if name := cell.metadata.get("exercise"):
             yield v4.new_code_cell(cell.source, metadata=_graded(name, solution=True))
-            yield v4.new_code_cell(
-                TEST_CELL.format(lab=self.name, exercise=name),
-                metadata=_graded(check_id(name), solution=False, points=self.exercises[name]),
-            )
-            yield v4.new_code_cell(HINT_CELL.format(exercise=name))
+            check = generated(cells.CHECK, exercise=name)
+            check.source += HIDDEN_TESTS.format(lab=self.name, exercise=name)
+            check.metadata.update(_graded(check_id(name), False, points=self.exercises[name]))
+            yield check
+            yield generated(cells.HINT, exercise=name)
         elif name := cell.metadata.get("question"):
             metadata = _graded(name, solution=True, points=self.questions[name])
-            yield v4.new_markdown_cell(cell.source, metadata=metadata)
+            text = self._card_rows(cell.source) if cell.metadata.get("card") else cell.source
+            yield v4.new_markdown_cell(text, metadata=metadata)
         elif cell.cell_type == "code":
             yield v4.new_code_cell(cell.source)
         else:
-            yield v4.new_markdown_cell(cell.source)
+            # A link to a page of the week must also work from a copy in the course's top folder.
+            text = re.sub(r"\]\((?=[\w-]+\.md[#)])", f"](../{self.week}/", cell.source)
+            yield v4.new_markdown_cell(text)
+
+    def _card_rows(self, answer: str) -> str:
+        """Each row under its prompt, marked so that nbgrader leaves students only the prompts."""
+        if not (rows := card.rows_in(answer)):
+            raise InputError(
+                f"{self.path.name}: a question with card=true needs rows of the model card, "
+                "as in: **Intended use.** To rank new orders."
+            )
+        return "\n\n".join(
+            f"{card.prompt(row)}\n\n<!-- BEGIN SOLUTION -->\n\n{text}\n\n<!-- END SOLUTION -->"
+            for row, text in rows.items()
+        )
+
+
+def generated(role: str, **fields: str) -> NotebookNode:
+    """One of the code cells that the course adds to a lab's source."""
+    return v4.new_code_cell(cells.TEMPLATES[role].format(**fields), id=role)
 
 
 def check_id(exercise: str) -> str:
@@ -112,13 +161,17 @@ def _points(source: NotebookNode, kind: str, path: Path) -> dict[str, float]:
     return found
 
 
-@cache
 def labs() -> dict[str, Lab]:
-    """Every lab by name. A lab is a file in `solutions/` whose header names its week."""
+    """Every lab by name: the files in `solutions/`, or $LABKIT_LABS, whose header names a week."""
+    return _labs_in(Path(os.environ.get("LABKIT_LABS") or SOLUTIONS))
+
+
+@cache
+def _labs_in(folder: Path) -> dict[str, Lab]:
     found = {}
-    for path in sorted(SOLUTIONS.glob("*.py")):
+    for path in sorted(folder.glob("*.py")):
         source = jupytext.read(path, fmt="py:percent")
         if week := source.metadata.get("week"):
             exercises, questions = (_points(source, k, path) for k in ("exercise", "question"))
-            found[path.stem] = Lab(path.stem, week, exercises, questions, source)
+            found[path.stem] = Lab(path.stem, week, exercises, questions, source, path)
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MIME = "application/vnd.labkit.notice+json"
-"""The same notice as data, for `labkit check`."""
+"""The same notice as data, for `labkit check` and the grader."""
 
 COLOURS = {"passed": "#009E73", "partial": "#E69F00", "failed": "#D55E00", "hint": "#56B4E9"}
 
@@ -17,6 +17,10 @@ class Notice:
     kind: str
     title: str
     body: str = ""
+    exercise: str = ""
+    """The exercise whose check this is. `kind` is then the check's outcome."""
+    folded: tuple[tuple[str, str], ...] = ()
+    """Labels, each with a text that stays hidden until the label is clicked."""
 
     def __str__(self) -> str:
         return f"{self.title}\n\n{self.body}".strip()
@@ -27,15 +31,28 @@ class Notice:
         page = (
             f'<div style="border-left:4px solid {colour};background:{colour}1A;padding:.6em 1em;'
             f'max-width:60em"><strong>{_inline(self.title)}</strong>'
-            + "".join(_paragraph(part) for part in self.body.split("\n\n") if part)
+            + _paragraphs(self.body)
+            + "".join(_folded(label, text) for label, text in self.folded)
             + "</div>"
         )
-        return {"text/plain": str(self), "text/html": page, MIME: {"kind": self.kind}}
+        data = {"kind": self.kind}
+        if self.exercise:
+            data |= {"exercise": self.exercise, "outcome": self.kind}
+        return {"text/plain": str(self), "text/html": page, MIME: data}
 
 
 def _inline(text: str) -> str:
     code = r'<code style="background:none;padding:0;white-space:pre-wrap">\1</code>'
     return re.sub("`([^`]+)`", code, html.escape(text))
+
+
+def _folded(label: str, text: str) -> str:
+    summary = f'<summary style="cursor:pointer;display:list-item">{_inline(label)}</summary>'
+    return f'<details style="margin:.5em 0 0">{summary}{_paragraphs(text)}</details>'
+
+
+def _paragraphs(text: str) -> str:
+    return "".join(_paragraph(part) for part in text.split("\n\n") if part)
 
 
 def _paragraph(text: str) -> str:

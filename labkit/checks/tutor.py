@@ -13,13 +13,12 @@ from labkit.checks.diagnosis import (
     NOT_ATTEMPTED,
     PARTIAL,
     PASSED,
-    Verdict,
+    Diagnosis,
     diagnose,
     undefined,
 )
-from labkit.checks.exercises import Exercise, visible
+from labkit.checks.exercises import Exercise, load_exercises, stand_ins
 from labkit.checks.notices import Notice
-from labkit.checks.stand_ins import STAND_INS
 from labkit.checks.trials import trials
 from labkit.errors import InputError
 
@@ -37,7 +36,7 @@ class Tutor:
     """Looks up your functions by name in `namespace`, and tries them on small inputs."""
 
     def __init__(self, lab: str, namespace: dict[str, Any]) -> None:
-        self.exercises = visible(lab)
+        self.exercises = load_exercises(lab)
         self._namespace = namespace
         self._hints_given: Counter[str] = Counter()
 
@@ -46,9 +45,15 @@ class Tutor:
         verdict = self.verdict(name)
         lead = "The main idea is right. " if verdict.outcome == PARTIAL else ""
         title = f"{WORDS[verdict.outcome]}: `{name}`"
-        display(Notice(verdict.outcome, title, lead + verdict.message))
+        display(Notice(verdict.outcome, title, lead + verdict.message, exercise=name))
         if verdict.outcome != PASSED and os.environ.get("NBGRADER_EXECUTION") == "validate":
             raise AssertionError(f"{title}\n{verdict.message}")  # all that `validate` listens to
+
+    def hints(self, name: str) -> None:
+        """Offer every hint, each closed, so that running all cells gives nothing away."""
+        hints = self._exercise(name).hints
+        folded = tuple((f"Hint {i} of {len(hints)}", hint) for i, hint in enumerate(hints, start=1))
+        display(Notice("hint", f"Hints for `{name}`: open one at a time", folded=folded))
 
     def hint(self, name: str) -> None:
         """Show one more hint than last time."""
@@ -74,7 +79,7 @@ class Tutor:
         title = f"{done} of {len(outcomes)} exercises pass"
         display(Notice(PASSED if done == len(outcomes) else "hint", title, wording.block(table)))
 
-    def verdict(self, name: str) -> Verdict:
+    def verdict(self, name: str) -> Diagnosis:
         """The result of a check, as data."""
         exercise, namespace = self._exercise(name), self._namespace
         function = swaps.own_function(namespace, name)
@@ -91,10 +96,11 @@ class Tutor:
         if not stuck:
             return verdict
         note = f"This calls your `{stuck[0]}`, which does not pass yet"
-        if not set(stuck) <= set(STAND_INS):
+        available = stand_ins(self.exercises)
+        if not set(stuck) <= set(available):
             advice = "Finish that one first. When you are marked, its mistakes cost nothing here."
-            return Verdict(WAITING, f"{note}. {advice}")
-        right = {other: STAND_INS[other] for other in stuck}
+            return Diagnosis(WAITING, f"{note}. {advice}")
+        right = {other: available[other] for other in stuck}
         with swaps.swapped(namespace, right):
             verdict = self._try(function, exercise)
         if verdict.outcome == PASSED:
@@ -102,7 +108,7 @@ class Tutor:
         note += ", so a working one stands in for it."
         return replace(verdict, message=f"{verdict.message}\n\n{note}".strip())
 
-    def _try(self, function: swaps.Function, exercise: Exercise) -> Verdict:
+    def _try(self, function: swaps.Function, exercise: Exercise) -> Diagnosis:
         found = trials(function, exercise, exercise.cases)
         return diagnose(function, exercise, found, self._namespace)
 

@@ -1,0 +1,90 @@
+"""The cells that the course adds to a lab, and how to tell them from a student's own.
+
+They are recognised by their text, because some editors drop a cell's metadata.
+"""
+
+import re
+from string import Formatter
+
+from labkit import card
+
+SET_UP, ID, CHECK, HINT, HAND_IN = "set-up", "id", "check", "hint", "hand-in"
+NO_ANSWER = "YOUR ANSWER HERE"
+
+_WITH_TUTOR = """\
+if "tutor" in globals():
+    tutor.%s("{exercise}")
+else:
+    print("Python has restarted. Run the cells above first, then this cell.")"""
+
+TEMPLATES = {
+    SET_UP: """\
+# Run this cell first. It installs the course, unless the course is installed already.
+import importlib.util
+
+if not importlib.util.find_spec("labkit"):
+    %pip install --quiet "{requirement}"
+    importlib.invalidate_caches()
+    importlib.import_module("labkit.orders.obtain").if_needed()""",
+    ID: """\
+# Type your student id between the quotes. Then run this cell and the cells below it.
+STUDENT_ID = {typed}
+
+from labkit import personal
+
+personal.use(STUDENT_ID)""",
+    CHECK: _WITH_TUTOR % "check",
+    HINT: "# Stuck? Run this cell. Then click a hint to open it.\n" + _WITH_TUTOR % "hints",
+    HAND_IN: """\
+from labkit.hand_in import hand_in
+
+hand_in("{lab}")""",
+}
+
+# Version 1.0's hint cell, with or without the # that it told students to remove.
+_FIRST_HINT = (
+    r"#? *Stuck\? Remove the # below and run this cell\. Run it again for the next hint\.\s*"
+    r'#? *tutor\.hint\("\w+"\)'
+)
+
+
+def _pattern(template: str) -> str:
+    """The template as a regular expression that allows any spacing and either kind of quote."""
+    parts = []
+    for text, field, _, _ in Formatter().parse(template):
+        parts.append(r"\s*".join(re.escape(word) for word in text.split()).replace('"', "[\"']"))
+        parts.append(r"[^\n]*?" if field else "")
+    return "".join(parts)
+
+
+_PATTERNS = [(name, re.compile(_pattern(text))) for name, text in TEMPLATES.items()]
+_PATTERNS.append((HINT, re.compile(_FIRST_HINT)))
+
+
+def role(source: str) -> str:
+    """Which of the `TEMPLATES` a code cell holds, if any. A student may have added to it."""
+    return next((name for name, pattern in _PATTERNS if pattern.search(source)), "")
+
+
+def own_part(source: str) -> str:
+    """A code cell without what the course generated: empty, unless the student added to it."""
+    for _, pattern in _PATTERNS:
+        source = pattern.sub("", source)
+    return source.strip("\n") if source.strip() else ""
+
+
+def student_id(source: str) -> str:
+    """The id that is typed in a code cell, with quotes or without. Empty if there is none."""
+    typed = re.findall(r"^[ \t]*STUDENT_ID[ \t]*=[ \t]*(\".*?\"|'.*?'|[^#\n]*)", source, re.M)
+    return re.sub("[\"'“”‘’]", "", typed[-1]).strip() if typed else ""
+
+
+def written(source: str) -> str:
+    """What a student wrote in an answer's cell. Empty if it holds only what they were given."""
+    text = source.replace(NO_ANSWER, "").strip()
+    return text if card.without_prompts(text).strip() else ""
+
+
+def without_addresses(markdown: str) -> str:
+    """The text without the targets of its links, which depend on where it was published."""
+    return re.sub(r"\]\([^)\s]+\)", "]()", markdown)
