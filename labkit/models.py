@@ -1,5 +1,7 @@
 """The late-delivery model that the labs evaluate, and the rule that it has to beat."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
@@ -22,14 +24,16 @@ NUMBERS = [
 CATEGORIES = ["customer_state", "seller_state"]
 
 
-def late_model(balanced: bool = True) -> Pipeline:
+def late_model(balanced: bool = True, extra: Sequence[str] = ()) -> Pipeline:
     """An unfitted logistic regression on what is known at purchase.
 
     `balanced` weights the rare late orders so that they count as much as all the others.
+    `extra` names more columns of numbers to learn from.
     """
+    numbers = [*NUMBERS, *extra]
     features = ColumnTransformer(
         [
-            ("numbers", make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), NUMBERS),
+            ("numbers", make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), numbers),
             ("categories", OneHotEncoder(handle_unknown="ignore"), CATEGORIES),
         ]
     )

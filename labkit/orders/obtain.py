@@ -13,6 +13,10 @@ STAND_IN = (
     "Going on with SIMULATED orders, which tell the same story and earn the same marks.\n"
     "A later run with a network gets the real ones, as does: labkit data --from KAGGLE_ZIP"
 )
+KEPT = (
+    "Your real orders are unchanged, and the repair lab goes on with SIMULATED ones.\n"
+    "To add its two columns, try again with a network, or run: labkit data --from KAGGLE_ZIP"
+)
 
 
 def from_files(source: Path) -> None:
@@ -29,15 +33,17 @@ def real() -> None:
     """Use the real orders, downloading them unless they are here. No network is not an error."""
     with _writing():
         store.choose(simulated=False)
-    if store.has_real():
+    incomplete = store.lacks_sellers()
+    if store.has_real() and not incomplete:
         _report()
         return
     with _writing():
         store.set_damaged_aside()
     if reason := download.obstacle():
-        print(f"Cannot download Olist's orders ({reason}).\n{STAND_IN}")
+        print(f"Cannot download Olist's orders ({reason}).\n{KEPT if incomplete else STAND_IN}")
         return
-    print("Downloading Olist's orders (about 100 MB, once).", flush=True)
+    purpose = ", to add the repair lab's two columns" if incomplete else ""
+    print(f"Downloading Olist's orders (about 100 MB, once){purpose}.", flush=True)
     tables = store.folder() / "download"
     with _writing():
         download.fetch(tables)
@@ -58,6 +64,9 @@ def if_needed() -> None:
     try:
         if store.simulated_chosen():
             simulated()
+        elif store.lacks_sellers():
+            _report()
+            print(store.NO_SELLERS)
         else:
             real()
     except InputError as error:

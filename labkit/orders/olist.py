@@ -34,6 +34,7 @@ TABLES = (
             "order_id": "text",
             "customer_id": "text",
             "order_purchase_timestamp": "time",
+            "order_delivered_carrier_date": "time",
             "order_delivered_customer_date": "time",
             "order_estimated_delivery_date": "time",
         },
@@ -77,7 +78,12 @@ TABLES = (
         },
     ),
 )
-MAY_BE_EMPTY = ("order_delivered_customer_date", "product_weight_g", "geolocation_city")
+MAY_BE_EMPTY = (
+    "order_delivered_carrier_date",
+    "order_delivered_customer_date",
+    "product_weight_g",
+    "geolocation_city",
+)
 MAX_TABLE_MB = 200  # the largest real one has about 60
 
 

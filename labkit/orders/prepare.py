@@ -26,9 +26,12 @@ def prepare(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     orders = _join(orders, tables["sellers"], "seller_id", "sellers")
     place = points(tables["geolocation"]).groupby("zip")[["lat", "lng"]].median()
     ends = (place.reindex(orders[f"{end}_zip_code_prefix"]) for end in ("seller", "customer"))
+    handed_at = orders["order_delivered_carrier_date"].fillna(orders["delivered_at"])
     return labelled(
         orders.assign(
-            promised_on=orders["promised_on"].dt.normalize(), distance_km=distance_km(*ends)
+            promised_on=orders["promised_on"].dt.normalize(),
+            distance_km=distance_km(*ends),
+            handed_at=handed_at.clip(lower=orders["purchased_at"]),
         )
     )
 

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit, ndtr
 
 from labkit.orders.table import EDGES, distance_km, labelled
 
-SEED = 3
+SEED, SELLERS_SEED = 3, 4
+ORDERS_PER_SELLER = 30
+TURNS_A_YEAR = 0.55
 
 # A state's rough centre of population, its weight among customers and among sellers, and how much
 # more often than its distance explains a parcel to it is late (in log-odds).
@@ -35,25 +38,32 @@ STATES = pd.DataFrame(
 )
 
 # From the first day of each spell: the strain on parcels that cross a state line and on those that
-# don't (in log-odds of being late), and the length of the promise against the usual one.
+# don't (in log-odds of being late), the length of the promise against the usual one, and how much
+# slower than others the seller of a late order is (in standard deviations).
 SPELLS = pd.DataFrame(
     [
-        ("2017-01-01", -0.4, -0.2, 1.0),
-        ("2017-11-20", 1.1, 0.8, 1.0),  # Black Friday
-        ("2017-12-18", 0.3, 0.1, 1.1),
-        ("2018-02-12", 1.7, 1.3, 1.0),  # the spike that validation sees
-        ("2018-03-26", 0.6, 0.0, 0.97),
-        ("2018-04-09", -0.5, -0.7, 1.1),
-        ("2018-05-07", -1.0, 0.0, 0.9),
-        ("2018-05-14", 1.25, 0.3, 0.87),
-        ("2018-05-21", 0.0, 0.0, 1.1),
-        ("2018-05-28", -0.6, -0.8, 1.45),
-        ("2018-06-18", -1.2, -1.4, 1.15),
-        ("2018-07-09", -1.1, 0.1, 0.88),  # promises shorten, so scores rise, but parcels keep up
-        ("2018-07-30", -0.5, 1.45, 0.7),  # trouble close to home, which the model never saw
-        ("2018-08-13", -1.5, -0.9, 0.75),
+        ("2017-01-01", -0.4, -0.2, 1.0, 1.7),
+        ("2017-11-20", 1.1, 0.8, 1.0, 1.0),  # Black Friday
+        ("2017-12-18", 0.3, 0.1, 1.1, 1.4),
+        ("2018-02-12", 1.7, 1.3, 1.0, 0.5),  # the spike that validation sees
+        ("2018-03-26", 0.6, 0.0, 0.97, 0.5),
+        ("2018-04-09", -0.5, -0.7, 1.1, 0.6),
+        ("2018-05-07", -1.0, 0.0, 0.9, 2.0),
+        ("2018-05-14", 1.25, 0.3, 0.87, 2.0),
+        ("2018-05-21", 0.0, 0.0, 1.1, 2.0),
+        ("2018-05-28", -0.6, -0.8, 1.45, 2.0),
+        ("2018-06-18", -1.2, -1.4, 1.15, 2.0),
+        (
+            "2018-07-09",
+            -1.1,
+            0.1,
+            0.88,
+            2.0,
+        ),  # promises shorten, so scores rise, but parcels keep up
+        ("2018-07-30", -0.5, 1.45, 0.7, 2.0),  # trouble close to home, which the model never saw
+        ("2018-08-13", -1.5, -0.9, 0.75, 2.0),
     ],
-    columns=["start", "far", "near", "promise"],
+    columns=["start", "far", "near", "promise", "blame"],
 ).astype({"start": "datetime64[ns]"})
 
 
@@ -109,4 +119,27 @@ def simulate() -> pd.DataFrame:
         "customer_state": customer["state"],
         "seller_state": seller["state"],
     }
-    return labelled(pd.DataFrame(facts))
+    table = pd.DataFrame(facts)
+    return labelled(table.assign(**_sellers(table, late, spell["blame"].to_numpy())))
+
+
+def _sellers(
+    facts: pd.DataFrame, late: NDArray[np.bool_], blame: NDArray[np.float64]
+) -> dict[str, ArrayLike]:
+    """Who sold each order, and when they handed it over, drawn to fit how the order turned out."""
+    rng, n = np.random.default_rng(SELLERS_SEED), len(facts)
+    slowness = rng.normal(late * blame, 1)
+    # A state's sellers share a wheel, each with a part as wide as their sales, and an order's
+    # slowness picks a place on it. The wheel turns, so a seller is slow for some months only.
+    years = (facts["purchased_at"] - EDGES[0]).dt.days.to_numpy() / 365
+    place = (ndtr(slowness) - TURNS_A_YEAR * years) % 1
+    seller = np.zeros(n, dtype=int)
+    for rows in facts.groupby("seller_state").indices.values():
+        sales = rng.lognormal(0, 1.6, len(rows) // ORDERS_PER_SELLER + 1)
+        seller[rows] = seller.max() + 1 + (sales.cumsum() / sales.sum()).searchsorted(place[rows])
+    dispatch = pd.to_timedelta(rng.lognormal(1 + 0.9 * slowness, 0.2), unit="D")
+    journey = facts["delivered_at"] - facts["purchased_at"]
+    return {
+        "seller_id": [f"simulated-seller-{number:04}" for number in seller],
+        "handed_at": facts["purchased_at"] + np.minimum(dispatch, 0.8 * journey).dt.floor("s"),
+    }

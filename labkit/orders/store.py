@@ -6,14 +6,20 @@ from pathlib import Path
 import pandas as pd
 import platformdirs
 
-from labkit import course
+from labkit import course, personal
 from labkit.errors import InputError
 from labkit.orders.simulate import simulate
-from labkit.orders.table import COLUMNS, Orders, split
+from labkit.orders.table import COLUMNS, SELLER_COLUMNS, Orders, split
 
 PREPARED = "orders.parquet"
 USE_SIMULATED = "use-simulated"
 """An empty file that sets the real orders aside. Simulated ones are made afresh each time."""
+
+NO_SELLERS = """\
+Your real orders were prepared without two columns that only the repair lab needs. They are fine
+for the other labs. To add the columns, run one of these in a terminal:
+    labkit data                      (downloads about 100 MB)
+    labkit data --from KAGGLE_ZIP    (if you have Olist's zip)"""
 
 
 def folder() -> Path:
@@ -25,23 +31,37 @@ def folder() -> Path:
     return platformdirs.user_data_path("labkit", appauthor=False)
 
 
-def load() -> Orders:
+def load(student: personal.StudentId = None) -> Orders:
     """The real orders if `labkit data` has prepared them, else simulated ones.
 
+    With a student's id, validation and test are that student's own 80% sample.
     It prints nothing, writes nothing and never uses the network. `simulated` says which you got.
     """
-    if simulated_chosen() or not (folder() / PREPARED).exists():
-        return split(simulate(), simulated=True)
-    return _real()
+    simulated = simulated_chosen() or not (folder() / PREPARED).exists()
+    return split(simulate() if simulated else _real(), simulated, student)
 
 
-def _real() -> Orders:
+def with_sellers(orders: Orders) -> Orders:
+    """These orders if they have `seller_id` and `handed_at`.
+
+    If not, it prints how to get those columns, and gives simulated orders, which have them.
+    """
+    if orders.has_sellers:
+        return orders
+    print(
+        f"{NO_SELLERS}\nThen run this notebook again from the top. Until then it uses SIMULATED "
+        "orders,\nwhich tell the same story and earn the same marks."
+    )
+    return split(simulate(), simulated=True, student=orders.student)
+
+
+def _real() -> pd.DataFrame:
     path = folder() / PREPARED
     try:
-        table = pd.read_parquet(path, columns=list(COLUMNS))
-    except (ValueError, OSError) as error:
+        table = pd.read_parquet(path)
+        return table[[name for name in COLUMNS if name in table or name not in SELLER_COLUMNS]]
+    except (ValueError, KeyError, OSError) as error:
         raise InputError(f"{path} cannot be read. Run `labkit data` to prepare it anew.") from error
-    return split(table, simulated=False)
 
 
 def has_real() -> bool:
@@ -51,6 +71,11 @@ def has_real() -> bool:
     except InputError:
         return False
     return True
+
+
+def lacks_sellers() -> bool:
+    """Whether the real orders are here, but without the columns that the repair lab needs."""
+    return has_real() and not split(_real(), simulated=False).has_sellers
 
 
 def set_damaged_aside() -> None:

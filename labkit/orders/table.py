@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from labkit import personal
+
 COLUMNS = {
     "order_id": "str",
     "purchased_at": "datetime64[ns]",
@@ -23,7 +25,12 @@ COLUMNS = {
     "freight_ratio": "float64",
     "customer_state": "str",
     "seller_state": "str",
+    "seller_id": "str",
+    "handed_at": "datetime64[ns]",
 }
+SELLER_COLUMNS = ["seller_id", "handed_at"]
+"""Only the repair lab needs these, and orders prepared by the first release lack them."""
+
 EDGES = pd.to_datetime(["2017-01-01", "2018-03-01", "2018-05-01", "2018-09-01"])
 """Train, validation and test each run from one edge up to the next, by purchase time."""
 
@@ -38,13 +45,23 @@ class Orders:
     valid: pd.DataFrame
     test: pd.DataFrame
     simulated: bool
+    student: str = ""
+    """Whose sample `valid` and `test` are. Empty if they are whole."""
+
+    @property
+    def has_sellers(self) -> bool:
+        """Whether the columns `seller_id` and `handed_at` are there."""
+        return set(SELLER_COLUMNS) <= set(self.train)
 
     @property
     def source(self) -> str:
         """One line for the foot of a chart or a model card."""
-        if self.simulated:
-            return "Simulated orders, not real data"
-        return "Brazilian E-Commerce Public Dataset by Olist, CC BY-NC-SA 4.0"
+        origin = (
+            "Simulated orders, not real data"
+            if self.simulated
+            else "Brazilian E-Commerce Public Dataset by Olist, CC BY-NC-SA 4.0"
+        )
+        return personal.source(origin, self.student)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.train):,} train, {len(self.valid):,} valid, {len(self.test):,} test"
@@ -66,13 +83,14 @@ def labelled(facts: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(["purchased_at", "order_id"], ignore_index=True)
 
 
-def split(table: pd.DataFrame, simulated: bool) -> Orders:
-    """Cut the finished table at the `EDGES`."""
+def split(table: pd.DataFrame, simulated: bool, student: personal.StudentId = None) -> Orders:
+    """Cut the finished table at the `EDGES`. Train stays whole, so everyone has the same model."""
     train, valid, test = (
         table[table["purchased_at"].between(start, end, inclusive="left")].reset_index(drop=True)
         for start, end in zip(EDGES[:-1], EDGES[1:], strict=True)
     )
-    return Orders(train, valid, test, simulated)
+    valid, test = personal.sample(valid, student), personal.sample(test, student)
+    return Orders(train, valid, test, simulated, personal.plain_id(student))
 
 
 def distance_km(a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:

@@ -9,21 +9,23 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 from labkit import orders
 from labkit.cli import main
 from labkit.errors import InputError
 from labkit.orders import download, olist, prepare, store
+from labkit.orders.table import SELLER_COLUMNS
 
 ORDERS, ITEMS, CUSTOMERS, SELLERS, PRODUCTS, PLACES = (table.file for table in olist.TABLES)
 FILES = {
     ORDERS: """\
-order_id,customer_id,order_status,order_purchase_timestamp,order_delivered_customer_date,order_estimated_delivery_date
-a,c1,delivered,2018-02-28 23:59:59,2018-03-10 21:00:00,2018-03-10 00:00:00
-b,c2,canceled,2018-03-01 00:00:00,2018-03-21 00:10:00,2018-03-20 00:00:00
-c,c3,delivered,2018-08-31 18:00:00,2018-09-03 12:00:00,2018-09-09 00:00:00
-d,c1,shipped,2018-06-01 09:00:00,,2018-06-20 00:00:00
+order_id,customer_id,order_status,order_purchase_timestamp,order_delivered_customer_date,order_estimated_delivery_date,order_delivered_carrier_date
+a,c1,delivered,2018-02-28 23:59:59,2018-03-10 21:00:00,2018-03-10 00:00:00,2018-03-02 10:00:00
+b,c2,canceled,2018-03-01 00:00:00,2018-03-21 00:10:00,2018-03-20 00:00:00,
+c,c3,delivered,2018-08-31 18:00:00,2018-09-03 12:00:00,2018-09-09 00:00:00,2018-08-31 15:00:00
+d,c1,shipped,2018-06-01 09:00:00,,2018-06-20 00:00:00,2018-06-02 09:00:00
 """,
     ITEMS: """\
 order_id,order_item_id,product_id,seller_id,price,freight_value
@@ -134,6 +136,8 @@ def test_a_download_is_prepared_by_the_recipe_and_happens_once(server, data, fol
     assert a.distance_km == pytest.approx(111.195, abs=0.001)  # one degree of latitude
     assert (b.late, b.days_late, b.same_state, b.distance_km) == (1, 1, True, 0)
     assert b.isna().weight_g and c.isna().distance_km and c.days_late == -6
+    assert (a.seller_id, c.seller_id, str(a.handed_at)) == ("s1", "s2", "2018-03-02 10:00:00")
+    assert (b.handed_at, c.handed_at) == (b.delivered_at, c.purchased_at)  # missing; too early
     server.asked.clear()
     assert data()[0] == 0 and server.asked == []
 
@@ -280,3 +284,47 @@ def test_a_damaged_store_is_named_then_replaced(server, data, folder):
     with pytest.raises(InputError, match="labkit data"):
         orders.load()
     assert data()[0] == 0 and not orders.load().simulated
+
+
+@pytest.fixture
+def first_release(data, zipped, folder):
+    """Orders as the first release prepared them: without the two columns about sellers."""
+    data("--from", zipped())
+    path = folder / store.PREPARED
+    pd.read_parquet(path).drop(columns=SELLER_COLUMNS).to_parquet(path, index=False)
+    return snapshot(folder)
+
+
+def test_orders_without_sellers_serve_the_other_labs(first_release, server, data, folder, capsys):
+    code, said = data("--if-needed")
+    assert code == 0 and "3 real orders are ready" in said and store.NO_SELLERS in said
+    assert server.asked == [] and snapshot(folder) == first_release
+    assert not orders.load().simulated and not orders.load().has_sellers
+    stand_in = orders.with_sellers(orders.load("Sample01"))
+    assert stand_in.simulated and stand_in.has_sellers and stand_in.student == "sample01"
+    assert "SIMULATED" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("downloading", [False, True])
+def test_either_command_adds_the_sellers(downloading, first_release, server, data, zipped, capsys):
+    assert data(*([] if downloading else ["--from", zipped()]))[0] == 0
+    loaded = orders.load()
+    assert orders.with_sellers(loaded) is loaded and not loaded.simulated
+    assert capsys.readouterr().out == ""
+
+
+def test_a_failure_to_add_the_sellers_loses_nothing(first_release, server, data, folder):
+    server.faults[ORDERS] = "gone"
+    assert "Your real orders are unchanged" in data()[1]
+    server.faults = {PLACES: "cut"}
+    assert data()[0] == 2 and not orders.load().simulated
+    assert first_release.items() <= snapshot(folder).items()
+
+
+def test_a_store_without_any_other_column_is_damaged(data, zipped, folder):
+    data("--from", zipped())
+    pd.read_parquet(folder / store.PREPARED).drop(columns="late").to_parquet(
+        folder / store.PREPARED
+    )
+    with pytest.raises(InputError, match="labkit data"):
+        orders.load()

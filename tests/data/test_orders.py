@@ -37,6 +37,7 @@ def test_late_means_a_later_day(either):
     assert (frame.late == (frame.delivered_at >= due)).all()
     assert (frame.late == (frame.days_late > 0)).all()
     assert (frame.delivered_at > frame.purchased_at).all()
+    assert (frame.handed_at >= frame.purchased_at).all()
     assert (frame.days_late == 0).sum() > 100  # those that a comparison of times gets wrong
 
 
