@@ -11,8 +11,9 @@ from labkit.errors import InputError
 
 
 def specs(lab: str) -> dict[str, Spec]:
-    """A lab's checks, in the lab's order, from `autograder/checks/<lab>`."""
-    exercises, module = labs()[lab].exercises, f"autograder.checks.{lab.replace('-', '_')}"
+    """A lab's checks, in the lab's order, from `autograder/checks/<lab>` or the header's `checks`."""
+    exercises, header = labs()[lab].exercises, labs()[lab].source.metadata
+    module = header.get("checks", f"autograder.checks.{lab.replace('-', '_')}")
     if not exercises:
         return {}
     try:

@@ -1,6 +1,7 @@
 """What a check knows about an exercise. `autograder build` writes it to `visible/<lab>.jsonl`."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -65,10 +66,11 @@ class Exercise:
 
 @cache
 def load_exercises(lab: str) -> dict[str, Exercise]:
-    """A lab's exercises, in order."""
-    path = VISIBLE / f"{lab}.jsonl"
+    """A lab's exercises, in order. `$LABKIT_LABS` names a folder of other labs than the course's."""
+    folder = Path(os.environ.get("LABKIT_LABS") or VISIBLE)
+    path = folder / f"{lab}.jsonl"
     if not path.is_file():
-        known = ", ".join(sorted(p.stem for p in VISIBLE.glob("*.jsonl")))
+        known = ", ".join(sorted(p.stem for p in folder.glob("*.jsonl")))
         raise InputError(f"There are no checks for a lab called {lab!r}. The labs are: {known}.")
     found = {}
     for line in path.read_text(encoding="utf-8").splitlines():
