@@ -11,7 +11,7 @@ from labkit.errors import InputError
 
 
 def specs(lab: str) -> dict[str, Spec]:
-    """A lab's checks, in the lab's order, from `autograder/checks/<lab>` or the header's `checks`."""
+    """A lab's checks, in order, from `autograder/checks/<lab>` or the header's `checks`."""
     exercises, header = labs()[lab].exercises, labs()[lab].source.metadata
     module = header.get("checks", f"autograder.checks.{lab.replace('-', '_')}")
     if not exercises:

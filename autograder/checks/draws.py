@@ -6,6 +6,9 @@ from random import Random
 
 from labkit.checks.exercises import INDEX, Case
 
+MANY_ROWS = 30_000
+"""More than any frame that a lab passes to an exercise."""
+
 
 def labels(rng: Random, n: int) -> list[int]:
     """0s and 1s, with both present and more of one than the other."""
@@ -17,6 +20,16 @@ def scores(rng: Random, n: int, low: float = 0, high: float = 1) -> list[float]:
     """Distinct scores that equal no threshold of two decimals, and no bin's edge."""
     allowed = [k for k in range(round(low * 1000) + 1, round(high * 1000)) if k % 5]
     return [k / 1000 for k in rng.sample(allowed, n)]
+
+
+def real_scores(rng: Random, n: int) -> list[float]:
+    """Scores with all their digits, as a model gives them."""
+    return [rng.random() for _ in range(n)]
+
+
+def rare_labels(rng: Random, n: int) -> list[int]:
+    """0s and 1s, with about one 1 in ten."""
+    return rng.choices((0, 1), (9, 1), k=n)
 
 
 def mixed_group(rng: Random, n: int, threshold: float) -> list[tuple[int, float]]:

@@ -66,7 +66,7 @@ class Exercise:
 
 @cache
 def load_exercises(lab: str) -> dict[str, Exercise]:
-    """A lab's exercises, in order. `$LABKIT_LABS` names a folder of other labs than the course's."""
+    """A lab's exercises, in order. `$LABKIT_LABS` can name a folder of other labs."""
     folder = Path(os.environ.get("LABKIT_LABS") or VISIBLE)
     path = folder / f"{lab}.jsonl"
     if not path.is_file():

@@ -61,7 +61,7 @@ def table(call: Caller, columns: list[str], skip_empty: bool = False, index: str
     """A table whose rows come in a stated order. `index` names the argument that labels them."""
     result = call()
     facts = columns_of(result, columns)
-    if index and not set(map(_label, result.index)) <= set(map(_label, call.case.args[index])):
+    if index and not set(map(label_of, result.index)) <= set(map(label_of, call.case.args[index])):
         call.slips["not the index"] = f"The table's index should hold the values of `{index}`."
     return _take(facts, _filled(facts)) if skip_empty else facts
 
@@ -84,8 +84,8 @@ def keeps_rows(call: Caller, result: pd.DataFrame) -> None:
     frame = call.case.args["frame"]
     keeps_columns(call, result)
     if set(frame) <= set(result):
-        given = {tuple(map(_label, row)) for row in zip(*frame.values(), strict=True)}
-        if any(tuple(map(_label, row)) not in given for row in result[list(frame)].to_numpy()):
+        given = {tuple(map(label_of, row)) for row in zip(*frame.values(), strict=True)}
+        if any(tuple(map(label_of, row)) not in given for row in result[list(frame)].to_numpy()):
             call.slips["changed rows"] = "Return the rows as they are in `frame`, gaps and all."
 
 
@@ -93,8 +93,8 @@ def threshold_rows(call: Caller, columns: list[str]) -> Facts:
     """A table indexed by threshold, in any order."""
     result = call()
     facts = columns_of(result, columns)
-    labels = _labels(result, "threshold", call.case.args["thresholds"])
-    if labels != [_label(value) for value in result.index]:
+    labels = row_labels(result, "threshold", call.case.args["thresholds"])
+    if labels != [label_of(value) for value in result.index]:
         call.slips["not the index"] = "The thresholds should be the table's index, not a column."
     return _by_label(facts, labels)
 
@@ -107,8 +107,8 @@ def slice_rows(
     facts = columns_of(result, columns)
     by = by or call.case.args["by"]
     values = call.case.args["frame"][by]
-    labels = _labels(result, by, values)
-    known = {_label(value) for value in values}
+    labels = row_labels(result, by, values)
+    known = {label_of(value) for value in values}
     totals = [label for label in labels if label.lower() in {"all", "total", "overall"} - known]
     if totals and not with_total:
         call.slips["a total row"] = f"Leave out the row `{totals[0]}`: it is not a slice."
@@ -125,7 +125,7 @@ def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
     """A table per slice: in a dict, or stacked in one frame."""
     result = call()
     if isinstance(result, Mapping) and all(isinstance(t, pd.DataFrame) for t in result.values()):
-        labels = [_label(name) for name, part in result.items() for _ in range(len(part))]
+        labels = [label_of(name) for name, part in result.items() for _ in range(len(part))]
         if key := next((name for name in result if isinstance(name, tuple)), None):
             call.slips["tuple keys"] = (
                 f"One of your keys is {key!r}. It should be the name alone: `groupby` makes tuples "
@@ -133,13 +133,14 @@ def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
             )
         result = pd.concat(result.values()) if result else pd.DataFrame()
     elif isinstance(result, pd.DataFrame):
-        labels = _labels(result, by, call.case.args["frame"][by])
+        labels = row_labels(result, by, call.case.args["frame"][by])
     else:
         raise wrong_type(result, f"a dict with a DataFrame for each {by}")
     return _by_label(columns_of(result, columns), labels, skip_empty=False)
 
 
-def _label(value: Any) -> str:
+def label_of(value: Any) -> str:
+    """A row's label as text, the same however it was stored."""
     if isinstance(value, tuple) and len(value) == 1:  # as groupby(["key"]) names its groups
         value = value[0]
     if pd.api.types.is_scalar(value) and pd.isna(value):
@@ -151,13 +152,13 @@ def _label(value: Any) -> str:
         return text
 
 
-def _labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
+def row_labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
     """The rows' labels, from whichever index level or column holds most of `values`."""
-    known = {_label(value) for value in values}
+    known = {label_of(value) for value in values}
     places = [column for name, column in result.items() if name == key]
     places += [result.index.get_level_values(level) for level in range(result.index.nlevels)]
     places += [column for _, column in result.items() if column.dtype.kind == "O"]
-    candidates = [[_label(value) for value in place] for place in places]
+    candidates = [[label_of(value) for value in place] for place in places]
     return max(candidates, key=lambda labels: len(known.intersection(labels)))
 
 
