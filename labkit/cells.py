@@ -15,7 +15,7 @@ _WITH_TUTOR = """\
 if "tutor" in globals():
     tutor.%s("{exercise}")
 else:
-    print("Python has restarted. Run the cells above first, then this cell.")"""
+    print("Run the cells above first. Python forgets them each time it restarts.")"""
 
 TEMPLATES = {
     SET_UP: """\
@@ -53,7 +53,7 @@ def _pattern(template: str) -> str:
     parts = []
     for text, field, _, _ in Formatter().parse(template):
         parts.append(r"\s*".join(re.escape(word) for word in text.split()).replace('"', "[\"']"))
-        parts.append(r"[^\n]*?" if field else "")
+        parts.append(r"[^\n]*?\s*" if field else "")
     return "".join(parts)
 
 
@@ -75,7 +75,7 @@ def own_part(source: str) -> str:
 
 def student_id(source: str) -> str:
     """The id that is typed in a code cell, with quotes or without. Empty if there is none."""
-    typed = re.findall(r"^[ \t]*STUDENT_ID[ \t]*=[ \t]*(\".*?\"|'.*?'|[^#\n]*)", source, re.M)
+    typed = re.findall(r"""(?m)^ *STUDENT_ID *= *("[^"\n]+"|'[^'\n]+'|[^#\n]*)""", source)
     return re.sub("[\"'“”‘’]", "", typed[-1]).strip() if typed else ""
 
 
