@@ -12,6 +12,7 @@
 
 # %%
 import numpy as np
+import pandas as pd  # noqa: F401
 
 from labkit.checks import Tutor
 
@@ -47,6 +48,3 @@ def flag_top(scores, share):
 #
 # - 2: "Intended use" says who acts on a flag.
 # - 2: "Not for" names a use that the evidence rules out.
-
-# %% [markdown]
-# That is the end of the second lab.

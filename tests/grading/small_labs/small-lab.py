@@ -12,6 +12,7 @@
 
 # %%
 import numpy as np
+import pandas as pd  # noqa: F401
 
 from labkit.checks import Tutor
 
@@ -80,6 +81,3 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
 #
 # - 2: Compares the precision with the break-even precision.
 # - 1: Names something that would change the advice.
-
-# %% [markdown]
-# That is the end of the small lab.
