@@ -5,20 +5,24 @@ by position, whatever their index. An undefined value is NaN, with its reason in
 """
 
 from labkit.audit.bootstrap import compare
-from labkit.audit.calibration import reliability
+from labkit.audit.calibration import brier_score, reliability
 from labkit.audit.costs import choose_round_threshold, choose_threshold, cost_curve
 from labkit.audit.evaluation import evaluate
-from labkit.audit.gating import Rules, Verdict, gate
+from labkit.audit.gating import Verdict, gate
 from labkit.audit.mistakes import confident_mistakes
 from labkit.audit.reading.predictions import Predictions, read_predictions
 from labkit.audit.report.files import write_report
 from labkit.audit.report.findings import summary
+from labkit.audit.report.model_card import model_card
+from labkit.audit.rules import Rules
+from labkit.audit.savings import saving, saving_curve
 from labkit.audit.slices import by_period, by_slice
 
 __all__ = [
     "Predictions",
     "Rules",
     "Verdict",
+    "brier_score",
     "by_period",
     "by_slice",
     "choose_round_threshold",
@@ -28,8 +32,11 @@ __all__ = [
     "cost_curve",
     "evaluate",
     "gate",
+    "model_card",
     "read_predictions",
     "reliability",
+    "saving",
+    "saving_curve",
     "summary",
     "write_report",
 ]

@@ -34,6 +34,17 @@ def reliability(
     return pd.DataFrame(columns, index=index)
 
 
+def brier_score(y: ArrayLike, scores: ArrayLike) -> float:
+    """The mean of (score - y) squared: 0 is perfect, and lower is better.
+
+    Giving every row the positive rate `p` scores `p * (1 - p)`, which is the figure to beat.
+    """
+    positive, values = labels_and_scores(y, scores)
+    if problem := not_probabilities(scores):
+        raise InputError(f"{problem}, and the Brier score needs probabilities.")
+    return float(np.mean((values - positive) ** 2))
+
+
 def stray(table: pd.DataFrame) -> float:
     """How far a reliability table's scores lie outside their bins' intervals, on average."""
     nearest = table["mean_score"].clip(table["observed_rate_low"], table["observed_rate_high"])

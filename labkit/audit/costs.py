@@ -1,5 +1,8 @@
 """What each threshold costs, and the cheapest one."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -55,10 +58,7 @@ def choose_threshold(
     check_costs(miss_cost, alarm_cost)
     positive, values = labels_and_scores(y, scores)
     cuts = _candidates(values, thresholds)
-    misses, alarms = _errors(positive, values, cuts)
-    cost = miss_cost * misses + alarm_cost * alarms
-    # 3 x 0.1 and 1 x 0.3 are a tie, though their last binary digits differ.
-    return float(cuts[np.argmax(cost <= cost.min() * (1 + 1e-13))])
+    return _cheapest(cuts, *_errors(positive, values, cuts), miss_cost, alarm_cost)[0]
 
 
 def round_thresholds(scores: ArrayLike, extra_digits: int = 0) -> Floats:
@@ -79,14 +79,36 @@ def choose_round_threshold(
 
     Digits that save less than that fit the noise in these rows, and nobody remembers them.
     """
-    exact = choose_threshold(y, scores, None, miss_cost, alarm_cost)
-    for extra_digits in range(12):
-        grid = round_thresholds(scores, extra_digits)
-        chosen = choose_threshold(y, scores, grid, miss_cost, alarm_cost)
-        cost, least = cost_curve(y, scores, [chosen, exact], miss_cost, alarm_cost)["cost"]
-        if cost <= 1.01 * least:
-            return chosen
-    return exact
+    check_costs(miss_cost, alarm_cost)
+    return round_chooser(y, scores)(miss_cost, alarm_cost)
+
+
+def round_chooser(y: ArrayLike, scores: ArrayLike) -> Callable[[float, float], float]:
+    """`choose_round_threshold` as a function of the two costs, which counts the errors once."""
+    positive, values = labels_and_scores(y, scores)
+
+    @cache
+    def errors(extra_digits: int | None) -> tuple[Floats, np.ndarray, np.ndarray]:
+        grid = None if extra_digits is None else round_thresholds(values, extra_digits)
+        cuts = _candidates(values, grid)
+        return cuts, *_errors(positive, values, cuts)
+
+    def choose(miss_cost: float, alarm_cost: float) -> float:
+        exact, least = _cheapest(*errors(None), miss_cost, alarm_cost)
+        rounded = (_cheapest(*errors(digits), miss_cost, alarm_cost) for digits in range(12))
+        return next((chosen for chosen, cost in rounded if cost <= 1.01 * least), exact)
+
+    return choose
+
+
+def _cheapest(
+    cuts: Floats, misses: np.ndarray, alarms: np.ndarray, miss_cost: float, alarm_cost: float
+) -> tuple[float, float]:
+    """The threshold, and its cost."""
+    cost = miss_cost * misses + alarm_cost * alarms
+    # 3 x 0.1 and 1 x 0.3 are a tie, though their last binary digits differ.
+    best = np.argmax(cost <= cost.min() * (1 + 1e-13))
+    return float(cuts[best]), float(cost[best])
 
 
 def _given(thresholds: ArrayLike) -> Floats:

@@ -1,12 +1,19 @@
-"""Rates with their uncertainty."""
+"""A rate in each slice, with its uncertainty.
 
-from statistics import NormalDist
+A z value says how far a result lies from what chance gives, in standard errors. Each is worked out
+from the rows. If rows come in groups, such as weeks, it is worked out from the groups too, and the
+weaker evidence counts.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, ndtri, rel_entr, stdtr, stdtrit
 
 from labkit.audit.arrays import Floats, ratio
 
-Z = NormalDist().inv_cdf(0.975)
+Z = float(ndtri(0.975))
 
 
 def rate_columns(name: str, hits: np.ndarray, trials: np.ndarray) -> dict[str, Floats]:
@@ -25,3 +32,114 @@ def _lower_end(hits: np.ndarray, trials: np.ndarray) -> Floats:
     # The smaller root of (hits - trials p)^2 = Z^2 trials p (1 - p), in a form exact at 0 hits.
     rate = ratio(hits, trials)
     return 2 * hits * rate / (2 * hits + Z**2 + Z * np.sqrt(Z**2 + 4 * hits * (1 - rate)))
+
+
+def z_needed(chance: float, tests: int) -> float:
+    """The z value that any of `tests` tests passes with at most this chance (Bonferroni)."""
+    return float(-ndtri(chance / max(tests, 1)))
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Hits and trials for each pair of a slice and a group that has rows."""
+
+    slice: np.ndarray
+    group: np.ndarray
+    hits: np.ndarray
+    trials: np.ndarray
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Hits out of trials, for each slice."""
+
+    hits: np.ndarray
+    trials: np.ndarray
+    cells: Cells | None = None
+
+    @property
+    def value(self) -> Floats:
+        return ratio(self.hits, self.trials)
+
+    @property
+    def elsewhere(self) -> Floats:
+        """The rate in all the other slices together."""
+        return ratio(self.hits.sum() - self.hits, self.trials.sum() - self.trials)
+
+    def opposite(self) -> "Rate":
+        """One minus the rate."""
+        cells = self.cells and replace(self.cells, hits=self.cells.trials - self.cells.hits)
+        return Rate(self.trials - self.hits, self.trials, cells)
+
+    def columns(self, name: str) -> dict[str, Floats]:
+        """The rate and its 95% Wilson interval, as `rate_columns` names them."""
+        worth = self._worth(0.025)
+        return rate_columns(name, self.hits * worth, self.trials * worth) | {name: self.value}
+
+    def bounds(self, tail: float) -> tuple[Floats, Floats]:
+        """Exact (Clopper-Pearson) bounds, each of which is wrong with a chance of `tail`."""
+        worth = self._worth(tail)
+        hits, others = self.hits * worth, (self.trials - self.hits) * worth
+        low = np.where(hits > 0, betaincinv(hits, others + 1, tail), 0)
+        return low, np.where(others > 0, betaincinv(hits + 1, others, 1 - tail), 1)
+
+    def z_over(self, limit: float | Floats) -> Floats:
+        """The evidence that each slice's rate is above `limit`. It is 0 if there is none."""
+        expected = self.trials * limit
+        hits = np.maximum(self.hits - 0.5, expected)  # half a hit less, because counts are whole
+        z = _root(_deviance(hits, self.trials, limit))
+        if (cells := self.cells) is None:
+            return z
+        excess = cells.hits - cells.trials * np.broadcast_to(limit, z.shape)[cells.slice]
+        return np.fmin(z, self._z_by_groups(self.hits - expected, self._sum(excess**2)))
+
+    def z_over_elsewhere(self) -> Floats:
+        """The evidence that each slice's rate is above that of the other slices together."""
+        total, all_trials = self.hits.sum(), self.trials.sum()
+        pooled, others = ratio(total, all_trials), all_trials - self.trials
+        hits = np.maximum(self.hits - 0.5, self.trials * pooled)
+        z = _root(_deviance(hits, self.trials, pooled) + _deviance(total - hits, others, pooled))
+        if (cells := self.cells) is None:
+            return z
+        # A group gives the excess of its cell, less the slice's share of its whole excess. So a
+        # week that is bad for every slice adds no noise.
+        excess = cells.hits - cells.trials * pooled
+        whole, share = np.bincount(cells.group, excess), ratio(self.trials, all_trials)
+        squares = (
+            self._sum(excess**2)
+            - 2 * share * self._sum(excess * whole[cells.group])
+            + share**2 * (whole**2).sum()
+        )
+        return np.fmin(z, self._z_by_groups(self.hits - self.trials * pooled, squares))
+
+    def _sum(self, values: ArrayLike) -> Floats:
+        assert self.cells is not None
+        return np.bincount(self.cells.slice, np.asarray(values, float), len(self.hits))
+
+    def _z_by_groups(self, total: Floats, squares: Floats) -> Floats:
+        """Student's t test that what the groups give is above 0, as a z value."""
+        assert self.cells is not None
+        groups = np.count_nonzero(np.bincount(self.cells.group))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = total / np.sqrt(np.maximum(groups * squares - total**2, 0) / (groups - 1))
+        return np.maximum(-ndtri(stdtr(groups - 1, -t)), 0)
+
+    def _worth(self, tail: float) -> Floats | float:
+        """How many independent trials one trial is worth (Korn and Graubard's method)."""
+        if (cells := self.cells) is None:
+            return 1.0
+        rate, groups = self.value, np.maximum(self._sum(cells.trials > 0), 2)
+        squares = self._sum((cells.hits - cells.trials * rate[cells.slice]) ** 2)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            worth = self.trials * rate * (1 - rate) / (squares * groups / (groups - 1))
+        few = stdtrit(np.maximum(self.trials, 2) - 1, tail) / stdtrit(groups - 1, tail)
+        return np.fmin(np.fmin(worth, 1) * few**2, 1)
+
+
+def _deviance(hits: Floats, trials: np.ndarray, rate: float | Floats) -> Floats:
+    hits = np.clip(hits, 0, trials)
+    return 2 * (rel_entr(hits, trials * rate) + rel_entr(trials - hits, trials * (1 - rate)))
+
+
+def _root(deviance: Floats) -> Floats:
+    return np.sqrt(np.fmax(deviance, 0))

@@ -5,17 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from labkit import metrics
-from labkit.audit.arrays import (
-    Flags,
-    Floats,
-    called,
-    check_costs,
-    flags,
-    groups_of,
-    labels_and_scores,
-    ratio,
-)
-from labkit.audit.rates import rate_columns
+from labkit.audit.arrays import called, check_costs
+from labkit.audit.partition import Outcomes, Partition
 from labkit.errors import InputError
 
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
@@ -28,41 +19,47 @@ def by_slice(
     threshold: float,
     miss_cost: float = 10,
     alarm_cost: float = 1,
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """A row for each value of `by`, in order. Missing values are a slice too, the last.
 
     Columns: `n`, `positives`, `misses`, `false_alarms`, `mean_score`, `flagged` (a share);
-    `positive_rate`, `precision` and `recall`, each with a 95% Wilson interval in `..._low` and
-    `..._high`; `roc_auc`, `lift`; `cost` and `cost_nobody`, per row; and a `note` that says why a
-    value is NaN.
+    `positive_rate`, `precision`, `recall`, `false_positive_rate` and `roc_auc`, each with a 95%
+    interval in `..._low` and `..._high`; `lift`; `cost`, `cost_nobody` and `cost_everybody`, per
+    row; and a `note` that says why a value is NaN.
+
+    The intervals are Wilson's. With `groups`, such as each row's week, they are widened by as much
+    as the rows of a group are alike.
     """
     check_costs(miss_cost, alarm_cost)
-    positive, values = labels_and_scores(y, scores)
-    group, names = groups_of(by, len(values))
-    outcome = 4 * group + 2 * positive + flags(values, threshold)
-    counts = np.bincount(outcome, minlength=4 * len(names)).reshape(-1, 4)
-    _, alarms, misses, caught = counts.T
-    n, positives, flagged = counts.sum(axis=1), misses + caught, alarms + caught
-    members = np.split(np.argsort(group, kind="stable"), n.cumsum()[:-1])
-    auc, lift = np.array([_ranking(positive[rows], values[rows]) for rows in members]).T
-    lacks = {"no positives": positives, "no negatives": n - positives, "nothing flagged": flagged}
+    return slice_table(Outcomes.of(y, scores, threshold, groups).by(by), miss_cost, alarm_cost)
+
+
+def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.DataFrame:
+    rows, positives, negatives = slices.rows, slices.positives, slices.negatives
+    _, alarms, misses, caught = slices.counts.T
+    n, flagged = positives + negatives, alarms + caught
+    members = np.split(slices.order, n.cumsum()[:-1])
+    lacks = {"no positives": positives, "no negatives": negatives, "nothing flagged": flagged}
+    rates = ("positive_rate", "precision", "recall", "false_positive_rate", "roc_auc")
     columns = {
         "n": n,
         "positives": positives,
         "misses": misses,
         "false_alarms": alarms,
-        "mean_score": np.bincount(group, values) / n,
+        "mean_score": np.bincount(slices.codes, rows.scores) / n,
         "flagged": flagged / n,
-        **rate_columns("positive_rate", positives, n),
-        **rate_columns("precision", caught, flagged),
-        **rate_columns("recall", caught, positives),
-        "roc_auc": auc,
-        "lift": lift,
+        **{k: v for name in rates for k, v in slices.rate(name).columns(name).items()},
+        "lift": [metrics.lift(rows.positive[each], rows.scores[each]) for each in members],
         "cost": (miss_cost * misses + alarm_cost * alarms) / n,
         "cost_nobody": miss_cost * positives / n,
+        "cost_everybody": alarm_cost * negatives / n,
         "note": ["; ".join(why for why in lacks if not lacks[why][i]) for i in range(len(n))],
     }
-    return pd.DataFrame(columns, index=names)
+    # Programs may read the columns by position, so the newer ones come last.
+    table = pd.DataFrame(columns, index=slices.names)
+    last = table.filter(regex="^(false_positive_rate|roc_auc_|cost_everybody)").columns
+    return table[[*table.columns.drop(last), *last]]
 
 
 def by_period(
@@ -89,10 +86,3 @@ def by_period(
 
 def slice_name(value: object) -> str:
     return "(missing)" if pd.isna(value) is True else str(value)
-
-
-def _ranking(positive: Flags, values: Floats) -> tuple[float, float]:
-    """ROC AUC and lift."""
-    hits, others = np.sort(values[positive]), np.sort(values[~positive])
-    below = others.searchsorted(hits, "left").sum() + others.searchsorted(hits, "right").sum()
-    return float(ratio(below / 2, len(hits) * len(others))), metrics.lift(positive, values)

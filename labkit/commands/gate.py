@@ -43,6 +43,9 @@ def run(args: argparse.Namespace) -> int:
         shown = shown.rename_axis(columns=table.index.name)
         print(shown.to_string(float_format="{:.3f}".format, na_rep="undefined"), end="\n\n")
     settings = {**vars(rules), "threshold": 0.5 if rules.threshold is None else rules.threshold}
-    print("Rules:", ", ".join(f"{name} {value:.10g}" for name, value in settings.items()))
+    print(
+        "Rules:",
+        ", ".join(f"{name} {value:.10g}" for name, value in settings.items() if value is not None),
+    )
     print(verdict)
     return 0 if verdict.passed else 1

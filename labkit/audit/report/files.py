@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from labkit import card
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.report.model_card import model_card
 from labkit.audit.report.record import as_json
+from labkit.card import save
 
 
-def write_report(evaluation: Evaluation, folder: str | Path) -> list[Path]:
+def write_report(evaluation: Evaluation, folder: str | Path, card: bool = True) -> list[Path]:
     """Write `report.html`, `report.json` and the card, and return their paths in that order.
 
     An edited `MODEL_CARD.md` is kept, and the new card is written beside it.
@@ -20,5 +20,5 @@ def write_report(evaluation: Evaluation, folder: str | Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
-    saved = card.save(folder / "MODEL_CARD.md", model_card(evaluation))
-    return [*(folder / name for name in texts), saved]
+    cards = [save(folder / "MODEL_CARD.md", model_card(evaluation))] if card else []
+    return [*(folder / name for name in texts), *cards]

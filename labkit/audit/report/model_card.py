@@ -10,6 +10,7 @@ from labkit.audit.slices import slice_name
 
 
 def model_card(evaluation: Evaluation) -> str:
+    """The card as Markdown, with the figures filled in and the other rows left to do."""
     rows, parts, found = evaluation.rows, evaluation.parts, findings(evaluation)
 
     def about(*topics: str) -> list[str]:

@@ -6,29 +6,7 @@ import pandas as pd
 
 from labkit.audit.bootstrap import Resampled
 from labkit.audit.evaluation import Decision, Evaluation, Part
-
-
-def percent(rate: float) -> str:
-    if math.isnan(rate):
-        return "undefined"
-    return f"{100 * rate:.2g}%" if 0 < rate < 0.001 else f"{rate:.1%}"
-
-
-def amount(value: float) -> str:
-    """A cost or a score, whatever its scale."""
-    if math.isnan(value):
-        return "undefined"
-    if 0 < abs(value) < 0.01:
-        return f"{value:.3g}"
-    return f"{value:,.3f}" if abs(value) < 100 else f"{value:,.1f}"
-
-
-def multiple(value: float) -> str:
-    return "undefined" if math.isnan(value) else f"{value:.2f}"
-
-
-def count(n: int, thing: str) -> str:
-    return f"{n:,} {thing}" + ("" if n == 1 else "es" if thing.endswith("s") else "s")
+from labkit.audit.report.numbers import amount, count, multiple, percent  # noqa
 
 
 def size(row: pd.Series) -> str:

@@ -1,0 +1,92 @@
+"""The gate's rules, and the TOML file that holds them."""
+
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labkit.errors import InputError
+from labkit.text import decode
+
+FILE_OPTIONS = ("split", "time", "group", "baseline", "positive")
+"""The options of `labkit gate` that a config may hold, under `[file]`."""
+_ANY, _FROM_0 = (-np.inf, np.inf), (0, np.inf)
+_LIMITS = {"threshold": _ANY, "baseline_threshold": _ANY, "confidence": (0.5, 0.9999)}
+_LIMITS |= dict.fromkeys(["min_n", "min_positives", "miss_cost", "alarm_cost"], _FROM_0)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What every slice must meet. A `min_` of 0, or a `max_` of 1, turns that rule off."""
+
+    threshold: float | None = None
+    """Flag at this score and above. None means 0.5, and needs scores in 0..1."""
+    min_auc: float = 0.70
+    min_recall: float = 0.75
+    min_precision: float = 0.0
+    max_gap: float = 0.10
+    """The most by which recall may differ between two slices of one column."""
+    min_n: int = 200
+    min_positives: int = 0
+    max_false_positive_rate: float = 1.0
+    max_false_positive_gap: float = 1.0
+    must_pay: bool = False
+    """Over all rows, the decision must cost less than the cheapest alternative."""
+    miss_cost: float = 10
+    alarm_cost: float = 1
+    baseline_threshold: float | None = None
+    """Where a baseline flags. None means its cheapest threshold on the rows that are judged."""
+    confidence: float | None = None
+    """With a value such as 0.95, a rule blocks only if chance cannot explain the breach."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.must_pay, bool | np.bool_):
+            raise InputError(f"must_pay must be true or false, not {self.must_pay!r}.")
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if name == "must_pay" or (value is None and field.default is None):
+                continue
+            if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+                raise InputError(f"{name} must be a number, without quotes, not {value!r}.")
+            low, high = _LIMITS.get(name, (0, 1))
+            if not low <= value <= high:
+                raise InputError(f"{name} must be from {low} to {high}, not {value}.")
+
+    @classmethod
+    def from_toml(cls, path: str | Path) -> "Rules":
+        """Rules from a file of lines such as `min_auc = 0.8`, bare or under `[gate]`."""
+        return read_config(path)[0]
+
+
+def read_config(path: str | Path) -> tuple[Rules, dict[str, str]]:
+    """A config's rules, and what it says about the file of predictions."""
+    try:
+        settings = tomllib.loads(decode(Path(path).read_bytes(), name=str(path)).text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    gate, file = (
+        settings.pop(name) if isinstance(settings.get(name), dict) else {}
+        for name in ("gate", "file")
+    )
+    known = [field.name for field in fields(Rules)]
+    rules = _known(path, [*settings.items(), *gate.items()], known, "the rules")
+    if not rules:
+        raise InputError(f"{path} sets no rule. The rules are: {', '.join(known)}.")
+    options = _known(path, list(file.items()), list(FILE_OPTIONS), "the keys under [file]")
+    return Rules(**rules), {name: str(value) for name, value in options.items()}
+
+
+def _known(
+    path: str | Path, settings: list[tuple[str, Any]], known: list[str], what: str
+) -> dict[str, Any]:
+    given = {}
+    for written, value in settings:
+        name = written.lower().replace("-", "_")
+        if name not in known:
+            raise InputError(f"{path} sets {written!r}, but {what} are: {', '.join(known)}.")
+        if name in given:
+            raise InputError(f"{path} sets {name} twice.")
+        given[name] = value
+    return given
