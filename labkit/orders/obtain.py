@@ -74,7 +74,7 @@ def if_needed() -> None:
 
 
 def _report() -> None:
-    orders = store.load()
+    orders = store.load(student="")
     count = len(orders.train) + len(orders.valid) + len(orders.test)
     print(f"{count:,} real orders are ready in {store.folder()}\n{orders.source}")
 

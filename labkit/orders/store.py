@@ -34,11 +34,11 @@ def folder() -> Path:
 def load(student: personal.StudentId = None) -> Orders:
     """The real orders if `labkit data` has prepared them, else simulated ones.
 
-    With a student's id, validation and test are that student's own 80% sample.
+    With a student's id, here or in `personal.use`, validation and test are their own 80% sample.
     It prints nothing, writes nothing and never uses the network. `simulated` says which you got.
     """
     simulated = simulated_chosen() or not (folder() / PREPARED).exists()
-    return split(simulate() if simulated else _real(), simulated, student)
+    return split(simulate() if simulated else _real(), simulated, personal.whose(student))
 
 
 def with_sellers(orders: Orders) -> Orders:

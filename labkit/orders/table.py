@@ -83,14 +83,14 @@ def labelled(facts: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(["purchased_at", "order_id"], ignore_index=True)
 
 
-def split(table: pd.DataFrame, simulated: bool, student: personal.StudentId = None) -> Orders:
+def split(table: pd.DataFrame, simulated: bool, student: str = "") -> Orders:
     """Cut the finished table at the `EDGES`. Train stays whole, so everyone has the same model."""
     train, valid, test = (
         table[table["purchased_at"].between(start, end, inclusive="left")].reset_index(drop=True)
         for start, end in zip(EDGES[:-1], EDGES[1:], strict=True)
     )
     valid, test = personal.sample(valid, student), personal.sample(test, student)
-    return Orders(train, valid, test, simulated, personal.plain_id(student))
+    return Orders(train, valid, test, simulated, student)
 
 
 def distance_km(a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:

@@ -40,7 +40,19 @@ def test_no_id_gives_everything(nobody):
 def test_orders_keep_train_whole_and_say_whose_they_are(simulated_orders):
     mine = orders.load(" Sample01")
     assert mine.train.equals(simulated_orders.train)
-    assert mine.source == f"{simulated_orders.source}; 80% sample for sample01"
+    assert mine.source == f"{simulated_orders.source}; personal 80% sample"
     for part, whole in (mine.valid, simulated_orders.valid), (mine.test, simulated_orders.test):
         assert len(part) == len(whole) * 4 // 5
         assert part.equals(whole[whole.order_id.isin(part.order_id)].reset_index(drop=True))
+
+
+def test_the_id_in_use_serves_until_another_is_given(monkeypatch, capsys):
+    monkeypatch.setattr(personal, "_in_use", "")
+    personal.use("Sample01 ")
+    assert rows_of(None) == rows_of("sample01") != rows_of("sample02")
+    assert len(rows_of("")) == 20
+    mine = orders.load()
+    personal.use("")
+    assert len(rows_of(None)) == 20
+    assert mine.student == "sample01" and "personal" in mine.source
+    assert [line[:9] for line in capsys.readouterr().out.splitlines()] == ["Your id i", "No id yet"]
