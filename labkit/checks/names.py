@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import tokenize
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
@@ -52,3 +53,11 @@ def unused_arguments(function: object) -> list[str]:
             # From Python 3.13 one instruction may load two names.
             loaded.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
     return [name for name in inspect.signature(function).parameters if name not in loaded]
+
+
+def source(function: object) -> str:
+    """The text of a function, or nothing if Python has not kept it."""
+    try:
+        return inspect.getsource(function)  # type: ignore[arg-type]
+    except (OSError, TypeError, SyntaxError, ValueError, tokenize.TokenError):
+        return ""
