@@ -3,6 +3,7 @@
 They are recognised by their text, because some editors drop a cell's metadata.
 """
 
+import hashlib
 import re
 from string import Formatter
 
@@ -59,6 +60,11 @@ def _pattern(template: str) -> str:
 
 _PATTERNS = [(name, re.compile(_pattern(text))) for name, text in TEMPLATES.items()]
 _PATTERNS.append((HINT, re.compile(_FIRST_HINT)))
+
+
+def id_from(source: str) -> str:
+    """The id of a cell that has no name. Editing one cell of a lab thus moves no other id."""
+    return hashlib.sha256(source.encode(errors="replace")).hexdigest()[:8]
 
 
 def role(source: str) -> str:

@@ -9,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from labkit.plots import stamp
+from labkit.work import editor
 
 
 def viewer(source: str) -> Callable[..., None]:
     """A `show` function for one dataset. It rounds what it displays, never the data."""
+    editor.watch()  # every notebook starts by asking for a viewer
 
     def show(*things: object) -> None:
         for thing in things:

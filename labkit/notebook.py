@@ -1,5 +1,6 @@
 """Run a notebook from the top in a new kernel of this Python."""
 
+import os
 from pathlib import Path
 
 import nbformat
@@ -10,6 +11,9 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from labkit.errors import InputError
+
+UNATTENDED = "LABKIT_UNATTENDED"
+"""Set in the kernels that are started here. The hand-in cell then starts no run of its own."""
 
 
 def read(path: Path) -> NotebookNode:
@@ -30,6 +34,11 @@ def run(path: Path, seconds_per_cell: int = 120, then: NotebookNode | None = Non
     notebook = read(path)
     if then is not None:
         notebook.cells.append(then)
+    return execute(notebook, path, seconds_per_cell)
+
+
+def execute(notebook: NotebookNode, path: Path, seconds_per_cell: int) -> NotebookNode:
+    """Give a notebook new outputs, by running it as if it were saved at `path`."""
     # With no folders to search, "python3" is this interpreter, whatever kernels are installed.
     kernel = AsyncKernelManager(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
@@ -45,7 +54,7 @@ def run(path: Path, seconds_per_cell: int = 120, then: NotebookNode | None = Non
         resources={"metadata": {"path": str(path.resolve().parent)}},
     )
     try:
-        client.execute(cleanup_kc=True)
+        client.execute(cleanup_kc=True, env={**os.environ, UNATTENDED: "1"})
     except DeadKernelError as error:
         raise InputError(
             f"Python stopped part-way through {path.name}. Look for `exit()`, or for a cell "

@@ -8,18 +8,20 @@ from autograder.checks.compiling import visible_checks
 from autograder.course.labs import labs
 from autograder.course.masters import for_students
 from labkit.checks.exercises import VISIBLE
+from labkit.work import editions
 
 
 def generated() -> dict[Path, str]:
     """The text that each generated file should have."""
-    files = {}
+    files, released = {}, {}
     for lab in labs().values():
         solved = lab.solved()
         files[lab.solved_path] = nbformat.writes(solved) + "\n"
-        files[lab.student_path] = nbformat.writes(for_students(solved)) + "\n"
+        released[lab.name] = editions.stamped(for_students(solved))
+        files[lab.student_path] = nbformat.writes(released[lab.name]) + "\n"
         if lab.exercises:
             files[VISIBLE / f"{lab.name}.jsonl"] = visible_checks(lab.name)
-    return files
+    return files | {editions.RECORD: editions.record(released)}
 
 
 def stale() -> dict[Path, str]:

@@ -1,6 +1,5 @@
 """The labs, read from their one source each: `solutions/<lab>.py`."""
 
-import hashlib
 import os
 import re
 from collections import Counter
@@ -81,9 +80,7 @@ class Lab:
         notebook.cells.append(generated(cells.HAND_IN, lab=self.name))
         seen: Counter[str] = Counter()
         for cell in notebook.cells:
-            # An id comes from the cell's own name or text, so editing one cell moves no other id.
-            digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
-            name = cell.metadata.get("nbgrader", {}).get("grade_id", digest)
+            name = cell.metadata.get("nbgrader", {}).get("grade_id", cells.id_from(cell.source))
             cell.id = f"{name}-{seen[name]}" if seen[name] else name
             seen[name] += 1
         return notebook

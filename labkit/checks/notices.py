@@ -9,7 +9,13 @@ from typing import Any
 MIME = "application/vnd.labkit.notice+json"
 """The same notice as data, for `labkit check` and the grader."""
 
-COLOURS = {"passed": "#009E73", "partial": "#E69F00", "failed": "#D55E00", "hint": "#56B4E9"}
+COLOURS = {
+    **dict.fromkeys(("passed", "finished"), "#009E73"),
+    **dict.fromkeys(("partial", "unfinished"), "#E69F00"),
+    **dict.fromkeys(("failed", "unsaved"), "#D55E00"),
+    "hint": "#56B4E9",
+}
+"""By kind. The hand-in cell has kinds of its own, so that it never passes for a check."""
 
 
 @dataclass(frozen=True)
@@ -59,4 +65,7 @@ def _paragraph(text: str) -> str:
     if text.startswith("    "):
         style = "margin:.5em 0 0 1.5em;background:none;white-space:pre;overflow-x:auto"
         return f'<pre style="{style}">{html.escape(textwrap.dedent(text))}</pre>'
+    if text.startswith("- "):
+        items = "".join(f"<li>{_inline(item)}</li>" for item in text[2:].split("\n- "))
+        return f'<ul style="margin:.25em 0 0">{items}</ul>'
     return f'<p style="margin:.5em 0 0">{_inline(text)}</p>'

@@ -77,7 +77,8 @@ class Tutor:
         table = "\n".join(f"{WORDS[outcome]:14} {name}" for name, outcome in outcomes.items())
         done = sum(outcome == PASSED for outcome in outcomes.values())
         title = f"{done} of {len(outcomes)} exercises pass"
-        display(Notice(PASSED if done == len(outcomes) else "hint", title, wording.block(table)))
+        body = f"{wording.block(table)}\n\nThis count leaves out your written answers."
+        display(Notice("hint", title, body))
 
     def verdict(self, name: str) -> Diagnosis:
         """The result of a check, as data."""

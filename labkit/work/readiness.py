@@ -1,0 +1,168 @@
+"""Run a saved notebook from the top, and say what is still open in it."""
+
+import copy
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbformat import NotebookNode, v4
+
+from labkit import card, cells
+from labkit import notebook as notebooks
+from labkit.checks.diagnosis import PASSED
+from labkit.checks.notices import MIME
+from labkit.work.editions import answer_name
+from labkit.work.pairing import Pairing, with_course
+
+# The grader goes by each function's last definition, so they are all checked again at the end.
+CHECK_ALL = """\
+if "tutor" in globals():
+    for _name in tutor.exercises:
+        tutor.check(_name)"""
+
+
+@dataclass(frozen=True)
+class Check:
+    passed: bool
+    title: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Readiness:
+    checks: list[Check]
+    errors: list[str]
+    questions: int
+    unanswered: list[str]
+    """Where each open question is, by the notebook's own headings."""
+    student_id: str | None
+    """None if the lab asks for none."""
+    card: str
+    """What became of the model card, if the lab has one."""
+    newer: bool
+
+    @property
+    def code_works(self) -> bool:
+        return not self.errors and all(check.passed for check in self.checks)
+
+    @property
+    def finished(self) -> bool:
+        return self.code_works and not self.unanswered and self.student_id != ""
+
+    def paragraphs(self) -> Iterator[str]:
+        passed = sum(check.passed for check in self.checks)
+        count = f"{passed} of {len(self.checks)} exercises pass. " if self.checks else ""
+        stopped = f"{len(self.errors)} cell{'s' * (len(self.errors) > 1)} stopped with an error."
+        yield count + (stopped if self.errors else "Every cell ran.")
+        yield from _listed([check.title for check in self.checks if not check.passed] + self.errors)
+        if self.unanswered:
+            yield f"Written answers still to do: {len(self.unanswered)} of {self.questions}."
+            yield from _listed(self.unanswered)
+        elif self.questions:
+            yield "Every question has a written answer. A person will mark those."
+        if self.student_id == "":
+            yield "Your student id is missing. Type it in the cell at the top, and run all cells."
+        elif self.student_id:
+            yield f"The student id in this notebook is `{self.student_id}`."
+        if self.card:
+            yield self.card
+        if self.newer:
+            yield "The course has newer text for this lab. `labkit update` adds it to your work."
+
+    def __str__(self) -> str:
+        checks = [
+            f"{check.title}\n{textwrap.indent(check.message, '    ')}\n"
+            if check.message and not check.passed
+            else check.title
+            for check in self.checks
+        ]
+        verdict = "Ready to hand in." if self.finished else "Not finished yet."
+        return "\n".join([*checks, "", *self.paragraphs(), "", verdict]).strip()
+
+
+def assess(notebook: NotebookNode, path: Path, seconds_per_cell: int = 120) -> Readiness:
+    """Run the notebook as if it were saved at `path`, and make its model card."""
+    paired = with_course(notebook)
+    pairing = paired or Pairing(notebook, notebook, "")
+    ran = copy.deepcopy(notebook)
+    ran.cells.append(v4.new_code_cell(CHECK_ALL))
+    notebooks.execute(ran, path, seconds_per_cell)
+    questions = [
+        place
+        for place, cell in enumerate(pairing.ours.cells)
+        if answer_name(cell) and cell.cell_type == "markdown"
+    ]
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    asks_id = any(cells.role(c.source) == cells.ID for c in (*notebook.cells, *pairing.ours.cells))
+    return Readiness(
+        checks=[_check(data) for data in _notices(ran.cells[-1:])],
+        errors=[
+            _error(cell, output, seconds_per_cell)
+            for cell in ran.cells
+            for output in cell.get("outputs", [])
+            if output.output_type == "error"
+        ],
+        questions=len(questions),
+        unanswered=[line for place in questions if (line := _still_to_do(pairing, place))],
+        student_id=cells.student_id(code) if asks_id else None,
+        card=_make_card(ran, path, [_rows(pairing, place) for place in questions]),
+        newer=bool(paired and paired.newer()),
+    )
+
+
+def _listed(items: list[str]) -> list[str]:
+    return ["\n".join(f"- {item}" for item in items)] if items else []
+
+
+def _notices(ran: list[NotebookNode]) -> list[NotebookNode]:
+    shown = (output.get("data", {}) for cell in ran for output in cell.get("outputs", []))
+    return [data for data in shown if MIME in data]
+
+
+def _check(data: NotebookNode) -> Check:
+    title, _, message = data["text/plain"].partition("\n\n")
+    return Check(data[MIME]["kind"] == PASSED, title, message)
+
+
+def _rows(pairing: Pairing, place: int) -> dict[str, str]:
+    """The rows of the card that a question asks for or gets, each with what the student wrote."""
+    asked, answer = pairing.ours.cells[place].source, pairing.cell_at(place)
+    wanted = {row: "" for row in card.ROWS if card.prompt(row) in asked}
+    if not wanted or answer is None:
+        return wanted
+    return wanted | card.rows_in(answer.source.replace(cells.NO_ANSWER, ""))
+
+
+def _still_to_do(pairing: Pairing, place: int) -> str:
+    answer, section = pairing.cell_at(place), pairing.section(place)
+    if answer is None:
+        return f"{section} (the answer's cell is missing: add a Markdown cell under the question)"
+    if not cells.written(answer.source):
+        return section
+    if empty := [row for row, text in _rows(pairing, place).items() if not text]:
+        return f"{section} (no text under {', '.join(f'`**{row}.**`' for row in empty)})"
+    return ""
+
+
+def _make_card(ran: NotebookNode, path: Path, answers: list[dict[str, str]]) -> str:
+    drafts = [data[MIME] for data in _notices(ran.cells) if data[MIME]["kind"] == "card"]
+    if not drafts:
+        return ""
+    draft = card.Draft(drafts[-1]["path"], drafts[-1]["text"])
+    if draft.save(path.parent, {row: text for rows in answers for row, text in rows.items()}):
+        return f"Your model card, `{draft.path}`, was made from this notebook. It is yours to keep."
+    return (
+        f"You edited `{draft.path}` by hand, so it was left as it is. Your marker reads the rows "
+        "in this notebook: copy your text to them. Delete that file to have it made from them."
+    )
+
+
+def _error(cell: NotebookNode, output: NotebookNode, seconds: int) -> str:
+    start = cell.source.strip().split("\n")[0][:60]
+    what = f"stopped with {output.ename}: {' '.join(output.evalue.split())[:200]}"
+    if output.ename == "KeyboardInterrupt":
+        what = f"was still running after {seconds} seconds. Is there an endless loop?"
+    elif output.ename == "NameError":
+        what += ". If it worked before, the name came from a cell that is gone or further down."
+    return f"The cell that starts `{start}` {what}"
