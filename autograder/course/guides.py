@@ -41,7 +41,7 @@ class Guide:
 def guides(lab: str) -> dict[str, Guide]:
     """The guide to each of a lab's questions, in order. A question is asked in the cell above."""
     return {
-        name: read(lab, name, labs()[lab].questions[name], above.source, cell.source)
+        name: read(lab, name, labs()[lab].questions[name], _asked(above.source), cell.source)
         for above, cell in pairwise(labs()[lab].source.cells)
         if (name := cell.metadata.get("question"))
     }
@@ -60,3 +60,8 @@ def read(lab: str, name: str, points: float, question: str, cell: str) -> Guide:
         )
     note = CRITERION.sub("", guide).strip()
     return Guide(lab, name, points, question, model_answer.strip(), note, criteria)
+
+
+def _asked(cell: str) -> str:
+    """From the last paragraph that starts in bold, as `**What do you conclude?**` does."""
+    return cell[cell.rfind("\n\n**") + 1 :].strip()

@@ -6,7 +6,9 @@ All of it is read from the notebook that formgrader shows, so the two cannot dis
 import hashlib
 import json
 import re
+import textwrap
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import nh3
@@ -14,16 +16,15 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from autograder.course.labs import labs
-from autograder.course.masters import master
-from autograder.results.records import Record, Results
+from autograder.results.records import KeptFile, Record, Results
 
 NO_RESPONSE = "YOUR ANSWER HERE"
+FEW_WORDS = 12
+SHOWN_OR_RUN = re.compile(r"\.(md|py|ipynb)$|timestamp\.txt$", re.IGNORECASE)
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _MARKDOWN.disable(["link", "autolink", "reference"])  # an address stays in view, as text
-
-Cell = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,38 +43,63 @@ class Answer:
     outputs: tuple[Output, ...]
     """What the student's notebook showed between the question before and this one."""
     elsewhere: tuple[str, ...]
-    """Markdown that the student added in the same part of the notebook, or handed in beside it."""
+    """Markdown from outside the answer's cell that may be the answer, or a part of it."""
+    files: tuple[KeptFile, ...]
+    """Other files that were handed in, if the answer is so short that it may be in one of them."""
 
     @property
-    def fingerprint(self) -> str:
-        """Changes when what there is to mark changes."""
-        words = " ".join([self.text, *self.elsewhere]).split()
-        return "v" + hashlib.sha256(" ".join(words).encode()).hexdigest()[:8]
+    def version(self) -> str:
+        """Changes with what there is to mark. It starts with a letter, for spreadsheets' sake."""
+        parts = " ".join([self.text, *self.elsewhere, *(file.digest for file in self.files)])
+        return "v" + hashlib.sha256(" ".join(parts.split()).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    """nbgrader's id, for the cell of an exercise, a check or a question."""
+    is_code: bool
+    source: str
+    added: str
+    """The student's own text, if this is not a question's cell."""
+    is_file: bool
+    """Whether it stands for a Markdown file that was handed in, such as a model card."""
+    outputs: tuple[Output, ...]
 
 
 def cells_of(results: Results, record: Record) -> list[Cell]:
     """The cells of the graded notebook. There are none if nothing could be graded."""
-    path = results.course / "autograded" / record.key / record.lab / f"{record.lab}.ipynb"
+    path = results.filed(record)
     if record.marks is None or record.lab not in labs() or not path.exists():
         return []
-    cells = json.loads(path.read_bytes())["cells"]
-    # Formgrader's copy has a word joiner after each `<`, and `rendered` needs none.
-    return [{**cell, "source": "".join(cell["source"]).replace("<\u2060", "<")} for cell in cells]
+    return [_cell(saved) for saved in json.loads(path.read_bytes())["cells"]]
 
 
 def answers(results: Results, record: Record) -> dict[str, Answer]:
     """The answer to each question of the record's lab."""
-    found: dict[str, Answer] = {}
-    outputs: list[Output] = []
-    for cell in cells_of(results, record):
-        name = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        if name in master(record.lab).lab.questions:
-            found[name] = Answer(
-                cell["source"].replace(NO_RESPONSE, "").strip(), tuple(outputs), ()
-            )
-            outputs = []
-        elif not name:
-            outputs += map(_output, cell.get("outputs", ()))
+    return answers_in(cells_of(results, record), record)
+
+
+def answers_in(cells: list[Cell], record: Record) -> dict[str, Answer]:
+    places = [i for i, cell in enumerate(cells) if cell.name in labs()[record.lab].questions]
+    stray = {i: _as_markdown(c) for i, c in enumerate(cells) if c.added and i not in places}
+    files = tuple(file for file in record.files if not SHOWN_OR_RUN.search(file.name))
+    found = {}
+    for start, place in pairwise([-1, *places]):
+        text = cells[place].source.replace(NO_RESPONSE, "").strip()
+        end = place + 1
+        while end in stray and not cells[end].is_code:  # an answer may go on in a new cell
+            end += 1
+        near = [i for i in stray if start < i < end and not cells[i].is_code]
+        if place == places[-1]:  # a lab ends with its model card
+            near += [i for i in stray if cells[i].is_file]
+        # A blank answer, or one like "See my PDF", may stand for anything else that they wrote.
+        is_short = len(text.split()) < FEW_WORDS
+        shown = dict.fromkeys([*near, *stray] if is_short else near)
+        outputs = (o for cell in cells[start + 1 : end] if not cell.name for o in cell.outputs)
+        found[cells[place].name] = Answer(
+            text, tuple(outputs), tuple(stray[i] for i in shown), files if is_short else ()
+        )
     return found
 
 
@@ -86,6 +112,23 @@ def rendered(markdown: str) -> Markup:
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
     return None if name == "src" and not PICTURE.fullmatch(value) else value
+
+
+def _cell(saved: dict[str, Any]) -> Cell:
+    def plain(text: str | list[str]) -> str:
+        return "".join(text).replace("<\u2060", "<")  # formgrader's guard against HTML
+
+    metadata, source = saved["metadata"], plain(saved["source"])
+    is_code, is_file = saved["cell_type"] == "code", saved["id"].startswith("file-")
+    is_theirs = is_file or not is_code and saved["id"].startswith("added-")
+    added = source if is_theirs else plain(metadata.get("labkit", {}).get("added", ""))
+    name = metadata.get("nbgrader", {}).get("grade_id", "")
+    outputs = tuple(map(_output, saved.get("outputs", ())))
+    return Cell(name, is_code, source, added.strip(), is_file, outputs)
+
+
+def _as_markdown(cell: Cell) -> str:
+    return textwrap.indent(cell.added, "    ") if cell.is_code else cell.added
 
 
 def _output(output: dict[str, Any]) -> Output:

@@ -1,40 +1,60 @@
 """Work that is like a classmate's or like ours. A person judges it, and it changes no mark."""
 
+import contextlib
+import dataclasses
+import hashlib
+import json
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
-from autograder.results.answers import answers
-from autograder.results.records import Record, Results
+from autograder.course.labs import labs
+from autograder.course.masters import releases
+from autograder.results.records import Record, Results, write
+from autograder.results.similar import work
+from autograder.results.similar.comparing import Likeness, compare
+from autograder.results.similar.passages import Passage
 
-
-@dataclass(frozen=True)
-class Passage:
-    where: str
-    theirs: str
-    other: str
-
-
-@dataclass(frozen=True)
-class Likeness:
-    student: str
-    key: str
-    lab: str
-    like: str
-    like_key: str
-    """Empty if the work is like ours, and not like a classmate's."""
-    evidence: str
-    passages: tuple[Passage, ...]
+__all__ = ["Likeness", "Passage", "likenesses"]
 
 
-def likenesses(results: Results) -> list[Likeness]:
-    first: dict[str, list[Record]] = defaultdict(list)
-    found = []
-    for record in results:
-        written = {name: a.text for name, a in answers(results, record).items() if a.text}
-        if written:
-            passages = tuple(Passage(name, text, text) for name, text in written.items())
-            for other in first[record.digest][:1]:
-                who = record.student.label, record.key, record.lab, other.student.label, other.key
-                found.append(Likeness(*who, "the notebooks are identical", passages))
-            first[record.digest].append(record)
+def likenesses(
+    results: Results,
+    records: Iterable[Record] | None = None,
+    together: Callable[[str, str, str], bool] = lambda key, other, lab: False,
+) -> list[Likeness]:
+    """Among these records, or all of them, but for students who worked `together` on a lab."""
+    by_lab = defaultdict(list)
+    for record in results if records is None else records:
+        if record.marks is not None and record.lab in labs() and results.filed(record).exists():
+            by_lab[record.lab].append(record)
+    return [
+        found
+        for lab in sorted(by_lab)
+        for found in _remembered(results, by_lab[lab])
+        if not (found.like_key and together(found.key, found.like_key, lab))
+    ]
+
+
+def _remembered(results: Results, records: list[Record]) -> list[Likeness]:
+    """A lab is compared again only when something that the comparison reads has changed."""
+    path, basis = results.records / f".similar-{records[0].lab}.json", _basis(results, records)
+    with contextlib.suppress(OSError, ValueError):
+        saved_basis, rows = json.loads(path.read_bytes())
+        if saved_basis == basis:
+            return [Likeness(*row[:-1], tuple(Passage(*p) for p in row[-1])) for row in rows]
+    found = list(compare(results, records))
+    write(path, json.dumps([basis, [dataclasses.astuple(each) for each in found]]).encode())
     return found
+
+
+def _basis(results: Results, records: list[Record]) -> str:
+    lab = records[0].lab
+    files = [*sorted(Path(__file__).parent.glob("*.py")), *work.worked_cards()]
+    files += [*work.lesson_pages(lab), *map(results.filed, records)]
+    parts = (
+        [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)],
+        [(record.student.label, record.digest, record.sample_id) for record in records],
+        [cell.source for master in releases(lab) for cell in master.solved.cells],
+    )
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

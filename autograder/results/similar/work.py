@@ -1,0 +1,91 @@
+"""What is compared: a student's own words and functions, and ours."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.labs import SOLUTIONS, labs
+from autograder.course.masters import grade_id, releases
+from autograder.results.answers import NO_RESPONSE, PICTURE, Cell
+from autograder.results.similar import passages
+from autograder.results.similar.functions import Function, functions
+from labkit import card, course
+
+MOST_CHARACTERS = 50_000
+# In a card that labkit wrote, only these rows are the student's, and not the bullets in the last two.
+WRITTEN_ROWS = ("Intended use", "Not for", "Where it fails", "Before using it")
+CARD_ROW = re.compile(rf"^## ({'|'.join(card.ROWS)})\s*$(.*?)(?=^#+ |\Z)", re.MULTILINE | re.DOTALL)
+BULLET = re.compile(r"^- .*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Work:
+    texts: dict[str, str]
+    functions: dict[str, Function]
+
+    @property
+    def digest(self) -> str:
+        """The same for two notebooks with the same answers. Empty if that could be chance."""
+        words = sum(len(text.split()) for text in self.texts.values())
+        tokens = sum(function.size for function in self.functions.values())
+        if words < 2 * passages.SHORTEST and tokens < 300:
+            return ""
+        parts = [*self.texts.values(), *(function.source for function in self.functions.values())]
+        return hashlib.sha256("".join(" ".join(parts).split()).encode()).hexdigest()
+
+
+def of_student(cells: list[Cell], lab: str) -> Work:
+    questions = labs()[lab].questions
+    texts = {cell.name: cell.source for cell in cells if cell.name in questions}
+    stray = [cell for cell in cells if cell.name not in questions and not cell.is_code]
+    texts["other cells"] = "\n\n".join(cell.added for cell in stray if not cell.is_file)
+    texts["other files"] = "\n\n".join(cell.added for cell in stray if cell.is_file)
+    written = {place: own for place, text in texts.items() if (own := _written(text))}
+    code = (cell.source for cell in cells if cell.is_code)
+    return Work(written, functions(code, labs()[lab].exercises))
+
+
+def solutions(lab: str) -> list[Work]:
+    """The solved notebook of each release, with the worked model cards."""
+    cards = {path.name: _written(path.read_text("utf-8")) for path in worked_cards()}
+    return [
+        Work(
+            {
+                grade_id(c): c.source
+                for c in master.solved.cells
+                if grade_id(c) in master.lab.questions
+            }
+            | cards,
+            functions((cell.source for cell in master.solved.cells), master.lab.exercises),
+        )
+        for master in releases(lab)
+    ]
+
+
+def lesson(lab: str) -> Work:
+    return Work({path.name: path.read_text("utf-8") for path in lesson_pages(lab)}, {})
+
+
+def given_phrases(lab: str) -> set[int]:
+    """Of the text that every student's notebook and model card start with."""
+    texts = [cell.source for master in releases(lab) for cell in master.released.cells]
+    return {p for text in [*texts, card.render("", {})] for p in passages.phrases(text)}
+
+
+def worked_cards() -> list[Path]:
+    return sorted(SOLUTIONS.glob("MODEL_CARD*.md"))
+
+
+def lesson_pages(lab: str) -> list[Path]:
+    return sorted((course.ROOT / labs()[lab].week).glob("README.md"))
+
+
+def _written(text: str) -> str:
+    def row(match: re.Match[str]) -> str:
+        if match[1] in WRITTEN_ROWS[:2]:
+            return match[2]
+        return BULLET.sub("", match[2]) if match[1] in WRITTEN_ROWS else ""
+
+    words = PICTURE.sub("", text).replace(NO_RESPONSE, "")[:MOST_CHARACTERS]
+    return CARD_ROW.sub(row, words).strip()
