@@ -40,11 +40,13 @@ class Guide:
 @cache
 def guides(lab: str) -> dict[str, Guide]:
     """The guide to each of a lab's questions, in order. A question is asked in the cell above."""
-    return {
-        name: read(lab, name, labs()[lab].questions[name], _asked(above.source), cell.source)
-        for above, cell in pairwise(labs()[lab].source.cells)
-        if (name := cell.metadata.get("question"))
-    }
+    source, found = labs()[lab].source, {}
+    for above, cell in pairwise(source.cells):
+        if name := cell.metadata.get("question"):
+            limits = filter(None, (source.metadata.get("limit"), cell.metadata.get("limit")))
+            question = " ".join([_asked(above.source), *limits])
+            found[name] = read(lab, name, labs()[lab].questions[name], question, cell.source)
+    return found
 
 
 def read(lab: str, name: str, points: float, question: str, cell: str) -> Guide:

@@ -17,8 +17,9 @@ from markupsafe import Markup
 
 from autograder.course.labs import labs
 from autograder.results.records import KeptFile, Record, Results
+from labkit import card
+from labkit.cells import role, written
 
-NO_RESPONSE = "YOUR ANSWER HERE"
 FEW_WORDS = 12
 SHOWN_OR_RUN = re.compile(r"\.(md|py|ipynb)$|timestamp\.txt$", re.IGNORECASE)
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
@@ -86,7 +87,7 @@ def answers_in(cells: list[Cell], record: Record) -> dict[str, Answer]:
     files = tuple(file for file in record.files if not SHOWN_OR_RUN.search(file.name))
     found = {}
     for start, place in pairwise([-1, *places]):
-        text = cells[place].source.replace(NO_RESPONSE, "").strip()
+        text = written(cells[place].source)
         end = place + 1
         while end in stray and not cells[end].is_code:  # an answer may go on in a new cell
             end += 1
@@ -94,7 +95,7 @@ def answers_in(cells: list[Cell], record: Record) -> dict[str, Answer]:
         if place == places[-1]:  # a lab ends with its model card
             near += [i for i in stray if cells[i].is_file]
         # A blank answer, or one like "See my PDF", may stand for anything else that they wrote.
-        is_short = len(text.split()) < FEW_WORDS
+        is_short = len(card.without_prompts(text).split()) < FEW_WORDS
         shown = dict.fromkeys([*near, *stray] if is_short else near)
         outputs = (o for cell in cells[start + 1 : end] if not cell.name for o in cell.outputs)
         found[cells[place].name] = Answer(
@@ -123,7 +124,8 @@ def _cell(saved: dict[str, Any]) -> Cell:
     is_theirs = is_file or not is_code and saved["id"].startswith("added-")
     added = source if is_theirs else plain(metadata.get("labkit", {}).get("added", ""))
     name = metadata.get("nbgrader", {}).get("grade_id", "")
-    outputs = tuple(map(_output, saved.get("outputs", ())))
+    is_generated = is_code and not name and role(source)  # such as a hint, or the personal id
+    outputs = () if is_generated else tuple(map(_output, saved.get("outputs", ())))
     return Cell(name, is_code, source, added.strip(), is_file, outputs)
 
 

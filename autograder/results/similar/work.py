@@ -7,13 +7,14 @@ from pathlib import Path
 
 from autograder.course.labs import SOLUTIONS, labs
 from autograder.course.masters import grade_id, releases
-from autograder.results.answers import NO_RESPONSE, PICTURE, Cell
+from autograder.results.answers import PICTURE, Cell
 from autograder.results.similar import passages
 from autograder.results.similar.functions import Function, functions
 from labkit import card, course
+from labkit.cells import written
 
 MOST_CHARACTERS = 50_000
-# In a card that labkit wrote, only these rows are the student's, and not the bullets in the last two.
+# Of a card that labkit wrote, the student's part is these rows, less the bullets in the last two.
 WRITTEN_ROWS = ("Intended use", "Not for", "Where it fails", "Before using it")
 CARD_ROW = re.compile(rf"^## ({'|'.join(card.ROWS)})\s*$(.*?)(?=^#+ |\Z)", re.MULTILINE | re.DOTALL)
 BULLET = re.compile(r"^- .*", re.MULTILINE)
@@ -41,9 +42,9 @@ def of_student(cells: list[Cell], lab: str) -> Work:
     stray = [cell for cell in cells if cell.name not in questions and not cell.is_code]
     texts["other cells"] = "\n\n".join(cell.added for cell in stray if not cell.is_file)
     texts["other files"] = "\n\n".join(cell.added for cell in stray if cell.is_file)
-    written = {place: own for place, text in texts.items() if (own := _written(text))}
+    own_texts = {place: own for place, text in texts.items() if (own := _written(text))}
     code = (cell.source for cell in cells if cell.is_code)
-    return Work(written, functions(code, labs()[lab].exercises))
+    return Work(own_texts, functions(code, labs()[lab].exercises))
 
 
 def solutions(lab: str) -> list[Work]:
@@ -87,5 +88,5 @@ def _written(text: str) -> str:
             return match[2]
         return BULLET.sub("", match[2]) if match[1] in WRITTEN_ROWS else ""
 
-    words = PICTURE.sub("", text).replace(NO_RESPONSE, "")[:MOST_CHARACTERS]
+    words = card.without_prompts(written(PICTURE.sub("", text)))[:MOST_CHARACTERS]
     return CARD_ROW.sub(row, words).strip()

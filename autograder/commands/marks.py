@@ -1,0 +1,114 @@
+"""Write pages for marking the written answers, or take the marks in.
+
+A file of marks has the columns student, lab, item, points, comment, marker. An item is a written
+question, or an exercise whose automatic mark you override.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from labkit.errors import InputError
+
+if TYPE_CHECKING:
+    from autograder.results.account import Account
+
+MOST_MARKERS = 100
+MOST_FAULTS = 30
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", type=Path, metavar="DIR", help="the --out of `grade`")
+    out = parser.add_argument_group("to hand answers out")
+    out.add_argument("--out", type=Path, metavar="FOLDER", help="write a page for each marker")
+    out.add_argument("--markers", type=int, metavar="N", help="default: 1")
+    out.add_argument("--lab", action="append", default=[], help="this lab only; can be repeated")
+    out.add_argument("--names", action="store_true", help="show who wrote each answer")
+    add = parser.add_argument_group("to take marks in")
+    add.add_argument("--add", type=Path, nargs="+", action="extend", metavar="CSV")
+    add.add_argument("--replace", action="store_true", help="also over marks given by hand")
+    add.add_argument("--encoding", help="of the files, such as cp1251, if it is not UTF-8")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.out and (args.markers is not None or args.lab or args.names):
+        raise InputError("--markers, --lab and --names go with --out FOLDER.")
+    if not args.add and (args.replace or args.encoding):
+        raise InputError("--replace and --encoding go with --add CSV.")
+    if args.markers is not None and not 1 <= args.markers <= MOST_MARKERS:
+        raise InputError(f"--markers is a number from 1 to {MOST_MARKERS}.")
+    if args.out and args.out.exists() and not args.out.is_dir():
+        raise InputError(f"{args.out} is a file. Give a folder as --out.")
+
+    from autograder.results.account import Account, opened
+
+    with opened(args.results) as (results, book):
+        faults = _add(Account(results, book), args) if args.add else []
+        if args.out:
+            _hand_out(Account(results, book), args)
+        else:
+            _show_progress(Account(results, book), args.results)
+    if faults:
+        more = [f"and {len(faults) - MOST_FAULTS:,} more"] * (len(faults) > MOST_FAULTS)
+        heading = "These rows were left out. Correct them, and add the file again:"
+        raise InputError("\n  ".join([heading, *faults[:MOST_FAULTS], *more]))
+    return 0
+
+
+def _hand_out(account: "Account", args: argparse.Namespace) -> None:
+    from autograder.results.by_hand.pages import write_pages
+
+    pages = write_pages(account, args.out, args.markers or 1, args.lab, args.names)
+    for page in pages:
+        size = page.path.stat().st_size / 1_000_000
+        _list(
+            f"{page.path}: {sum(page.answers.values()):,} answers, {size:.1f} MB",
+            [f"{question} ({count:,})" for question, count in page.answers.items()],
+        )
+    older = set(args.out.glob("marker-*.html")) - {page.path for page in pages}
+    _list("From an earlier run, so do not hand these out:", sorted(map(str, older)))
+    if not pages:
+        print("No written answer waits for a mark.")
+        return
+    print(
+        "\nSend each marker one page. It holds the model answers, so keep it from students.\n"
+        f"When their files come back: autograder marks {args.results} --add CSV..."
+    )
+
+
+def _add(account: "Account", args: argparse.Namespace) -> list[str]:
+    from autograder.results.by_hand import adding, reading
+    from autograder.results.reports import publish
+
+    files = [reading.read(path, args.encoding) for path in args.add]
+    outcome = adding.add(account, (row for file in files for row in file.rows), args.replace)
+    for note in (note for file in files for note in file.notes):
+        print(note)
+    print(f"Marks taken in: {outcome.taken:,}. Already there: {outcome.known:,}.")
+    _list("Replaced:", outcome.replaced)
+    _list("Conflicts. The first mark stays, unless you give --replace:", outcome.conflicts)
+    _list("The answer has changed since it was marked:", outcome.outdated)
+    _list("Warnings:", publish(account.results, account.book))
+    return [fault for file in files for fault in file.faults] + outcome.faults
+
+
+def _show_progress(account: "Account", folder: Path) -> None:
+    from autograder.results.by_hand.means import marker_means
+
+    counted = list(account.counted())
+    by_question: dict[str, list[str]] = {}
+    for mean in marker_means(counted):
+        question = f"{mean.lab}: {mean.item} (of {mean.max_points:g})"
+        by_question.setdefault(question, []).append(f"{mean.marker} {mean.mean:.2f} (n = {mean.n})")
+    width = max(map(len, by_question), default=0)
+    lines = [f"{question:{width}}  {', '.join(means)}" for question, means in by_question.items()]
+    _list("Each marker's mean:", lines)
+    if waiting := sum(entry.waiting for _, entries in counted for entry in entries):
+        print(f"\nStill to mark: {waiting:,}. For pages: autograder marks {folder} --out FOLDER")
+    else:
+        print("\nEverything is marked.")
+
+
+def _list(heading: str, lines: list[str]) -> None:
+    if lines:
+        print(f"\n{heading}", *lines, sep="\n  ")

@@ -1,0 +1,152 @@
+"""Take marks into the gradebook, and say what was left out and why."""
+
+import math
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from autograder.course.guides import guides
+from autograder.course.labs import labs
+from autograder.results import answers, gradebook
+from autograder.results.account import Account
+from autograder.results.by_hand import anonymity, versions
+from autograder.results.by_hand.reading import Row
+from autograder.results.gradebook import Entry
+from autograder.results.records import Record
+from labkit.errors import InputError
+
+
+@dataclass
+class Outcome:
+    taken: int = 0
+    known: int = 0
+    """Marks that the gradebook had already."""
+    conflicts: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
+    """Marks for an answer that has changed since."""
+    faults: list[str] = field(default_factory=list)
+
+
+def add(account: Account, rows: Iterable[Row], overwrite: bool = False) -> Outcome:
+    """Take the rows in order, and commit them together."""
+    adder = _Adder(account, overwrite)
+    for row in rows:
+        try:
+            adder.add(row)
+        except InputError as fault:
+            adder.outcome.faults.append(f"{row.where}: {fault}")
+    account.book.db.commit()
+    return adder.outcome
+
+
+class _Adder:
+    def __init__(self, account: Account, overwrite: bool) -> None:
+        self.results, self.book = account.results, account.book
+        self.overwrite, self.outcome = overwrite, Outcome()
+        self.handed_out = {} if overwrite else versions.handed_out(self.results)
+        self.records = {(record.key, record.lab): record for record in self.results}
+        self.exact: dict[str, set[str]] = defaultdict(set)
+        self.loose: dict[str, set[str]] = defaultdict(set)
+        for record in self.records.values():
+            self.exact[record.student.label].add(record.key)
+            for name in (record.student.label, record.student.name, anonymity.code(record)):
+                self.loose[_plain(name)].add(record.key)
+        self.versions = cache(self._versions)
+
+    def add(self, row: Row) -> None:
+        record, entry = self._find(row)
+        if row.points is not None and row.points > entry.max_points:
+            raise InputError(f"{entry.name} has {entry.max_points:g} points, not {row.points:g}.")
+        current = self.versions(record.key, record.lab).get(entry.name)
+        marked = row.version or self.handed_out.get(anonymity.answer_id(record, entry.name))
+        is_outdated = bool(current and marked and marked != current)
+        what = f"{record.student.label}, {record.lab}, {entry.name}"
+        new = f"{_mark(row.points, row.comment)} from {row.marker} ({row.where})"
+        old = entry.points if entry.impossible is None else entry.impossible
+        both = f"{what}: {_mark(old, entry.comment)} from {entry.marker}, then {new}"
+        # A row with no comment agrees with any comment, and a comment may be added to a mark.
+        agrees = row.points == old and (row.comment in ("", entry.comment) or not entry.comment)
+
+        if not entry.by_hand:
+            self._take(record, entry, row)
+            if is_outdated and row.points is not None:
+                grade = self.book.find_grade(entry.name, record.lab, record.lab, record.key)
+                grade.needs_manual_grade = True
+                self.outcome.outdated.append(f"{what}: {new} counts until it is marked again")
+        elif is_outdated or entry.waiting and agrees and not (row.version or self.overwrite):
+            state = "waits to be marked again" if entry.waiting else "has a newer mark"
+            self.outcome.outdated.append(f"{what}: {state}, so {new} changes nothing")
+        elif agrees:
+            self._confirm(record, entry, row)
+        elif self.overwrite or entry.waiting and row.version:
+            self._take(record, entry, row)
+            self.outcome.replaced.append(both)
+        else:
+            self.outcome.conflicts.append(both)
+
+    def _confirm(self, record: Record, entry: Entry, row: Row) -> None:
+        """The points stay. The row may bring a comment, other ticks, or a look at a new version."""
+        row = replace(row, comment=row.comment or entry.comment)
+        ticked = _criteria(record, entry, row)
+        is_reticked = row.marker == entry.marker and ticked not in ((), entry.criteria)
+        if entry.waiting or is_reticked:
+            self._take(record, entry, row)
+        elif row.comment != entry.comment:
+            kept = entry.points, row.comment, entry.marker, entry.criteria
+            gradebook.give(self.book, record, entry.name, *kept)
+            self.outcome.taken += 1
+        else:
+            self.outcome.known += 1
+
+    def _take(self, record: Record, entry: Entry, row: Row) -> None:
+        comment = row.comment if row.comment or entry.by_hand else None
+        criteria = _criteria(record, entry, row)
+        gradebook.give(self.book, record, entry.name, row.points, comment, row.marker, criteria)
+        self.outcome.taken += 1
+
+    def _find(self, row: Row) -> tuple[Record, Entry]:
+        keys = self.exact.get(row.student) or self.loose.get(_plain(row.student))
+        if not keys or len(keys) > 1:
+            how_many = "several students are" if keys else "no student is"
+            raise InputError(f"{how_many} called {row.student!r}. Use the name in marks.csv.")
+        [key] = keys
+        if row.lab and row.lab not in labs():
+            raise InputError(f"there is no lab {row.lab!r}. The labs are: {', '.join(labs())}.")
+        theirs = [
+            r for lab in labs() if (r := self.records.get((key, lab))) and r.marks is not None
+        ]
+        theirs = [record for record in theirs if row.lab in ("", record.lab)]
+        if not theirs:
+            raise InputError(f"{row.student} has no graded notebook of {row.lab or 'any lab'}.")
+        items = [(r, entry) for r in theirs for entry in gradebook.entries(self.book, r)]
+        found = [(r, entry) for r, entry in items if _plain(entry.name) == _plain(row.item)]
+        if len(found) > 1:
+            raise InputError(f"several labs have {row.item}. Say which, in a column called lab.")
+        if not found:
+            names = ", ".join(entry.name for _, entry in items)
+            raise InputError(f"there is no item {row.item!r}. The items are: {names}.")
+        return found[0]
+
+    def _versions(self, key: str, lab: str) -> dict[str, str]:
+        found = answers.answers(self.results, self.records[key, lab])
+        return {name: answer.version for name, answer in found.items()}
+
+
+def _criteria(record: Record, entry: Entry, row: Row) -> tuple[str, ...]:
+    """Those ticked, unless they do not add up: someone has then typed other points over them."""
+    guide = guides(record.lab).get(entry.name)
+    met = [c for n, c in enumerate(guide.criteria if guide else (), start=1) if n in row.criteria]
+    adds_up = math.isclose(sum(c.points for c in met), row.points or 0, abs_tol=0.005)
+    return tuple(criterion.text for criterion in met) if adds_up else ()
+
+
+def _mark(points: float | None, comment: str) -> str:
+    said = f' "{" ".join(comment.split())[:40]}"' if comment else ""
+    return ("the automatic mark" if points is None else f"{points:g}") + said
+
+
+def _plain(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -1,0 +1,166 @@
+// What the keys and the mouse do.
+
+store.load();
+store.set("opened", Date.now()); // to learn at once whether this browser keeps anything
+let current =
+  answers.find((answer) => answer.id === store.get("place")) ??
+  answers.find((answer) => !isMarked(answer)) ??
+  answers[0];
+
+function go(answer) {
+  if (!answer) return;
+  keepComment(current);
+  current = answer;
+  store.set("place", answer.id);
+  document.activeElement.blur();
+  show(answer);
+}
+
+const neighbour = (step) => answers[answers.indexOf(current) + step];
+
+function change(changes) {
+  enter(current, changes);
+  showMark(current);
+}
+
+function tickOnly(met) {
+  tick(current, met);
+  showMark(current);
+}
+
+function toggle(number) {
+  const { met } = markOf(current);
+  if (number > current.question.criteria.length) return;
+  tickOnly(met.includes(number) ? met.filter((n) => n !== number) : [...met, number]);
+}
+
+function giveAll() {
+  const { criteria, points } = current.question;
+  change({ met: criteria.map((_, index) => index + 1), typed: String(points) });
+}
+
+function repeatLast() {
+  const last = neighbour(-1);
+  if (last?.question !== current.question || !isMarked(last)) {
+    return say("The answer before this one has no mark to repeat.");
+  }
+  const { typed, met, comment } = markOf(last);
+  change({ typed, met, comment });
+}
+
+/** Add a comment to what is there, or take it out again. */
+function reuse(comment) {
+  if (!comment) return;
+  const own = markOf(current).comment;
+  const next = own.includes(comment) ? own.replace(comment, "") : `${own} ${comment}`;
+  change({ comment: next.trim() });
+}
+
+function nextUnmarked() {
+  const place = answers.indexOf(current) + 1;
+  const found = [...answers.slice(place), ...answers.slice(0, place)].find((a) => !isMarked(a));
+  go(found ?? current);
+  if (!found) say("Every answer is marked. Press Save marks, and send the file to the instructor.", true);
+}
+
+function next() {
+  if (isMarked(current)) return neighbour(1) ? go(neighbour(1)) : nextUnmarked();
+  if (!markOf(current).typed.trim()) say("Give a mark first: 0 is no points. Or skip this answer with →.");
+}
+
+function enlarge() {
+  document.body.classList.toggle("enlarged");
+  fitAll();
+}
+
+function save() {
+  const marker = $("marker").value.trim() || `marker ${data.number}`;
+  download(`marks-${data.number}.csv`, csv(marker));
+  store.set("saved", Date.now());
+  showMark(current);
+  const left = answers.filter((answer) => !isMarked(answer)).length;
+  const rest = left ? `Still to mark: ${left}.` : "Send it to the instructor.";
+  say(`All your marks so far are in marks-${data.number}.csv, in your downloads. ${rest}`, true);
+}
+
+const KEYS = {
+  a: giveAll,
+  s: repeatLast,
+  m: () => $("points").select(),
+  c: () => $("comment").focus(),
+  u: nextUnmarked,
+  z: enlarge,
+  enter: next,
+  arrowleft: () => go(neighbour(-1)),
+  arrowright: () => go(neighbour(1)),
+};
+
+/** What a key does outside the text fields. Its place counts where its letter is not Latin. */
+function actionOf(event) {
+  const digit = /^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
+  if (digit === undefined) {
+    const isLatin = /^[\x20-\x7e]+$/.test(event.key);
+    return KEYS[(isLatin ? event.key : event.code.replace("Key", "")).toLowerCase()];
+  }
+  if (event.shiftKey) return () => reuse(commentKeys(current.question)[digit - 1]);
+  if (current.question.criteria.length && digit !== "0") return () => toggle(Number(digit));
+  return () => {
+    change({ met: [], typed: digit });
+    if (!current.question.criteria.length) $("points").focus();
+  };
+}
+
+function actionInField({ key, shiftKey, target }) {
+  if (key === "Escape" || (key === "Enter" && target === $("marker"))) return () => target.blur();
+  if (key !== "Enter" || shiftKey) return undefined;
+  return () => {
+    if (target === $("comment")) target.blur();
+    next();
+  };
+}
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.isComposing || event.altKey) return;
+  let action;
+  if (event.ctrlKey || event.metaKey) action = key === "s" ? save : undefined;
+  else if (target.matches("textarea, input:not([type=checkbox])")) action = actionInField(event);
+  else if (!target.matches("select") && !(target.matches("button") && key === "Enter")) {
+    action = actionOf(event);
+  }
+  if (!action) return;
+  event.preventDefault();
+  if (!event.repeat || key.startsWith("Arrow")) action();
+});
+
+document.addEventListener("click", ({ target, detail }) => {
+  const button = target.closest("button");
+  if (button && detail) button.blur(); // after the mouse, Enter means "next" again
+  if (button?.matches("#comments button")) reuse(button.value);
+  else if (target.closest("#charts, .folded")) enlarge();
+  else if (target.matches("#answer img")) target.classList.toggle("enlarged");
+});
+
+$("criteria").onchange = (event) => toggle(Number(event.target.value));
+$("points").oninput = () => change({ met: [], typed: $("points").value });
+$("comment").oninput = () => change({ comment: $("comment").value });
+$("marker").oninput = () => store.set("marker", $("marker").value);
+$("previous").onclick = KEYS.arrowleft;
+$("next").onclick = next;
+$("save").onclick = save;
+$("questions").onchange = () => {
+  const question = data.questions[$("questions").selectedIndex];
+  go(question.answers.find((answer) => !isMarked(answer)) ?? question.answers[0]);
+};
+
+addEventListener("resize", fitAll);
+addEventListener("storage", (event) => {
+  store.read(event.key);
+  showMark(current);
+});
+addEventListener("beforeunload", (event) => {
+  if (!store.works && unsavedCount()) event.preventDefault();
+});
+
+$("marker").value = store.get("marker") ?? "";
+show(current);

@@ -1,0 +1,160 @@
+// Showing one answer. All HTML in `data` was made safe by `answers.rendered`; the rest is text.
+
+const LARGEST_FONT = 15;
+const SMALLEST_FONT = 11;
+const MOST_COMMENTS = 9;
+const PICTURES = { png: "png", jpg: "jpeg", jpeg: "jpeg", gif: "gif", webp: "webp" };
+
+const $ = (id) => document.getElementById(id);
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function say(message, isGood = false) {
+  const unsafe = "This browser does not keep your marks. Press Save marks before you close the page.";
+  $("message").textContent = message || (store.works ? "" : unsafe);
+  $("message").className = isGood ? "good" : "";
+}
+
+function download(name, content) {
+  // With this type, a browser saves a student's file and never opens it as a page.
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  element("a", { href, download: name }).click();
+}
+
+function show(answer) {
+  const { question } = answer;
+  $("question").innerHTML = question.question;
+  $("model-answer").innerHTML = question.modelAnswer;
+  $("note").innerHTML = question.note;
+  $("most").textContent = question.points;
+  $("student").textContent = answer.student;
+  $("place").textContent = `answer ${question.answers.indexOf(answer) + 1} of ${question.answers.length}`;
+  $("criteria").replaceChildren(...question.criteria.map(criterionLine));
+  showAnswer(answer);
+  showOutputs(answer);
+  showMark(answer);
+  fitAll();
+}
+
+function criterionLine(criterion, index) {
+  return element(
+    "label",
+    {},
+    element("kbd", {}, index + 1),
+    element("input", { type: "checkbox", value: index + 1 }),
+    element("div", { innerHTML: criterion.text }),
+    element("small", {}, `${criterion.points} pt`),
+  );
+}
+
+function showAnswer(answer) {
+  const remark = (...parts) => element("p", { className: "remark" }, ...parts);
+  const prose = (html) => element("div", { innerHTML: html });
+  const parts = [answer.text ? prose(answer.text) : remark("The answer's cell is blank.")];
+  if (answer.earlier !== null) {
+    parts.unshift(remark(`This answer has changed since it was given ${answer.earlier}.`));
+  }
+  if (answer.elsewhere.length) {
+    parts.push(remark("Outside the answer's cell, the student wrote:"), ...answer.elsewhere.map(prose));
+  }
+  if (answer.files.length) {
+    parts.push(remark("The student also handed in:"), ...answer.files.map(handedIn));
+  }
+  if (parts.some((part) => part.querySelector("mark"))) {
+    const why = " is not in their own output. It may be worked out, read off a chart, or copied.";
+    parts.push(remark(element("mark", {}, "A marked figure"), why));
+  }
+  $("answer").replaceChildren(...parts);
+  $("answer").scrollTop = 0;
+}
+
+function handedIn({ name, digest }) {
+  const content = data.files[digest];
+  const picture = PICTURES[name.split(".").pop().toLowerCase()];
+  if (content === null) return element("p", {}, `${name} is too large for this page. Ask the instructor.`);
+  if (picture) return element("img", { src: `data:image/${picture};base64,${content}`, alt: name });
+  const onclick = () => download(name, Uint8Array.from(atob(content), (c) => c.charCodeAt(0)));
+  return element("p", {}, element("button", { onclick }, `Download ${name}`));
+}
+
+function showOutputs(answer) {
+  const alt = "A chart from the student's notebook";
+  const charts = answer.charts.map((digest) => element("img", { src: data.charts[digest], alt }));
+  const printed = answer.printed.map((parts) =>
+    element("pre", {}, ...parts.map((part, index) => (index % 2 ? element("b", {}, part) : part))),
+  );
+  if (!charts.length && !printed.length) {
+    printed.push(element("p", {}, "The student's notebook has no saved output for this step."));
+  }
+  $("charts").replaceChildren(...charts);
+  $("printed").replaceChildren(...printed);
+}
+
+function showMark(answer) {
+  const mark = markOf(answer);
+  for (const box of $("criteria").querySelectorAll("input")) {
+    box.checked = mark.met.includes(Number(box.value));
+  }
+  // Setting a field to what it holds would move the cursor.
+  if ($("points").value !== mark.typed) $("points").value = mark.typed;
+  if ($("comment").value !== mark.comment) $("comment").value = mark.comment;
+  const isImpossible = mark.typed.trim() !== "" && mark.points === null;
+  $("points").setAttribute("aria-invalid", isImpossible);
+  say(isImpossible ? `A mark is a number from 0 to ${answer.question.points}, such as 1 or 0.5.` : "");
+  showComments(answer.question);
+  showProgress(answer.question);
+}
+
+/** The comments that have a key: the first few, which stay put, and the latest. */
+function commentKeys(question) {
+  const comments = commentsFor(question);
+  comments.splice(MOST_COMMENTS - 3, Math.max(comments.length - MOST_COMMENTS, 0));
+  return comments;
+}
+
+function showComments(question) {
+  const buttons = commentKeys(question).map((comment, index) => {
+    const key = element("kbd", {}, `Shift+${index + 1}`);
+    return element("button", { value: comment, title: comment }, key, " ", comment);
+  });
+  const heading = buttons.length ? [element("h2", {}, "Use a comment again")] : [];
+  $("comments").replaceChildren(...heading, ...buttons);
+}
+
+function showProgress(current) {
+  const counts = data.questions.map((question) => question.answers.filter(isMarked).length);
+  const options = data.questions.map((question, index) => {
+    const label = `${question.lab}: ${question.item} (${counts[index]} of ${question.answers.length})`;
+    return element("option", { selected: question === current }, label);
+  });
+  const done = counts.reduce((total, count) => total + count, 0);
+  const unsaved = unsavedCount();
+  $("questions").replaceChildren(...options);
+  Object.assign($("bar"), { max: answers.length, value: done });
+  $("progress").textContent = `${done} of ${answers.length} marked`;
+  $("save").textContent = unsaved ? `Save marks (${unsaved} new)` : "Save marks";
+  $("save").classList.toggle("due", unsaved > 0);
+}
+
+const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 1;
+
+/** Make the text as large as fits. If the output is still too long, fold what is not quoted. */
+function fitAll() {
+  const outputs = [...$("printed").children];
+  outputs.forEach((output) => output.classList.remove("folded"));
+  for (const pane of document.querySelectorAll(".fits")) {
+    for (let size = LARGEST_FONT; size >= SMALLEST_FONT; size--) {
+      pane.style.fontSize = `${size}px`;
+      if (!overflows(pane)) break;
+    }
+  }
+  const quotes = (output) => output.querySelectorAll("b").length / output.offsetHeight;
+  const tall = outputs.filter((output) => output.offsetHeight > 3 * SMALLEST_FONT);
+  for (const output of tall.sort((a, b) => quotes(a) - quotes(b))) {
+    if (overflows($("printed"))) output.classList.add("folded");
+  }
+}
