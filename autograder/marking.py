@@ -1,18 +1,13 @@
 """The hidden tests: turn a student's function into points and a diagnosis."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from autograder.checks.answers import model_answer
 from autograder.checks.compiling import Key, hidden_cases, keys
 from autograder.checks.shrinking import shrink
 from autograder.course.labs import labs
-from labkit import checks
 from labkit.checks import swaps
 from labkit.checks.diagnosis import FAILED, PARTIAL, Verdict, diagnose, undefined
 from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, visible
@@ -108,18 +103,6 @@ def points(lab: str, exercise: str, namespace: dict[str, Any]) -> float:
     result = mark(lab, exercise, namespace)
     print(f"Hidden tests: {result.points:g} of {result.max_points:g} points.")
     return result.points
-
-
-def fingerprint(lab: str) -> str:
-    """Changes whenever the same answers could get another mark."""
-    exercises = labs()[lab].exercises
-    answers = [model_answer(lab, name) for name in exercises]
-    digest = hashlib.sha256(json.dumps([exercises, answers]).encode())
-    here, engine = Path(__file__), Path(checks.__file__).parent
-    files = [*here.with_name("checks").rglob("*.py"), *engine.glob("*.py"), here]
-    for path in sorted([*files, *engine.glob(f"visible/{lab}.jsonl")]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def _share(exercise: Exercise, found: Sequence[Trial]) -> float:

@@ -21,4 +21,5 @@ def run(args: argparse.Namespace) -> int:
     with gradebook.opened(folder) as book:
         course_directory.set_up(folder, book, labs())
     print(f"{folder} has these assignments: {', '.join(labs())}. Run nbgrader in that folder.")
+    print(f"Keep {course_directory.SEED} there from students: the hidden tests are made from it.")
     return 0

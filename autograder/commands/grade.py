@@ -37,6 +37,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="memory for each notebook (%(default)s)",
     )
+    parser.add_argument("--again", action="store_true", help="also mark what is unchanged")
+    parser.add_argument(
+        "--take-older", action="store_true", help="let a submission replace a newer one"
+    )
 
 
 def default_jobs() -> int:
@@ -49,22 +53,28 @@ def run(args: argparse.Namespace) -> int:
     if not 1 <= args.time_limit < math.inf or args.memory_limit < 512:
         raise InputError("--time-limit must be at least 1, and --memory-limit at least 512.")
     limits = Limits(float(args.time_limit), args.memory_limit)
-    print(*grade_class(args.download, args.out, args.jobs, limits), sep="\n")
+    choices = {"again": args.again, "take_older": args.take_older}
+    print(*grade_class(args.download, args.out, args.jobs, limits, **choices), sep="\n")
     return 0
 
 
-def grade_class(download: Path, out: Path, jobs: int, limits: Limits) -> list[str]:
+def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices: bool) -> list[str]:
     """Grade, and return the lines of the summary."""
     from autograder import grading
     from autograder.grading.running import confinement
     from autograder.results.records import Results
-    from autograder.results.reports.summary import UNCONFINED, summary
+    from autograder.results.reports.summary import UNCONFINED, section, summary
 
     if not confinement.available():
         print(UNCONFINED, flush=True)  # before any code runs, while there is time for Ctrl-C
     try:
-        tally = grading.grade(download, out, jobs, limits)
+        tally = grading.grade(download, out, jobs, limits, **choices)
     except KeyboardInterrupt:
         print("\nNothing is lost. Run the same command to go on.", end="", file=sys.stderr)
         raise
-    return list(summary(Results(out), tally.marked, tally.unchanged, tally.changes))
+    older = "NOT graded, being older than what was graded before (--take-older grades them)"
+    return [
+        *summary(Results(out), tally.marked, tally.unchanged, tally.changes),
+        *section(older, tally.set_aside),
+        *section("Warnings", tally.warnings),
+    ]

@@ -1,14 +1,20 @@
 """The master copy of each lab, in the forms that grading needs. Callers must not change them."""
 
 import copy
+import json
 import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 
 from autograder.course.labs import Lab, check_id, labs
+
+EARLIER = Path(__file__).with_name("earlier")
+"""A folder for each earlier release, with its solved notebooks."""
 
 # What `nbgrader generate_assignment` runs, less the steps that need a gradebook.
 RELEASE_STEPS = (
@@ -36,6 +42,8 @@ class Master:
     solved: NotebookNode
     released: NotebookNode
     """What students received. It has the same cells as `solved`, in the same order."""
+    release: str = ""
+    """The earlier release whose text this is. The points and the checks are always today's."""
 
     @property
     def checks(self) -> dict[str, str]:
@@ -51,6 +59,31 @@ class Master:
 def master(lab: str) -> Master:
     solved = labs()[lab].solved()
     return Master(labs()[lab], solved, for_students(solved))
+
+
+@cache
+def releases(lab: str) -> list[Master]:
+    """Every text of a lab that students may have started on, today's first."""
+    return [master(lab), *(_earlier(path) for path in sorted(EARLIER.glob(f"*/{lab}.ipynb")))]
+
+
+def _earlier(path: Path) -> Master:
+    """That release's cells, and after them each exercise or question that has been added since."""
+    today = master(path.stem)
+    solved = nbformat.v4.to_notebook(json.loads(path.read_bytes()))
+    cells = today.solved.cells
+    places = {grade_id(cell): place for place, cell in enumerate(cells) if grade_id(cell)}
+    for cell in filter(grade_id, solved.cells):
+        if (place := places.pop(grade_id(cell), None)) is not None:
+            cell.metadata = cells[place].metadata
+    for name, place in places.items():
+        solved.cells += cells[place - (name not in today.checks) : place + 1]  # with its task
+    released = for_students(solved)
+    counted = set(map(grade_id, cells))
+    for cell in (*solved.cells, *released.cells):
+        if grade_id(cell) not in counted:
+            cell.metadata = NotebookNode()  # it counts for nothing today
+    return Master(today.lab, solved, released, path.parent.name)
 
 
 def grade_id(cell: NotebookNode) -> str:

@@ -22,7 +22,7 @@ def _from_1(fields: Fields, keep: Keep) -> Fields:
     except (KeyError, ValueError, OverflowError):
         timestamp = ""
     files = {
-        name: {"name": name, "digest": keep(fields["key"], name, text.encode()), "beside": name}
+        name: {"name": name, "digest": keep(fields["key"], name, text.encode()), "paths": [name]}
         for name, text in texts.items()
     }
     origin = {

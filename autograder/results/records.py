@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,6 +19,12 @@ from labkit.errors import InputError
 
 GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
 NO_LAB = "unknown"
+NOT_IN_LATEST = (
+    "this is the grade of an earlier download; the latest has no readable copy of this lab"
+)
+MAY_BE_OLDER = (
+    "this file seems older than the one that it replaced; if so, grade the newer download again"
+)
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,10 @@ class KeptFile:
     name: str
     """Its path in what the student handed in."""
     digest: str
-    beside: str = ""
-    """Its path from the notebook, under which their code finds it. Empty if it does not."""
+    paths: list[str] = field(default_factory=list)
+    """Where the student's code finds it, from the notebook. A platform may have renamed it."""
+    for_marker: bool = True
+    """False for another lab's notebook or card, and for an untouched copy of this lab."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +81,15 @@ class Record:
     marks: dict[str, Mark] | None = None
     grading: Findings = field(default_factory=Findings)
     earlier_score: float | None = None
-    """The last automatic score that was different from today's."""
-
-    @property
-    def companions(self) -> dict[str, str]:
-        return {"timestamp.txt": self.timestamp} if self.timestamp else {}
+    """The automatic score before it was last marked. It may be the same as today's."""
+    unlisted: bool = False
+    """Whether a run has yet to list the change from `earlier_score`."""
+    saved_at: float = 0
+    """When the notebook's file was last changed, in seconds since 1970. 0 if that is unknown."""
+    may_be_older: bool = False
+    """Whether it seems older than the submission that it replaced."""
+    not_in_latest: bool = False
+    """Whether the latest download should have had this lab, and did not."""
 
     @property
     def score(self) -> float | None:
@@ -85,7 +97,14 @@ class Record:
 
     @property
     def concerns(self) -> list[str]:
-        return self.intake.concerns + self.grading.concerns
+        history = [MAY_BE_OLDER] * self.may_be_older + [NOT_IN_LATEST] * self.not_in_latest
+        return self.intake.concerns + history + self.grading.concerns
+
+    @property
+    def for_student(self) -> list[str]:
+        """The remarks that the student may read: about their files, and never about a mark."""
+        unreadable = [] if self.digest else self.intake.concerns
+        return unreadable + self.intake.repairs + self.grading.repairs + self.intake.notes
 
     @property
     def status(self) -> str:
@@ -99,9 +118,16 @@ class Record:
         remarks += [*self.intake.notes, *self.grading.notes]
         if self.marks is None and self.digest and not self.grading.concerns:
             remarks.insert(0, "not graded yet: run `autograder grade` again")
-        if self.marks is None and self.earlier_score is not None:
+        if (self.marks is None or self.may_be_older) and self.earlier_score is not None:
             remarks.append(f"the earlier automatic score was {self.earlier_score:g}")
         return "; ".join(["late"] * self.late + remarks)
+
+    def unmarked(self) -> "Record":
+        """The record without its marks, which are out of date. It remembers their sum."""
+        blank = replace(self, marks=None, grading=Findings(), graded_as="")
+        if self.score is None or self.unlisted:
+            return blank
+        return replace(blank, earlier_score=self.score, unlisted=True)
 
 
 class Results:

@@ -4,15 +4,16 @@ import contextlib
 import io
 import re
 import stat
-import unicodedata
+import time
 import zipfile
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
+from labkit import text
 from labkit.errors import InputError
 
 FILE_BYTES = 100 * 2**20
@@ -31,6 +32,11 @@ class File:
     parts: tuple[str, ...]
     opener: Callable[[], IO[bytes]] | None
     """None for an empty folder."""
+    size: int = 0
+    saved_at: float = 0
+    """When the zip or the disk says that it was last changed, in seconds since 1970."""
+    attachment: tuple[str, str] = ("", "")
+    """Canvas's id and name of the file, or of the zip that held it."""
 
     @property
     def name(self) -> str:
@@ -60,7 +66,7 @@ def opened(source: Path, skip: Collection[Path] = ()) -> Iterator[list[File]]:
     elif not source.exists():
         raise InputError(f"There is no {source}. Give the platform's zip, or a folder of students.")
     elif source.suffix.lower() == ".ipynb":
-        yield [File((_tidy(source.name),), partial(_open, source))]
+        yield [_on_disk((_tidy(source.name),), source)]
     else:
         try:
             archive = _zip(source)
@@ -71,10 +77,22 @@ def opened(source: Path, skip: Collection[Path] = ()) -> Iterator[list[File]]:
             yield files
 
 
+def text_of(content: bytes) -> str:
+    """A file's text, with plain line ends. Empty if it is not text."""
+    try:
+        return text.decode(content).text.replace("\r\n", "\n")
+    except InputError:
+        return ""
+
+
 def unzipped(file: File) -> list[File]:
     """The files in a zip that a student handed in."""
     inside = _in_zip(_zip(io.BytesIO(file.read())), INNER_ZIP_BYTES)
-    return [File(file.parts + each.parts, each.opener) for each in inside]
+    return [
+        replace(file, parts=file.parts + each.parts, opener=each.opener, size=each.size)
+        for each in inside
+        if each.opener
+    ]
 
 
 def _zip(source: Path | IO[bytes]) -> zipfile.ZipFile:
@@ -103,7 +121,9 @@ def _in_zip(archive: zipfile.ZipFile, most_bytes: int) -> list[File]:
             opener: Callable[[], IO[bytes]] = partial(archive.open, entry)
             if stat.S_ISLNK(entry.external_attr >> 16):
                 opener = _refuse_link
-            files.append(File(parts, None if name.endswith("/") else opener))
+            saved_at = time.mktime((*entry.date_time, 0, 0, -1))
+            is_folder = name.endswith("/")
+            files.append(File(parts, None if is_folder else opener, entry.file_size, saved_at))
     parents = {file.parts[:depth] for file in files for depth in range(len(file.parts))}
     leaves = [file for file in files if file.opener or file.parts not in parents]
     return sorted(leaves, key=lambda file: file.parts)
@@ -126,7 +146,12 @@ def _in_folder(folder: Path, skip: Collection[Path], above: tuple[str, ...] = ()
         elif path.is_dir():
             yield from _in_folder(path, skip, parts)
         else:
-            yield File(parts, partial(_open, path))
+            yield _on_disk(parts, path)
+
+
+def _on_disk(parts: tuple[str, ...], path: Path) -> File:
+    facts = path.stat()
+    return File(parts, partial(_open, path), facts.st_size, facts.st_mtime)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -138,5 +163,5 @@ def _refuse_link() -> IO[bytes]:
 
 
 def _tidy(name: str) -> str:
-    """One spelling of each accent, and nothing that a terminal would act on."""
-    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", name))
+    """With nothing that a terminal would act on."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", name)

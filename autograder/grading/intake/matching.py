@@ -7,28 +7,31 @@ from functools import cache
 from nbformat import NotebookNode
 
 from autograder.course.labs import check_id, labs
-from autograder.course.masters import Master, functions_in, grade_id, master
+from autograder.course.masters import Master, functions_in, grade_id, releases
 from autograder.grading.intake.notebooks import Cell, Notebook
+from labkit.cells import CHECK, role, without_addresses
 
 ENOUGH = 3
 """Evidence that makes a notebook a lab: three of its cells, or one of its functions."""
 WHOLE = 1 / 3
 """A notebook that has this share of a lab's cells is that lab, whatever else it holds."""
+CHECK_CALL = re.compile(r"""\s*tutor\.check\(["'](\w+)["']\)\s*(#|else:|$)""")
 
 
 def squeezed(source: str) -> str:
-    return " ".join(source.split())
+    """The text less what differs between copies of one cell: spacing, and where links lead."""
+    return " ".join((without_addresses(source) if "](" in source else source).split())
 
 
 def labs_in(notebook: Notebook) -> list[str]:
     """The labs that a notebook is: several if they were joined. The file's name is no evidence."""
     signs = {sign for cell in notebook.cells for sign in _signs(cell)}
-    shared = {name: len(signs & own) for name, own in _own_signs().items()}
-    if whole := [name for name, own in _own_signs().items() if shared[name] > WHOLE * len(own)]:
+    own = _own_signs(*labs())
+    if whole := [name for name in own if any(len(signs & o) > WHOLE * len(o) for o in own[name])]:
         return whole
     defined = _functions(notebook)
     evidence = {
-        name: shared[name]
+        name: max(len(signs & each) for each in own[name])
         + ENOUGH * len(defined & set(lab.exercises))
         + (ENOUGH - 1) * (notebook.lab == name)
         for name, lab in labs().items()
@@ -37,9 +40,9 @@ def labs_in(notebook: Notebook) -> list[str]:
     return best if len(best) == 1 else []
 
 
-def other_labs(notebook: Notebook) -> list[str]:
+def other_labs(notebook: Notebook, own: list[str]) -> list[str]:
     """The labs that a notebook is not, though it answers most of them. A few may be helpers."""
-    defined, own = _functions(notebook), labs_in(notebook)
+    defined = _functions(notebook)
     return [
         name
         for name, lab in labs().items()
@@ -52,15 +55,15 @@ def part(notebook: Notebook, lab: str) -> list[Cell]:
     joined = labs_in(notebook)
     if len(joined) < 2:
         return notebook.cells
-    kept, current = [], lab
+    kept, current, own = [], lab, _own_signs(*labs())
     for cell in notebook.cells:
-        owners = [name for name in joined if _signs(cell) & _own_signs()[name]]
+        owners = [name for name in joined if any(_signs(cell) & each for each in own[name])]
         current = owners[0] if len(owners) == 1 else current
         if current == lab:
             kept.append(cell)
         elif (
             cell.is_code
-            and cell.source not in master(current).code
+            and not any(cell.source in each.code for each in releases(current))
             and not functions_in(cell.source) & set(labs()[lab].exercises)
         ):
             kept.append(Cell(True, cell.source))
@@ -78,14 +81,33 @@ def _signs(cell: Cell) -> set[str]:
 
 
 @cache
-def _own_signs() -> dict[str, set[str]]:
-    """For each lab, the signs that no other lab has."""
+def _own_signs(*names: str) -> dict[str, list[set[str]]]:
+    """For each release of each of these labs, the signs that no other lab has."""
     signs = {
-        name: {sign for cell in master(name).released.cells for sign in _signs(as_cell(cell))}
-        for name in labs()
+        name: [
+            {sign for cell in each.released.cells for sign in _signs(as_cell(cell))}
+            for each in releases(name)
+        ]
+        for name in names
     }
-    counts = Counter(sign for each in signs.values() for sign in each)
-    return {name: {sign for sign in each if counts[sign] == 1} for name, each in signs.items()}
+    counts = Counter(sign for each in signs.values() for sign in set().union(*each))
+    return {
+        name: [{sign for sign in release if counts[sign] == 1} for release in each]
+        for name, each in signs.items()
+    }
+
+
+@cache
+def given_cells(lab: str) -> list[dict[str, NotebookNode]]:
+    """For each release of a lab, the cells that students received, by their squeezed text."""
+    return [{squeezed(cell.source): cell for cell in each.released.cells} for each in releases(lab)]
+
+
+def started_on(cells: list[Cell], lab: str) -> Master:
+    """The release with which these cells have most in common. On a tie it is today's."""
+    texts = {squeezed(cell.source) for cell in cells}
+    shared = [len(texts & given.keys()) for given in given_cells(lab)]
+    return releases(lab)[shared.index(max(shared))]
 
 
 def as_cell(ours: NotebookNode) -> Cell:
@@ -135,7 +157,8 @@ def _claims(cells: list[Cell], original: Master) -> dict[int, list[int]]:
         places = [p for p in by_text.get(squeezed(cell.source), ()) if p not in claims][:1]
         if cell.is_code and not places:
             names = sorted(functions_in(cell.source))
-            if check := re.match(r"""\s*tutor\.check\(["'](\w+)["']\)\s*(#|$)""", cell.source):
+            find = CHECK_CALL.search if role(cell.source) == CHECK else CHECK_CALL.match
+            if check := find(cell.source):
                 names = [check_id(check[1])]
             places = [by_name[n] for n in names if n in by_name and by_name[n] not in named]
         if places:

@@ -74,7 +74,7 @@ def text(value: object) -> str:
 
 def _why(content: bytes, error: Exception) -> str:
     start = content.lstrip()[:20]
-    if CONFLICT.search(content.decode("utf-8", "replace")):
+    if re.search(CONFLICT.pattern.encode(), content, re.MULTILINE):
         return "holds git conflict markers (<<<<<<<)"
     if start.startswith((b"<", b"%PDF")):
         return "is a web page or a PDF, not a notebook"

@@ -7,7 +7,7 @@ import jupytext
 
 from autograder.course.labs import labs
 from autograder.course.masters import functions_in
-from autograder.grading.intake.download import File, Unreadable
+from autograder.grading.intake.download import File, Unreadable, text_of
 
 SCRIPT_BYTES = 1_000_000
 PROMPT = re.compile(r"^# In\[[ \d]*\]:$", re.MULTILINE)
@@ -18,7 +18,7 @@ def as_notebook(file: File) -> bytes:
     if not file.name.lower().endswith(".py"):
         return b""
     content = file.read(SCRIPT_BYTES)
-    text = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = text_of(content)
     defined = functions_in(text)
     if all(2 * len(defined & set(lab.exercises)) <= len(lab.exercises) for lab in labs().values()):
         return b""

@@ -1,98 +1,125 @@
 """Sort one student's files into a submission for each lab, and account for all the rest."""
 
-import contextlib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.course.labs import labs
 from autograder.course.masters import master
-from autograder.grading.intake import matching, notebooks, scripts
+from autograder.grading.intake import belongings, matching, notebooks, scripts, writing
+from autograder.grading.intake.belongings import Belonging
 from autograder.grading.intake.download import File, Unreadable, unzipped
-from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.intake.rebuild import Rebuilt, rebuild
 from autograder.grading.intake.students import HandIn, named_lab
 
 MOST_NOTEBOOKS = 50
-COMPANION_BYTES = 200_000
-MOST_COMPANIONS = 20
-DOCUMENT = re.compile(r"(?!README|timestamp).*\.(pdf|html?|docx?|odt|pages|rtf|txt|md)", re.I)
+TIMESTAMP = "timestamp.txt"
 
 
 @dataclass
 class Submission:
     lab: str
     """Empty if it cannot be told."""
-    file: str = ""
+    file: File | None = None
+    """The notebook that counts, or else the first file that could not be graded."""
     content: bytes = b""
     """The notebook as handed in. Empty if there is none that can be graded."""
-    companions: dict[str, str] = field(default_factory=dict)
-    """The Python modules, Markdown files and nbgrader timestamp that came with it, by name."""
-    has_documents: bool = False
-    """Whether a file came with it in which there may be written answers."""
+    files: list[Belonging] = field(default_factory=list)
+    timestamp: File | None = None
     notes: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Copy:
+    lab: str
     file: File
     content: bytes
-    work: dict[str, str]
     also: list[str]
     is_script: bool
+
+    @cached_property
+    def rebuilt(self) -> Rebuilt:
+        """Only needed to choose between copies. The one that counts is rebuilt to be marked."""
+        return rebuild(notebooks.read(self.content), master(self.lab))
+
+    @cached_property
+    def work(self) -> dict[str, str]:
+        return self.rebuilt.work()
+
+    @property
+    def is_untouched(self) -> bool:
+        return not writing.digests(self.rebuilt, [], None)
 
     @property
     def is_ours(self) -> bool:
         """Whether it is the course's own solution, handed in with the rest of a clone."""
         return self.file.parts[-2:-1] == ("solutions",) and b"BEGIN SOLUTION" in self.content
 
-    def covers(self, other: "_Copy", lab: str) -> bool:
+    def covers(self, other: "_Copy") -> bool:
         """Whether the other is a script that adds nothing: this one's export, or its module."""
-        extra = set(other.work) - set(self.work)
-        return other.is_script and not self.is_script and not extra & set(labs()[lab].exercises)
+        if self.is_script or not other.is_script:
+            return False
+        return not (set(other.work) - set(self.work)) & set(labs()[self.lab].exercises)
+
+
+@dataclass
+class _Sorted:
+    """One student's files, by what they turned out to be."""
+
+    copies: dict[str, list[_Copy]] = field(default_factory=lambda: defaultdict(list))
+    unreadable: dict[str, list[tuple[File, str]]] = field(default_factory=lambda: defaultdict(list))
+    """By the lab that each was probably meant to be, with what is wrong."""
+    others: list[File] = field(default_factory=list)
 
 
 def submissions(hand_in: HandIn) -> list[Submission]:
-    copies: dict[str, list[_Copy]] = defaultdict(list)
-    troubles: dict[str, list[str]] = defaultdict(list)
-    others, files = [], []
-    for file in hand_in.files:
+    found = _sorted(hand_in.files)
+    chosen = [_chosen(lab, found) for lab in sorted({*found.copies, *found.unreadable})]
+    if not chosen:
+        first = next(iter(found.others), None)
+        chosen = [Submission("", first, concerns=["no notebook was handed in"])]
+    homes = [belongings.folder_of(each.file) for each in chosen if each.content and each.file]
+    for submission in chosen:
+        _add_files(submission, found, homes)
+        submission.concerns += hand_in.concerns
+    return chosen
+
+
+def _sorted(handed_in: Sequence[File]) -> _Sorted:
+    found, files, read = _Sorted(), [], 0
+    for file in (file for file in handed_in if file.opener):
         try:
-            files += unzipped(file) if file.name.lower().endswith(".zip") else [file]
+            inside = unzipped(file) if file.name.lower().endswith(".zip") else [file]
         except Unreadable as error:
-            troubles[""].append(f"{file.name} {error}")
-    for file in (file for file in files if file.opener):
+            found.unreadable[""].append((file, f"{file.name} {error}"))
+            continue
+        if inside != [file] and not any(f.name.lower().endswith((".ipynb", ".py")) for f in inside):
+            found.others.append(file)  # data, which their code may read without unpacking it
+        files += inside
+    for file in files:
         content = b""
         try:
             if is_script := not _is_notebook(file):
-                others.append(file)
+                found.others.append(file)
                 if not (content := scripts.as_notebook(file)):
                     continue
-            if sum(map(len, copies.values())) >= MOST_NOTEBOOKS:
-                troubles[""].append(f"only the first {MOST_NOTEBOOKS} notebooks were read")
-                break
+            if (read := read + 1) > MOST_NOTEBOOKS:
+                if read == MOST_NOTEBOOKS + 1:
+                    limit = f"only the first {MOST_NOTEBOOKS} notebooks were read"
+                    found.unreadable[""].append((file, limit))
+                continue
             notebook = notebooks.read(content := content or file.read())
             if not (held := matching.labs_in(notebook)):
                 raise Unreadable("is none of this course's labs" if notebook.cells else "is empty")
             for lab in held:
-                work = rebuild(notebook, master(lab)).work()
-                copies[lab].append(
-                    _Copy(file, content, work, matching.other_labs(notebook), is_script)
-                )
+                also = matching.other_labs(notebook, held)
+                found.copies[lab].append(_Copy(lab, file, content, also, is_script))
         except Unreadable as error:
-            troubles[_meant_for(file, content)].append(f"{file.name} {error}")
-
-    found = [
-        _chosen(lab, copies.get(lab, []), troubles.get(lab, []), others)
-        for lab in sorted({*copies, *troubles})
-    ]
-    if not found:
-        found = [Submission("", concerns=["no notebook was handed in"])]
-    if names := [file.name for file in others if file.parts[-1] != "timestamp.txt"]:
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        for submission in found:
-            submission.notes.append(f"other files: {', '.join(names[:5])}{more}")
+            found.unreadable[_meant_for(file, content)].append((file, f"{file.name} {error}"))
     return found
 
 
@@ -112,22 +139,22 @@ def _meant_for(file: File, content: bytes) -> str:
     return named_lab(file.name)
 
 
-def _chosen(lab: str, copies: list[_Copy], troubles: list[str], others: list[File]) -> Submission:
+def _chosen(lab: str, found: _Sorted) -> Submission:
+    copies, unreadable = found.copies.get(lab, []), found.unreadable.get(lab, [])
+    troubles = [trouble for _, trouble in unreadable]
     solutions = [copy.file.name for copy in copies if copy.is_ours]
     copies = [copy for copy in copies if not copy.is_ours] or copies
-    copies = [copy for copy in copies if not any(other.covers(copy, lab) for other in copies)]
+    copies = [copy for copy in copies if not any(other.covers(copy) for other in copies)]
     if not copies or troubles and not any(copy.work for copy in copies):
         # An untouched copy beside a broken one would give a 0 that was not earned.
-        return Submission(lab, concerns=troubles + [f"{c.file.name} is untouched" for c in copies])
-    *rest, best = sorted(copies, key=lambda copy: len(copy.work))
-    chosen = Submission(lab, best.file.name, best.content, _companions(best.file, others))
-    documents = [file.name for file in others if DOCUMENT.fullmatch(file.parts[-1])]
-    chosen.has_documents = bool(documents) or best.is_script
-    chosen.concerns += troubles
+        troubles += [f"{copy.file.name} is untouched" for copy in copies]
+        return Submission(lab, unreadable[0][0], concerns=troubles)
+    if len(copies) > 1:
+        copies.sort(key=lambda copy: (len(copy.work), not copy.is_untouched))
+    *rest, best = copies
+    chosen = Submission(lab, best.file, best.content, concerns=troubles)
     if solutions:
         chosen.concerns.append(f"{solutions[0]} is the course's own solution")
-    if not best.work and (unread := [name for name in documents if not name.endswith(".md")]):
-        chosen.concerns.append(f"{best.file.name} is untouched, but the work may be in {unread[0]}")
     if best.is_script:
         chosen.repairs.append(f"read from the script {best.file.name}")
     chosen.concerns += [f"{best.file.name} also holds answers to {name}" for name in best.also]
@@ -140,7 +167,7 @@ def _chosen(lab: str, copies: list[_Copy], troubles: list[str], others: list[Fil
                 + ", ".join(differing)
             )
         else:
-            why = "adds nothing" if copy.work else "is untouched"
+            why = "is untouched" if copy.is_untouched else "adds nothing"
             chosen.repairs.append(f"graded {best.file.name}; {copy.file.name} {why}")
     if best.file.parts[-1] not in (f"{lab}.ipynb", f"my-{lab}.ipynb") and not (
         rest or best.is_script
@@ -149,12 +176,43 @@ def _chosen(lab: str, copies: list[_Copy], troubles: list[str], others: list[Fil
     return chosen
 
 
-def _companions(notebook: File, others: list[File]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for file in others:
-        name = file.parts[-1]
-        wanted = re.fullmatch(r"\w{1,60}\.py|.*\.md|timestamp\.txt", name) and name != "README.md"
-        if wanted and file.parts[:-1] == notebook.parts[:-1] and len(found) < MOST_COMPANIONS:
-            with contextlib.suppress(Unreadable):
-                found[name] = file.read(COMPANION_BYTES).decode("utf-8-sig", "replace")
-    return found
+def _add_files(submission: Submission, found: _Sorted, homes: list[tuple[str, ...]]) -> None:
+    """Give a submission all else that was handed in, but for what is in another lab's folder."""
+    lab, notebook = submission.lab, submission.file if submission.content else None
+    home = belongings.folder_of(submission.file) if submission.file else ()
+    # Each file, and whether it may hold answers to this lab.
+    files = {
+        copy.file: name == lab and copy.file != notebook and not copy.is_untouched
+        for name, copies in sorted(found.copies.items(), key=lambda item: item[0] == lab)
+        for copy in copies
+    }
+    files |= {file: name in (lab, "") for name, bad in found.unreadable.items() for file, _ in bad}
+    files |= dict.fromkeys(found.others, True)
+    if notebook and notebook not in found.others:  # a script's comments may be answers
+        del files[notebook]
+    files = {
+        file: for_marker
+        for file, for_marker in files.items()
+        if belongings.is_below(file, home) or not any(belongings.is_below(file, h) for h in homes)
+    }
+    stamps = [file for file in files if file.parts[-1] == TIMESTAMP]
+    submission.timestamp = min(stamps, key=lambda f: belongings.folder_of(f) != home, default=None)
+    kept, left_out = belongings.within_limits([file for file in files if file not in stamps])
+    for file in kept:
+        owners = belongings.labs_of_card(file)
+        for_marker = files[file] and (owners is None or lab in (*owners, ""))
+        submission.files.append(Belonging(file, (), for_marker, for_marker and bool(owners)))
+    if notebook:
+        submission.files = belongings.placed(notebook, submission.files)
+    if others := [file for file in kept if file in found.others]:
+        submission.notes.append(f"other files: {_listed(others)}")
+    if left_out := [file for file in left_out if notebook or file in found.others]:
+        submission.concerns.append(
+            f"left out, past the limit of {belongings.MOST_FILES} files or "
+            f"{belongings.MOST_BYTES >> 20} MB beside a notebook: {_listed(left_out)}"
+        )
+
+
+def _listed(files: Sequence[File]) -> str:
+    more = f" and {len(files) - 5} more" if len(files) > 5 else ""
+    return ", ".join(file.name for file in files[:5]) + more

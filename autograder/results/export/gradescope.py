@@ -1,28 +1,24 @@
-"""Build a Gradescope autograder. Run as a module, this is also what grades there."""
+"""Build a Gradescope autograder. `grading/gradescope.py` is what then grades there."""
 
+import contextlib
 import io
-import json
 import re
 import sys
-import time
+import tomllib
 import zipfile
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
-from autograder.course.labs import SOLUTIONS, labs
-from autograder.course.masters import master
-from autograder.grading import pipeline as grading
-from autograder.grading.intake import download, notebooks
-from autograder.grading.intake.rebuild import rebuild
-from autograder.grading.intake.students import HandIn, Student
-from autograder.grading.intake.submissions import submissions
-from autograder.grading.running import confinement
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
-from autograder.results.records import Record, write
-from autograder.results.reports.summary import UNCONFINED
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import autograder
+import labkit
+from autograder.course.labs import labs
+from autograder.results import course_directory
+from autograder.results.records import write
+from labkit import course
 from labkit.errors import InputError
 
 SETUP = """\
@@ -40,12 +36,18 @@ RUN = """\
 set -euo pipefail
 root="${{AUTOGRADER_ROOT:-/autograder}}"
 export PYTHONPATH="$root/source/course"
-exec "$root/source/.venv/bin/python" -m autograder.results.export.gradescope "$root" {labs}
+# These fit Gradescope's default container of 768 MB and 10 minutes. Raise them with it.
+limits="--megabytes 512 --minutes 9"
+exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {labs} $limits
 """
-LIBRARIES = (
-    "jupytext matplotlib nbgrader numpy pandas platformdirs psutil pyarrow requests "
-    "scikit-learn scipy tqdm"
-)
+SEED = f"secret/{course_directory.SEED}"
+DISTRIBUTION = "model-evaluation-course"
+THERE = {
+    "os_name": "posix",
+    "sys_platform": "linux",
+    "platform_system": "Linux",
+    "platform_machine": "x86_64",
+}
 
 
 def build(path: Path, chosen: Sequence[str]) -> None:
@@ -57,76 +59,50 @@ def build(path: Path, chosen: Sequence[str]) -> None:
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": RUN.format(labs=" ".join(dict.fromkeys(chosen))),
-        # The versions with which the instructor tried the labs.
-        "requirements.txt": "".join(f"{n}=={metadata.version(n)}\n" for n in LIBRARIES.split()),
     }
-    content, packages = io.BytesIO(), Path(__file__).parents[3]
+    content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in scripts.items():
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100755 << 16
             archive.writestr(entry, text)
-        for file in sorted([*packages.glob("labkit/**/*"), *packages.glob("autograder/**/*")]):
-            inside = file.relative_to(packages)
-            if file.is_file() and not {"__pycache__", "bundled"} & set(inside.parts):
-                archive.write(file, f"course/{inside.as_posix()}")
-        for name in labs():
-            archive.write(SOLUTIONS / f"{name}.py", f"course/solutions/{name}.py")
+        archive.writestr("requirements.txt", "".join(f"{pin}\n" for pin in _pins()))
+        archive.writestr(SEED, _seed(path))
+        for package in (Path(labkit.__path__[0]), Path(autograder.__path__[0])):
+            for file in sorted(package.rglob("*")):
+                inside = file.relative_to(package.parent)
+                if file.is_file() and not {"__pycache__", "bundled"} & set(inside.parts):
+                    archive.write(file, f"course/{inside.as_posix()}")
+        for lab in labs().values():
+            archive.write(lab.path, f"course/solutions/{lab.path.name}")
     write(path, content.getvalue())
 
 
-def results(root: Path, chosen: Sequence[str]) -> dict[str, Any]:
-    """Gradescope's `results.json` for the files in `root/submission`."""
-    began, student = time.monotonic(), Student("student")
-    runner = Runner(Limits(), private=[root / "submission", root / "results"])
-    records: dict[str, Record] = {}
-    try:
-        with download.opened(root / "submission") as files:
-            found = submissions(HandIn(student, files))
-        for submission in (s for s in found if s.lab in (*chosen, "")):
-            record = grading.record_of(submission, student, student.key, late=False)
-            if submission.content:
-                rebuilt = rebuild(notebooks.read(submission.content), master(record.lab))
-                record = grading.mark(record, rebuilt, runner)
-            records[record.lab] = record
-    finally:
-        runner.close()
-
-    notes = [f"{lab or 'Files'}: {record.note}." for lab, record in records.items() if record.note]
-    tests: list[dict[str, Any]] = []
-    for position, lab in enumerate(chosen, start=1):
-        marks = records[lab].marks if lab in records else None
-        if marks is None:
-            notes.append(f"{lab} was NOT graded. Hand in its notebook again, as Jupyter saved it.")
-        for count, (name, worth) in enumerate(labs()[lab].exercises.items(), start=1):
-            mark = marks[name] if marks else None
-            tests.append(
-                {
-                    "name": f"{lab}: {name}",
-                    "number": f"{position}.{count}",
-                    "score": mark.points if mark else 0,
-                    "max_score": worth,
-                    "status": "passed" if mark and mark.points == worth else "failed",
-                    "output": mark.message
-                    if mark
-                    else "Not graded: there is no readable notebook.",
-                    "output_format": "text",
-                    "visibility": "after_published",  # or resubmitting would probe the hidden tests
-                }
-            )
-    return {
-        "score": round(sum(test["score"] for test in tests), 2),
-        "execution_time": round(time.monotonic() - began),
-        "output": "\n".join(notes) or "Your notebook was read and graded.",
-        "output_format": "text",
-        "visibility": "visible",
-        "stdout_visibility": "hidden",
-        "tests": tests,
-    }
+def _seed(path: Path) -> bytes:
+    """That of the zip which this one replaces, so that a regrade gives the same marks."""
+    with contextlib.suppress(OSError, zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as old:
+        return old.read(SEED)
+    return course_directory.new_seed().encode()
 
 
-if __name__ == "__main__":
-    if not confinement.available():
-        print(UNCONFINED)
-    folder = Path(sys.argv[1])
-    write(folder / "results" / "results.json", json.dumps(results(folder, sys.argv[2:])).encode())
+def _pins() -> list[str]:
+    """All that the grader needs on Linux, in the versions with which the instructor tried it."""
+    if course.IS_CLONE:  # which need not be installed
+        with (course.ROOT / "pyproject.toml").open("rb") as file:
+            declared = tomllib.load(file)["project"]["dependencies"]
+    else:
+        declared = metadata.requires(DISTRIBUTION) or []
+    waiting, seen, pins = [(line, "") for line in declared], set(), set()
+    while waiting:
+        line, extra = waiting.pop()
+        wanted = Requirement(line)
+        if wanted.marker and not wanted.marker.evaluate(THERE | {"extra": extra}):
+            continue
+        name = canonicalize_name(wanted.name)
+        # What only Linux needs may not be installed here. The installer chooses its version.
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            for each in {(name, extra) for extra in ("", *wanted.extras)} - seen:
+                seen.add(each)
+                pins.add(f"{name}=={metadata.version(name)}")
+                waiting += [(line, each[1]) for line in metadata.requires(name) or ()]
+    return sorted(pins)

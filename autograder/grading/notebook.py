@@ -1,0 +1,80 @@
+"""Mark one notebook that is on record. A class and Gradescope both take this step."""
+
+from dataclasses import dataclass, replace
+
+from nbformat import NotebookNode
+
+from autograder import marking
+from autograder.course.masters import master
+from autograder.grading import filing
+from autograder.grading.intake import notebooks, writing
+from autograder.grading.intake.rebuild import Rebuilt, rebuild
+from autograder.grading.running.runner import Result, RunError, Runner
+from autograder.results.records import Findings, Record, Results
+
+
+@dataclass(frozen=True)
+class Marked:
+    record: Record
+    changed: set[str]
+    """The exercises and questions whose answer is not the one that was filed before."""
+    notebooks: dict[str, NotebookNode]
+    """To file, for each of nbgrader's steps."""
+
+
+def marked(record: Record, results: Results, runner: Runner) -> Marked:
+    """The record with its marks, or with the reason why there are none."""
+    rebuilt = rebuild(notebooks.read(results.notebook(record).read_bytes()), master(record.lab))
+    files = {
+        path: results.file(record, kept).read_bytes()
+        for kept in record.files
+        for path in kept.paths
+    }
+    answers = writing.digests(rebuilt, record.files, record.card)
+    before = record.answers if record.file else answers  # format 1 has neither field
+    record = replace(
+        record,
+        file=record.file or f"{record.lab}.ipynb",
+        answers=answers,
+        sample_id=rebuilt.sample_id,
+        never_had=rebuilt.never_had,
+    )
+    try:
+        result = runner.mark(rebuilt, files) if rebuilt.master.lab.exercises else Result({}, [], [])
+        record = _with_result(record, rebuilt, result)
+    except RunError as error:
+        marking.preload(record.lab)  # if the lab's own checks are at fault, this stops and says so
+        record = replace(record, grading=Findings(concerns=[f"could not be graded: {error}"]))
+    notebook = filing.rebuilt_notebook(rebuilt, files)
+    return Marked(
+        record,
+        {name for name in {*before, *answers} if before.get(name) != answers.get(name)},
+        {
+            "submitted": filing.without_outputs(notebook),
+            "autograded": filing.for_markers(notebook, rebuilt, record, results),
+        },
+    )
+
+
+def _with_result(record: Record, rebuilt: Rebuilt, result: Result) -> Record:
+    lab, notes, concerns = rebuilt.master.lab, [], list(rebuilt.concerns)
+    untouched = not (
+        rebuilt.work()
+        or any(mark.points for mark in result.marks.values())
+        or any(writing.own_text(slot, rebuilt) for slot in rebuilt.slots)
+    )
+    if untouched:
+        notes.append("nothing was attempted")
+        if others := [kept.name for kept in record.files if kept.for_marker]:
+            concerns.append(f"{record.file} is untouched, but the work may be in {others[0]}")
+    elif not lab.exercises:
+        notes.append("written answers only, for a person to mark")
+    if exercises := [name for name in rebuilt.never_had if name in lab.exercises]:
+        concerns.append(
+            f"their notebook never had {', '.join(exercises)}, and earns 0 for that: "
+            "it may be from an earlier release"
+        )
+    if questions := [name for name in rebuilt.never_had if name in lab.questions]:
+        notes.append(f"their notebook never had the question {', '.join(questions)}")
+    found = Findings(notes + result.notes, rebuilt.repairs, concerns + result.concerns)
+    return replace(record, marks=result.marks, grading=found, untouched=untouched)
