@@ -92,7 +92,8 @@ def _pins() -> list[str]:
             declared = tomllib.load(file)["project"]["dependencies"]
     else:
         declared = metadata.requires(DISTRIBUTION) or []
-    waiting, seen, pins = [(line, "") for line in declared], set(), set()
+    waiting, pins = [(line, "") for line in declared], set()
+    seen: set[tuple[str, str]] = set()
     while waiting:
         line, extra = waiting.pop()
         wanted = Requirement(line)
