@@ -6,6 +6,7 @@ let current =
   answers.find((answer) => answer.id === store.get("place")) ??
   answers.find((answer) => !isMarked(answer)) ??
   answers[0];
+let lastKey = "";
 
 function go(answer) {
   if (!answer) return;
@@ -30,8 +31,16 @@ function tickOnly(met) {
 
 function toggle(number) {
   const { met } = markOf(current);
-  if (number > current.question.criteria.length) return;
+  if (number > current.question.criteria.length) {
+    return say(`There is no criterion ${number}. To type a mark, press M.`);
+  }
   tickOnly(met.includes(number) ? met.filter((n) => n !== number) : [...met, number]);
+}
+
+/** Someone who types 1,5 means a mark, and not the criteria 1 and 5. */
+function startDecimal() {
+  change({ met: [], typed: `${/^\d$/.test(lastKey) ? lastKey : 0}.` });
+  $("points").focus();
 }
 
 function giveAll() {
@@ -90,19 +99,23 @@ const KEYS = {
   c: () => $("comment").focus(),
   u: nextUnmarked,
   z: enlarge,
+  ".": startDecimal,
+  ",": startDecimal,
   enter: next,
   arrowleft: () => go(neighbour(-1)),
   arrowright: () => go(neighbour(1)),
 };
 
+const digitOf = ({ key, code }) => (/^\d$/.test(key) ? key : /^Digit(\d)$/.exec(code)?.[1]);
+
 /** What a key does outside the text fields. Its place counts where its letter is not Latin. */
 function actionOf(event) {
-  const digit = /^\d$/.test(event.key) ? event.key : /^Digit(\d)$/.exec(event.code)?.[1];
+  const digit = digitOf(event);
   if (digit === undefined) {
     const isLatin = /^[\x20-\x7e]+$/.test(event.key);
     return KEYS[(isLatin ? event.key : event.code.replace("Key", "")).toLowerCase()];
   }
-  if (event.shiftKey) return () => reuse(commentKeys(current.question)[digit - 1]);
+  if (event.shiftKey) return () => reuse(commentsFor(current.question)[digit - 1]);
   if (current.question.criteria.length && digit !== "0") return () => toggle(Number(digit));
   return () => {
     change({ met: [], typed: digit });
@@ -131,17 +144,19 @@ document.addEventListener("keydown", (event) => {
   if (!action) return;
   event.preventDefault();
   if (!event.repeat || key.startsWith("Arrow")) action();
+  lastKey = digitOf(event) ?? key;
 });
 
 document.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("button");
   if (button && detail) button.blur(); // after the mouse, Enter means "next" again
-  if (button?.matches("#comments button")) reuse(button.value);
+  if (button?.parentElement === $("comments")) reuse(button.value);
   else if (target.closest("#charts, .folded")) enlarge();
   else if (target.matches("#answer img")) target.classList.toggle("enlarged");
 });
 
 $("criteria").onchange = (event) => toggle(Number(event.target.value));
+$("comments").onchange = (event) => reuse(event.target.value);
 $("points").oninput = () => change({ met: [], typed: $("points").value });
 $("comment").oninput = () => change({ comment: $("comment").value });
 $("marker").oninput = () => store.set("marker", $("marker").value);

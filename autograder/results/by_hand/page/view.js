@@ -2,7 +2,8 @@
 
 const LARGEST_FONT = 15;
 const SMALLEST_FONT = 11;
-const MOST_COMMENTS = 9;
+const COMMENT_KEYS = 7;
+const TABLE_COLUMNS = 82;
 const PICTURES = { png: "png", jpg: "jpeg", jpeg: "jpeg", gif: "gif", webp: "webp" };
 
 const $ = (id) => document.getElementById(id);
@@ -84,14 +85,19 @@ function handedIn({ name, digest }) {
 function showOutputs(answer) {
   const alt = "A chart from the student's notebook";
   const charts = answer.charts.map((digest) => element("img", { src: data.charts[digest], alt }));
-  const printed = answer.printed.map((parts) =>
-    element("pre", {}, ...parts.map((part, index) => (index % 2 ? element("b", {}, part) : part))),
-  );
+  const printed = answer.printed.map(printedOutput);
   if (!charts.length && !printed.length) {
     printed.push(element("p", {}, "The student's notebook has no saved output for this step."));
   }
   $("charts").replaceChildren(...charts);
   $("printed").replaceChildren(...printed);
+}
+
+/** Every second part is a figure that the answer quotes. Only long lines may wrap. */
+function printedOutput(parts) {
+  const isTable = parts.join("").split("\n").every((line) => line.length <= TABLE_COLUMNS);
+  const pieces = parts.map((part, index) => (index % 2 ? element("b", {}, part) : part));
+  return element("pre", { className: isTable ? "table" : "" }, ...pieces);
 }
 
 function showMark(answer) {
@@ -109,20 +115,19 @@ function showMark(answer) {
   showProgress(answer.question);
 }
 
-/** The comments that have a key: the first few, which stay put, and the latest. */
-function commentKeys(question) {
-  const comments = commentsFor(question);
-  comments.splice(MOST_COMMENTS - 3, Math.max(comments.length - MOST_COMMENTS, 0));
-  return comments;
-}
-
+/** The first comments have a key each, and the others are in a list. */
 function showComments(question) {
-  const buttons = commentKeys(question).map((comment, index) => {
-    const key = element("kbd", {}, `Shift+${index + 1}`);
+  const comments = commentsFor(question);
+  const shown = comments.slice(0, COMMENT_KEYS).map((comment, index) => {
+    const key = element("kbd", {}, `⇧${index + 1}`);
     return element("button", { value: comment, title: comment }, key, " ", comment);
   });
-  const heading = buttons.length ? [element("h2", {}, "Use a comment again")] : [];
-  $("comments").replaceChildren(...heading, ...buttons);
+  if (comments.length > COMMENT_KEYS) {
+    const options = comments.slice(COMMENT_KEYS).map((value) => element("option", { value }, value));
+    const heading = element("option", { value: "" }, "More comments…");
+    shown.push(element("select", { ariaLabel: "More comments" }, heading, ...options));
+  }
+  $("comments").replaceChildren(...shown);
 }
 
 function showProgress(current) {
@@ -140,21 +145,25 @@ function showProgress(current) {
   $("save").classList.toggle("due", unsaved > 0);
 }
 
-const overflows = (pane) => pane.scrollHeight > pane.clientHeight + 1;
+const overflows = (pane) =>
+  pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1;
 
-/** Make the text as large as fits. If the output is still too long, fold what is not quoted. */
+function fit(pane) {
+  for (let size = LARGEST_FONT; size >= SMALLEST_FONT; size--) {
+    pane.style.fontSize = `${size}px`;
+    if (!overflows(pane)) return;
+  }
+}
+
+/** Make the text as large as fits. If the output is still too long, fold what is quoted least. */
 function fitAll() {
   const outputs = [...$("printed").children];
   outputs.forEach((output) => output.classList.remove("folded"));
-  for (const pane of document.querySelectorAll(".fits")) {
-    for (let size = LARGEST_FONT; size >= SMALLEST_FONT; size--) {
-      pane.style.fontSize = `${size}px`;
-      if (!overflows(pane)) break;
-    }
-  }
+  document.querySelectorAll(".fits").forEach(fit);
   const quotes = (output) => output.querySelectorAll("b").length / output.offsetHeight;
   const tall = outputs.filter((output) => output.offsetHeight > 3 * SMALLEST_FONT);
   for (const output of tall.sort((a, b) => quotes(a) - quotes(b))) {
     if (overflows($("printed"))) output.classList.add("folded");
   }
+  fit($("printed"));
 }
