@@ -7,6 +7,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
+from labkit import personal
+
 SOURCE = "Simulated loan applicants, not real data"
 SIGNALS = ["bureau_score", "income_stability", "cash_flow"]
 
@@ -35,13 +37,16 @@ def applicants() -> pd.DataFrame:
     )
 
 
-def load() -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Train (70%) and test (30%), each with the same mix of segments."""
+def load(student: personal.StudentId = None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Train (70%) and test (30%), each with the same mix of segments.
+
+    A student's id gives that student's own sample of test.
+    """
     everyone = applicants()
     train, test = train_test_split(
         everyone, test_size=0.3, random_state=0, stratify=everyone["segment"]
     )
-    return train.reset_index(drop=True), test.reset_index(drop=True)
+    return train.reset_index(drop=True), personal.sample(test.reset_index(drop=True), student)
 
 
 def baseline(train: pd.DataFrame, test: pd.DataFrame) -> NDArray[np.float64]:

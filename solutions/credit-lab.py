@@ -6,25 +6,29 @@
 # %% [markdown]
 # # Credit lab: accurate for whom?
 #
-# A lender wants to approve small loans by model. Most of its applicants have a *formal* job, with
-# payslips and a long file at the credit bureau. Some are *informal* traders, whose files are thin.
-# The model's headline figures look fine, and you are asked to sign it off.
+# A lender wants to use a model to approve small loans. Its applicants are in two groups, which we
+# call **segments**. Most are *formal*: they have a job with a regular salary. Some are *informal*:
+# they are traders, such as market sellers, who mostly use cash.
 #
-# **The applicants are simulated.** That lets us know the truth behind them. None of these figures
-# describes a real lender or real people.
+# A *credit bureau* is a company that records how people have repaid loans, and gives each person a
+# score. It knows a lot about formal applicants and little about informal ones. The model's overall
+# figures look good, and you are asked to approve it for use.
+#
+# **The applicants are simulated.** None of these figures describes a real lender or real people.
 #
 # | Part | The question | Minutes |
 # |---|---|---|
-# | 1. Slices | Does the headline hold for everyone? | 25 |
-# | 2. Calibration | Can we price a loan from the probability? | 15 |
-# | 3. Averages | Why did the headline hide it? | 15 |
-# | 4. Cures | What mends it, and who pays? | 25 |
-# | 5. Sign-off | What must we ask every time? | 20 |
-# | 6. The gate | How do we stop it from happening again? | 20 |
-# | 7. Limits | Can a model be fair in every sense? | 15 |
+# | 1. Slices | Are the overall figures true for each segment? | 25 |
+# | 2. Calibration | Can we set a loan's price from the probability? | 15 |
+# | 3. Averages | Why did the overall figures hide the problem? | 15 |
+# | 4. Fixes | What fixes the problem, and who is worse off? | 25 |
+# | 5. Questions | What must we ask about every model? | 25 |
+# | 6. The gate | How do we stop the next bad model? | 35 |
+# | 7. Fairness | Can a model be fair in every sense? | 20 |
 #
-# It works like the first lab: write your code in place of `raise NotImplementedError()`, run the
-# check below it, and ask for a hint if you need one. If you are stuck, go on.
+# This lab works like the first one. Replace `raise NotImplementedError()` with your code, and run
+# the check below it. For help, run the cell after the check and click a hint. If you cannot finish
+# an exercise, continue with the next part.
 
 # %%
 import numpy as np
@@ -33,50 +37,62 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, roc_auc_score
 
-from labkit import audit, credit, plots
+from labkit import audit, credit, personal, plots, tidy
 from labkit.checks import Tutor
 from labkit.display import viewer
 
 tutor = Tutor("credit-lab", globals())
-show = viewer(credit.SOURCE)
 train, test = credit.load()
-print(credit.SOURCE)
+show = viewer(personal.source(credit.SOURCE))
+print(personal.source(credit.SOURCE))
 show(test.head())
 
 # %% [markdown]
-# `repaid` is 1 for a **good payer**. The three signals are in standard units, so 0 is average. Note
-# that a high score is now good news: it is the chance of repaying, and we **approve** at 0.5 or
-# more.
+# `repaid` is 1 for a **good payer**, who repaid the loan, and 0 for a bad payer. The three features
+# are scaled so that 0 is about average.
 #
-# ### Rules for every exercise
+# In this lab a high score is good news: it is the probability of repaying. We **approve** an
+# applicant whose probability is 0.5 or more. So a *false negative* is a good payer who is rejected,
+# and a *false positive* is a bad payer who is approved.
 #
-# Hidden tests enforce the rules listed with each exercise, these two, and nothing else.
-#
-# - **Any index.** A `frame` may have any index, even one with repeats.
-# - **As asked.** Return the type, the names and the order of rows that are asked for, round
-#   nothing, and leave the inputs as you found them.
-#
-# Extra columns in a result are fine. Use any library except `labkit.audit`. The main idea of an
-# exercise earns 60% of its points, and its rules earn the rest.
-#
-# ## 1. The headline, and what is under it (25 minutes)
-#
-# *"The model uses bureau score and income stability, as every lender's does. Can we ship it?"*
+# The next cell fits three models. The first is the lender's, which we call the *baseline*. You will
+# meet the other two in part 4.
 
 # %%
 test["p_baseline"] = credit.baseline(train, test)
+test["p_cash_flow"] = credit.with_cash_flow(train, test)
+test["p_fixed"] = credit.context_aware(train, test)
 
+# %% [markdown]
+# ### Rules for every exercise
+#
+# Hidden tests check the rules listed with each exercise and the two rules below, and nothing else.
+# Some of their inputs are as large as the real data, with many slices.
+#
+# - **Any index.** A `frame` may have any index, even one with repeated labels.
+# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
+#   not round, and do not change the inputs.
+#
+# Extra columns in a result are fine. You may use any library except `labkit.audit`. The main idea
+# of an exercise earns 60% of its points. When the main idea is right, the rules earn the other 40%.
+#
+# ## 1. The overall figures, and each segment's (25 minutes)
+#
+# *"The model uses the bureau's score and the stability of income, like every lender's model. Can we
+# start using it?"*
+
+# %%
 print(f"Accuracy:          {accuracy_score(test['repaid'], test['p_baseline'] >= 0.5):.1%}")
 print(f"ROC AUC:           {roc_auc_score(test['repaid'], test['p_baseline']):.2f}")
 print(f"Mean probability:  {test['p_baseline'].mean():.1%}")
 print(f"Share that repaid: {test['repaid'].mean():.1%}")
 
 # %% [markdown]
-# **Guess.** Informal traders are 15% of the applicants. What is the AUC among them alone? What
-# share of the good payers whom we turn away are informal?
+# **Guess.** Informal traders are 15% of the applicants. What is the ROC AUC for them alone? Of the
+# good payers whom we reject, what share are informal?
 #
-# **By hand.** What share of these applicants is approved? What share of the good payers? How many
-# good payers are wrongly rejected?
+# **By hand.** What share of these five applicants is approved? What share of the good payers is
+# approved? How many good payers are rejected?
 #
 # | repaid | 1 | 1 | 1 | 0 | 0 |
 # |---|---|---|---|---|---|
@@ -84,21 +100,22 @@ print(f"Share that repaid: {test['repaid'].mean():.1%}")
 #
 # <details><summary>Answer</summary>
 #
-# Three of five are approved. Two of the three good payers are, and one is wrongly rejected. The
-# second figure is the recall of the first lab, also called the true positive rate (TPR).
+# Three of the five are approved. Two of the three good payers are approved. This share is the
+# recall of the first lab, also called the **true positive rate** (TPR). One good payer is rejected:
+# a false negative.
 #
 # </details>
 #
 # ### Exercise: `slice_report`
 #
-# `frame` has the columns `segment` and `repaid`, and `prob_col` names its column of probabilities.
-# Return a DataFrame whose index has `"ALL"`, for the whole frame, and each segment that occurs in
-# it, whatever their names, in any order.
+# `frame` has the columns `segment` and `repaid`, and `prob_col` is the name of its column of
+# probabilities. Return a DataFrame with a row `"ALL"`, for the whole frame, and a row for each
+# segment in the frame. The segments may have any names. Put the names in the index, in any order.
 #
-# | Column | Holds |
+# | Column | Meaning |
 # |---|---|
 # | `n` | the number of applicants |
-# | `accuracy` | the share decided rightly: approved and repaid, or rejected and did not |
+# | `accuracy` | the share of right decisions: approved and repaid, or rejected and did not repay |
 # | `auc` | the ROC AUC of the probabilities, as from `roc_auc_score` |
 # | `approval_rate` | the share approved |
 # | `tpr_good_payers` | the share of the good payers who are approved |
@@ -108,7 +125,7 @@ print(f"Share that repaid: {test['repaid'].mean():.1%}")
 #
 # - **On the threshold.** A probability that equals the threshold is approved.
 # - **Undefined rates.** `auc` is NaN if everyone in a slice repaid or nobody did, and
-#   `tpr_good_payers` is NaN if nobody did.
+#   `tpr_good_payers` is NaN if nobody repaid.
 
 
 # %% exercise="slice_report" points=7
@@ -134,27 +151,27 @@ def slice_report(frame, prob_col, threshold=0.5):
 # %%
 def report_on(prob_col):
     """Your report on test, with its rows in the order that the charts use."""
-    report = slice_report(test, prob_col)
-    report = report.set_index("segment") if "segment" in report else report
+    report = tidy.slices(slice_report(test, prob_col), test["segment"])
     return report.loc[["ALL", "formal", "informal"]]
 
 
 if tutor.ready("slice_report"):
     before = report_on("p_baseline")
-    label, title = "Share of the good payers who are approved", "Whose good payers get a loan?"
+    label, title = "Share of the good payers who are approved", "Which good payers get a loan?"
     show(before, plots.slices(before, "tpr_good_payers", label, title=title))
     counts = before[["n", "wrongly_rejected"]]
-    print("The informal share of each:")
+    print("The share who are informal, of all applicants and of the wrongly rejected:")
     show((counts.loc["informal"] / counts.loc["ALL"]).rename("informal"))
 
 # %% [markdown]
-# **What do you conclude?** In two or three sentences, with figures: how well does the model serve
-# each segment, and who bears its mistakes?
+# **What do you conclude?** How well does the model work for each segment? Which segment suffers
+# most from its mistakes? Write two or three sentences, with figures and each segment's n.
 
 # %% [markdown] question="for_whom" points=3
-# For formal applicants it works: AUC 0.87, and 93% of good payers approved (n = 10,206). For
-# informal traders it is a coin toss: AUC 0.53, and 61% of good payers approved (n = 1,794). They
-# are 15% of the applicants, but 429 of the 907 good payers turned away, which is 47%.
+# For formal applicants the model works: its ROC AUC is 0.87, and it approves 93% of good payers (n
+# = 10,206). For informal traders it is almost random: its ROC AUC is 0.53, and it approves 61% of
+# good payers (n = 1,794). Informal traders are 15% of the applicants, but they are 429 of the 907
+# good payers who are rejected, which is 47%.
 #
 # **Marking guide.** The figures in the model answers are from all the applicants. A student's own
 # figures differ if they have a personal sample.
@@ -164,32 +181,36 @@ if tutor.ready("slice_report"):
 # - 1: Compares a segment's share of the wrong rejections with its share of the applicants.
 
 # %% [markdown]
-# ## 2. Calibration, segment by segment (15 minutes)
+# Read more in [part 1 of the lesson](README.md#part-1-the-overall-figures-and-each-segments).
 #
-# *"We set each loan's interest rate and limit from the probability. It is right on average, so we
-# are safe?"*
+# ## 2. Calibration in each segment (15 minutes)
 #
-# **Guess.** Of the informal traders who are given about 0.2, what share repay?
+# *"We set each loan's interest rate and size from the probability. The probability is right on
+# average. Is that enough?"*
 #
-# **By hand.** Ten applicants are given 0.2 and ten are given 0.8. In each group five repay. Is the
-# mean probability right? Are the probabilities?
+# **Guess.** Of the informal traders whose probability is about 0.2, what share repay?
+#
+# **By hand.** Ten applicants have a probability of 0.2, and ten have 0.8. In each group, five
+# repay. Is the mean probability right? Are the single probabilities right?
 #
 # <details><summary>Answer</summary>
 #
-# The mean is 0.5, and half repay, so it is exactly right. Every single probability is off by 0.3.
+# The mean probability is 0.5, and half of the applicants repay, so the mean is exactly right. But
+# every single probability is wrong by 0.3.
 #
 # </details>
 #
 # ### Exercise: `calibration_by_slice`
 #
-# Return a dict with a reliability table for each segment, and none for `ALL`. Cut the range from 0
-# to 1 into `bins` bins of equal width. Each table is a DataFrame with a row for each bin, lowest
+# Return a dict with a reliability table for each segment, and none for `ALL`. Divide the range from
+# 0 to 1 into `bins` bins of equal width. Each table is a DataFrame with a row for each bin, lowest
 # first, and the columns `n`, `mean_score` (the mean probability) and `observed_rate` (the share
-# that repaid). You may copy in your `reliability_table` from the first lab, and call it.
+# that repaid). You may copy your `reliability_table` from the first lab into this cell, and call
+# it.
 #
 # - **Empty bins.** A bin with no applicants gets no row.
-# - **Edges.** A probability of exactly 0 is in the first bin, and one of exactly 1 is in the last.
-#   One on the edge between two bins goes in one of them, whichever you like.
+# - **Edges.** A probability of exactly 0 is in the first bin, and a probability of exactly 1 is in
+#   the last. A probability on the edge between two bins may go in either of them.
 
 
 # %% exercise="calibration_by_slice" points=5
@@ -208,23 +229,26 @@ def calibration_by_slice(frame, prob_col, bins=10):
 
 # %%
 def calibration_chart(prob_col, title):
-    tables = calibration_by_slice(test, prob_col)
-    if isinstance(tables, pd.DataFrame):  # one stacked table is accepted too
-        tables = {s: calibration_by_slice(part, prob_col) for s, part in test.groupby("segment")}
+    tables = tidy.tables(calibration_by_slice(test, prob_col), test["segment"])
     return plots.reliability(tables, "Share that repaid", title)
 
 
 if tutor.ready("calibration_by_slice"):
-    show(calibration_chart("p_baseline", "Does the probability mean the same in each segment?"))
+    show(calibration_chart("p_baseline", "Is the baseline calibrated in each segment?"))
 
 # %% [markdown]
-# **What do you conclude?** If interest rates follow the probability, what happens to an informal
-# trader who is given 0.2, and to the lender when one is given 0.9?
+# Check both charts against the dotted line. In each segment, what share repay at a probability of
+# about 0.25?
+#
+# **What do you conclude?** The lender charges more interest when the probability is lower. What
+# happens to an informal trader whose probability is 0.2? What happens to the lender when an
+# informal trader's probability is 0.9?
 
 # %% [markdown] question="pricing" points=2
-# The informal curve is nearly flat: about 60% repay, whatever the model says. A trader who is given
-# 0.2 is refused or overcharged for a risk that they do not carry. One who is given 0.9 gets a price
-# and a limit that are far too generous, and the lender loses. The two errors cancel in the mean.
+# The informal curve is nearly flat: about 60% repay, whatever the model says. A trader with 0.2 is
+# rejected, or pays for a risk that is not real. A trader with 0.9 gets a loan that is too cheap and
+# too large, and the lender loses money. The two errors cancel in the mean. The formal segment is
+# not well calibrated either: at a probability of 0.25, only 13% repay.
 #
 # **Marking guide.**
 #
@@ -232,25 +256,29 @@ if tutor.ready("calibration_by_slice"):
 # - 1: Describes the harm in both directions: to the trader, and to the lender.
 
 # %% [markdown]
-# ## 3. Why the average hid it (15 minutes)
+# Read more in [part 2 of the lesson](README.md#part-2-calibration-in-each-segment).
 #
-# *"Next year we open in the street markets, where most applicants are informal. Will the accuracy
-# hold?"*
+# ## 3. Why the average hid the problem (15 minutes)
 #
-# Three things kept the failure out of sight.
+# *"Next year we open offices in street markets, where most applicants are informal. Will the
+# accuracy stay the same?"*
 #
-# 1. **An average weights by headcount.** A slice of 15% can fail and move it only a little.
-# 2. **Features measure some people better than others.** A bureau score sums up a long file, and a
-#    thin file gives a low and noisy one.
-# 3. **The training loss ignores who pays.** It adds up errors, and is content to put them all on
+# Three things hid the problem.
+#
+# 1. **In an average, a large group counts more.** The model can fail for 15% of the applicants, and
+#    the average changes only a little.
+# 2. **A feature can measure some people better than others.** The bureau has little information
+#    about a trader, so a trader's score is low and noisy.
+# 3. **Training minimises the total error.** It does not check whether most of that error falls on
 #    one group.
 #
-# The first of these also means that an overall figure belongs to one *mix* of applicants.
+# The first point also means that an overall figure is true only for one *mix* of applicants: one
+# set of shares for the segments.
 #
 # **Guess.** What will the accuracy be where 60% of the applicants are informal?
 #
-# **By hand.** A model is right for 80% of formal applicants and 50% of informal ones. What is its
-# accuracy if 10% are informal? If 60% are?
+# **By hand.** A model is right for 80% of formal applicants and for 50% of informal applicants.
+# What is its accuracy if 10% of the applicants are informal? And if 60% are?
 #
 # <details><summary>Answer</summary>
 #
@@ -261,10 +289,10 @@ if tutor.ready("calibration_by_slice"):
 # ### Exercise: `rate_under_mix`
 #
 # `rates` is a Series with a rate for each segment, indexed by the segments' names. `mix` is a dict
-# from the same names to their shares, which add up to 1. Return the overall rate under that mix, as
+# from the same names to their shares, which add up to 1. Return the overall rate for that mix, as
 # one number.
 #
-# - **By name.** The two may list the segments in different orders.
+# - **By name.** `rates` and `mix` may list the segments in different orders.
 
 
 # %% exercise="rate_under_mix" points=3
@@ -285,14 +313,23 @@ if tutor.ready("rate_under_mix"):
         print(f"{informal_share:.0%} informal: accuracy {expected:.1%}")
 
 # %% [markdown]
-# The model is the same in all four lines. This sum works for a rate that is out of all applicants.
-# For a rate out of the good payers you need their mix, and AUC cannot be mixed like this at all.
+# The model is the same in all four lines. Only the applicants differ.
 #
-# ## 4. Three cures (25 minutes)
+# This calculation works for a share of *all* applicants, such as accuracy. For a share of the good
+# payers, you need the mix of the good payers. It does not work for ROC AUC.
 #
-# *"Then just lower the bar for the traders."*
+# Read more in [part 3 of the lesson](README.md#part-3-why-the-average-hid-the-problem).
 #
-# **Guess.** With a lower threshold more good payers are approved. What happens to the others?
+# ## 4. Three possible fixes (25 minutes)
+#
+# ### First: a lower threshold
+#
+# *"Then use a lower threshold for the traders."*
+#
+# The share of the bad payers who are approved is the **false positive rate** (FPR).
+#
+# **Guess.** With a lower threshold, the true positive rate rises. What happens to the false
+# positive rate?
 
 # %%
 traders = test[test["segment"] == "informal"]
@@ -302,45 +339,51 @@ for bar in (0.5, 0.4, 0.3, 0.2):
     passes = traders["p_baseline"] >= bar
     lowered[f"threshold {bar}"] = {
         "approved": passes.mean(),
-        "good payers approved": passes[paid].mean(),
-        "bad payers approved": passes[~paid].mean(),
-        "approved who repay": paid[passes].mean(),
+        "good payers approved (TPR)": passes[paid].mean(),
+        "bad payers approved (FPR)": passes[~paid].mean(),
+        "approved who repay (precision)": paid[passes].mean(),
     }
 show(pd.DataFrame(lowered).T)
-print(f"If we approved every trader, {paid.mean():.3f} would repay.")
+print(f"If we approved every trader, {paid.mean():.3f} of them would repay.")
 
 # %% [markdown]
-# A threshold only picks a point on the ranking. To rank better, the model needs information.
+# ### Second: a new feature
 #
-# *"A trader has no payslips, but money goes through their phone every day. Use that."*
+# *"A trader has no salary, but is paid through their phone every day. Use that."*
 #
-# So we add `cash_flow` as a third signal. **Guess** the informal AUC now.
+# The money that comes in and goes out is called *cash flow*. We add `cash_flow` as a third feature.
+#
+# **Guess.** What is the ROC AUC for informal traders now?
 
 # %%
-test["p_cash_flow"] = credit.with_cash_flow(train, test)
 for name, applicants in test.groupby("segment"):
-    print(f"{name:9} AUC {roc_auc_score(applicants['repaid'], applicants['p_cash_flow']):.2f}")
+    print(f"{name:9} ROC AUC {roc_auc_score(applicants['repaid'], applicants['p_cash_flow']):.2f}")
 
 # %% [markdown]
-# A logistic regression has one weight for each signal, and the majority sets it. An **interaction**
-# is a signal multiplied by a 0/1 marker of a group. It lets that signal have another weight there.
+# ### Third: interactions
 #
-# **By hand.** A formal applicant and an informal one each have a cash flow of 1.5. What are their
-# `inf` and `cash_flow_x_inf`?
+# A logistic regression has one weight for each feature, and that weight mostly fits the largest
+# group. An **interaction** is a new feature: an old feature multiplied by a column that is 1 for
+# one group and 0 for everyone else. With it, the feature can have a different weight in that group.
+#
+# **By hand.** The column `inf` is 1 for an informal applicant and 0 for a formal one.
+# `cash_flow_x_inf` is `cash_flow` times `inf`. A formal applicant and an informal applicant each
+# have a cash flow of 1.5. What are their `inf` and `cash_flow_x_inf`?
 #
 # <details><summary>Answer</summary>
 #
-# 0 and 0 for the formal one; 1 and 1.5 for the informal one.
+# They are 0 and 0 for the formal applicant, and 1 and 1.5 for the informal applicant.
 #
 # </details>
 #
 # ### Exercise: `add_interactions`
 #
 # Return a copy of `frame`, with its rows in the same order and four more columns. `inf` is 1 where
-# `segment` is `"informal"` and 0 elsewhere. `bureau_score_x_inf`, `income_stability_x_inf` and
-# `cash_flow_x_inf` are each that signal times `inf`.
+# `segment` is `"informal"`, and 0 elsewhere. `bureau_score_x_inf`, `income_stability_x_inf` and
+# `cash_flow_x_inf` are each that feature times `inf`.
 #
-# - **Any segments.** It also works if everyone is in one segment, or if there is a third.
+# - **Any segments.** Your function must also work if everyone is in one segment, or if there is a
+#   third segment.
 
 
 # %% exercise="add_interactions" points=3
@@ -361,17 +404,15 @@ if tutor.ready("add_interactions"):
         add_interactions(train)[FEATURES], train["repaid"]
     )
     usual, extra = model.coef_[0, :3], model.coef_[0, 4:]
-    print("The weight that the model gives each signal:")
+    print("The weight that the model gives each feature:")
     show(pd.DataFrame({"formal": usual, "informal": usual + extra}, index=credit.SIGNALS))
 
 # %% [markdown]
-# `credit.context_aware` fits that same model, so you can go on in any case.
+# We call this the *context-aware* model. Its probabilities are already in the column `p_fixed`.
 #
-# **Guess.** Does anyone do worse under it?
+# **Guess.** Is anyone worse off with this model than with the baseline?
 
 # %%
-test["p_fixed"] = credit.context_aware(train, test)
-
 if tutor.ready("slice_report"):
     reports = {"baseline": report_on("p_baseline"), "context-aware": report_on("p_fixed")}
     CHARTED = {
@@ -381,20 +422,21 @@ if tutor.ready("slice_report"):
     }
     show(pd.concat(reports), plots.before_after(reports, CHARTED))
 if tutor.ready("calibration_by_slice"):
-    show(calibration_chart("p_fixed", "And now, does the probability mean the same?"))
+    show(calibration_chart("p_fixed", "Is the new model calibrated in each segment?"))
 
 # %% [markdown]
-# **What do you conclude?** Why did the first two cures fail, and the third work? Who is worse off
-# after it, and by how much?
+# **What do you conclude?** Why did the first two fixes fail, and why did the third work? How much
+# better is it for informal traders? Who is worse off, and by how much?
 
 # %% [markdown] question="the_cures" points=4
-# A lower threshold lets in good and bad payers at nearly the same rate: those approved repay about
-# as often as if we approved everyone. Cash flow alone takes informal AUC only to 0.60, because its
-# one weight is set by the formal majority, for whom it says little. With interactions it gets a
-# large weight for traders: their AUC is 0.84, and their wrong rejections fall from 429 to 180.
+# A lower threshold approves more good payers and more bad payers at nearly the same rate, because
+# it does not change the ranking. Cash flow alone raises the informal ROC AUC only to 0.60. It has
+# one weight, which mostly fits the formal applicants, and for them cash flow says little. With
+# interactions it gets a large weight for traders. Their ROC AUC is 0.84, and their wrong rejections
+# fall from 429 to 180.
 #
-# Formal good payers pay: their wrong rejections rise from 478 to 705. The baseline had been
-# generous to them, and the total, 907 to 885, hides the transfer.
+# Formal good payers are worse off: their wrong rejections rise from 478 to 705. The total, which
+# goes from 907 to 885, hides this.
 #
 # **Marking guide.**
 #
@@ -404,34 +446,40 @@ if tutor.ready("calibration_by_slice"):
 # - 1: Says who is worse off, and by how much, with your own figures.
 
 # %% [markdown]
-# ## 5. Seven questions before sign-off (20 minutes)
+# Read more in [part 4 of the lesson](README.md#part-4-three-possible-fixes).
+#
+# ## 5. Seven questions before you approve a model (25 minutes)
 #
 # *"What should we have asked the first time?"*
 #
-# 1. Will the model meet the same mix of people as the test set holds?
-# 2. Which slices could it serve differently?
-# 3. What does each error cost, and whom?
+# 1. Will the model be used on the same mix of people as the test set has?
+# 2. For which slices could it work differently?
+# 3. What does each kind of mistake cost, and who pays that cost?
 # 4. Is it calibrated in each slice?
 # 5. How large is each slice, and how wide is its interval?
-# 6. Is a gap a problem of data, which better features can mend, or a choice of policy, which
-#    someone must own?
-# 7. Will we monitor it by slice after launch?
+# 6. If slices differ, is information missing, or is it a choice of policy?
+# 7. Will we monitor each slice when the model is in use?
 #
-# You have tools for most of these. The fifth needs one more. If 4 good payers of 4 are approved,
-# every resample also gives 100%, so a bootstrap says "100% to 100%". The **Wilson interval** does
-# better. With $p$ = successes / $n$, it is *centre* ± *margin*:
+# You have tools for most of these. Questions 5 and 6 need two more.
+#
+# ### Question 5: the Wilson interval
+#
+# Suppose that a slice has 4 good payers, and all 4 are approved. Every resample then gives 100%, so
+# the bootstrap says "100% to 100%". That is far too confident. The **Wilson interval** works for
+# small slices too. With $p$ = successes / $n$, it is *centre* ± *margin*:
 #
 # $$\text{centre} = \frac{p + z^2/(2n)}{1 + z^2/n} \qquad
 # \text{margin} = \frac{z\,\sqrt{p(1-p)/n + z^2/(4n^2)}}{1 + z^2/n}$$
 #
-# Here $z$ is the point of the normal curve that leaves half of 1 − `level` above it. For 95% that
-# is `stats.norm.ppf(0.975)`, about 1.96.
+# Here $z$ comes from the normal distribution: a share of (1 − `level`) / 2 lies above it. For a
+# level of 95%, $z$ is `stats.norm.ppf(0.975)`, about 1.96.
 #
-# **Guess**, then work out **by hand** with $z = 2$: how low could the true rate be, given 4 of 4?
+# **Guess**, and then calculate **by hand** with $z = 2$. If 4 of 4 are approved, how low could the
+# true rate be?
 #
 # <details><summary>Answer</summary>
 #
-# The centre is 1.5 / 2 = 0.75 and the margin is 0.5 / 2 = 0.25. So 50% to 100%.
+# The centre is 1.5 / 2 = 0.75 and the margin is 0.5 / 2 = 0.25. So the interval is 50% to 100%.
 #
 # </details>
 #
@@ -440,7 +488,7 @@ if tutor.ready("calibration_by_slice"):
 # Return `(low, high)`. `n` is at least 1.
 #
 # - **Other levels.** `level` is a share, such as 0.8 or 0.99.
-# - **All or none.** The same formula holds when `successes` is 0 or `n`.
+# - **All or none.** The same formula is used when `successes` is 0 or `n`.
 
 
 # %% exercise="wilson_interval" points=5
@@ -454,8 +502,8 @@ def wilson_interval(successes, n, level=0.95):
 
 
 # %% [markdown]
-# Suppose that the test set had held fewer informal good payers. Could we have told that the new
-# model approves at least 75% of them?
+# The lender wants at least 75% of informal good payers to be approved. How many of them must the
+# test set have before we can be sure of that?
 
 # %%
 if tutor.ready("wilson_interval"):
@@ -466,19 +514,55 @@ if tutor.ready("wilson_interval"):
         low, high = wilson_interval(hits, size)
         evidence[f"{hits} approved"] = {"n": size, "rate": hits / size, "low": low, "high": high}
     label, title = "Share of informal good payers approved", "How much does a small slice tell us?"
-    evidence = pd.DataFrame(evidence).T
+    evidence = pd.DataFrame(evidence, dtype=float).T
     show(evidence, plots.slices(evidence, "rate", label, title=title, floor=0.75))
 
 # %% [markdown]
-# **What do you conclude?** Answer questions 1, 5 and 6 for the context-aware model and the launch
-# in the street markets, in a sentence or two each. Part 4's table has each segment's accuracy.
+# ### Question 6: missing information, or policy?
+#
+# When two slices have different approval rates, compare the ROC AUC inside each slice.
+#
+# - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice.
+#   Better features can help. A different threshold cannot.
+# - **ROC AUC is similar, but the rates differ.** The model ranks both slices about equally well.
+#   The rates come from the threshold, and from how many in each slice repay. What to do about them
+#   is a choice of *policy*, which a person must make.
+#
+# Which case is the baseline? Which case is the context-aware model?
+
+# %%
+SHOWN = {
+    "n": "n",
+    "positive_rate": "repaid",
+    "roc_auc": "ROC AUC",
+    "flagged": "approved",
+    "recall": "good payers approved (TPR)",
+    "false_positive_rate": "bad payers approved (FPR)",
+}
+
+
+def by_segment(prob_col, threshold=0.5):
+    table = audit.by_slice(test["repaid"], test[prob_col], test["segment"], threshold)
+    return table[list(SHOWN)].rename(columns=SHOWN)
+
+
+show(pd.concat({"baseline": by_segment("p_baseline"), "context-aware": by_segment("p_fixed")}))
+
+# %% [markdown]
+# **What do you conclude?** The lender wants to use the context-aware model in the street markets.
+# Answer questions 1, 5 and 6 for that plan, in one or two sentences each. The table in part 4 has
+# each segment's accuracy.
 
 # %% [markdown] question="sign_off" points=3
-# 1: No. Test is 15% informal and the markets are mostly informal, so expect an accuracy nearer the
-# informal 76% than the overall 80%. 5: There are 1,094 informal good payers, and 84% are approved
-# (81% to 86%), clearly above 75%. With 20 we could not have told. 6: Most of the gap was a problem
-# of data, and cash flow mended it. Whether to close the remaining 7 points with a separate
-# threshold is a choice of policy.
+# Question 1: No. In test, 15% of the applicants are informal, and in the markets most are. So I
+# expect an accuracy nearer to the informal 76% than to the overall 80%.
+#
+# Question 5: There are 1,094 informal good payers, and 84% are approved (81% to 86%), which is
+# clearly above 75%. With only 20 we could not be sure.
+#
+# Question 6: The baseline lacked information: its ROC AUC was 0.53 for traders and 0.87 for formal
+# applicants. Cash flow fixed that. Now the two are similar, 0.84 and 0.87, but 84% and 90% of good
+# payers are approved. Whether to remove that gap with a separate threshold is a choice of policy.
 #
 # **Marking guide.**
 #
@@ -487,20 +571,23 @@ if tutor.ready("wilson_interval"):
 # - 1: Says which part of the gap came from missing information, and which is a choice of policy.
 
 # %% [markdown]
-# ## 6. A gate that blocks (20 minutes)
+# Read more in [part 5 of the lesson](README.md#part-5-seven-questions-before-you-approve-a-model).
 #
-# *"The model is retrained every month. Will you be here to look at the slices each time?"*
+# ## 6. A gate that blocks a bad model (35 minutes)
 #
-# No, so we write the sign-off as a test that stops a release. The lender agrees on these limits:
+# *"We train the model again every month. Will you be here to check the slices each time?"*
+#
+# No, so we write the checks as code. A **gate** is an automatic test that a model must pass before
+# it is used. The lender agrees on these limits:
 #
 # | For | The limit |
 # |---|---|
 # | each segment | `n` at least 200 |
 # | each segment | `auc` at least 0.70 |
 # | each segment | `tpr_good_payers` at least 0.75 |
-# | the segments together | the gap, highest `tpr_good_payers` minus lowest, at most 0.10 |
+# | the segments together | the *gap*, highest `tpr_good_payers` minus lowest, at most 0.10 |
 #
-# **By hand.** On how many counts does this report fail?
+# **By hand.** How many limits does this report break?
 #
 # | | n | auc | tpr_good_payers |
 # |---|---|---|---|
@@ -509,23 +596,24 @@ if tutor.ready("wilson_interval"):
 #
 # <details><summary>Answer</summary>
 #
-# Two. The gap is 0.14, and nothing shows that the informal AUC is at least 0.70.
+# Two. The gap is 0.14. And the informal `auc` is NaN, so nothing shows that it is at least 0.70.
 #
 # </details>
 #
 # ### Exercise: `evaluation_gate`
 #
 # `report` is a table like the one from `slice_report`, with any number of segments. Return a list
-# with one string for each limit that is broken, and an empty list if none is. The wording is yours,
-# but a reason about a segment must name that segment. Put the word "gap" in the reason about the
-# gap, and in no other.
+# of reasons: one string for each limit that is broken. Return an empty list if no limit is broken.
+# Use your own words, but a reason about a segment must name that segment. Put the word "gap" in the
+# reason about the gap, and in no other reason.
 #
-# - **Not ALL.** The row `ALL`, wherever it stands, is not a segment and is not judged.
-# - **Small slices.** A segment with too few applicants gets that one reason. Its `auc` and
-#   `tpr_good_payers` are not judged, and whether it counts towards the gap is up to you.
-# - **Undefined rates.** An `auc` or `tpr_good_payers` that is NaN breaks its limit. Whether a NaN
-#   also breaks the limit on the gap is up to you.
-# - **On the limit.** A value exactly on its limit passes, and one just past it does not.
+# - **Not ALL.** The row `ALL` may be in any position. It is not a segment, so do not check it, and
+#   do not include it in the gap.
+# - **Small slices.** A segment with too few applicants gets only that one reason. Do not check its
+#   `auc` and `tpr_good_payers`. You may include it in the gap or leave it out.
+# - **Undefined rates.** An `auc` or `tpr_good_payers` that is NaN breaks its limit. You may choose
+#   whether a NaN also breaks the limit on the gap.
+# - **On the limit.** A value exactly on its limit passes. A value just beyond its limit does not.
 
 
 # %% exercise="evaluation_gate" points=7
@@ -554,70 +642,127 @@ if tutor.ready("slice_report", "evaluation_gate"):
         print(f"{column}: {'BLOCKED' if objections else 'passes'}", *objections, sep="\n    ")
 
 # %% [markdown]
-# The library has the same gate. In a test suite it is one line, `assert audit.gate(...)`, and in a
-# pipeline it is the command `labkit gate`.
+# ### Can a bad model pass the gate?
+#
+# The library has the same gate, `audit.gate`. In its messages, *flagging* means approving, and
+# *recall* is the true positive rate.
+#
+# Now we test the gate itself. Suppose that a bug changes every probability `p` of the context-aware
+# model to `0.5 + p / 2`.
+#
+# **Guess.** Who is approved now? Does the gate block this model?
 
 # %%
-audit.gate(test["repaid"], test["p_baseline"], test["segment"])
+test["p_bug"] = 0.5 + test["p_fixed"] / 2
+
+print(audit.gate(test["repaid"], test["p_bug"], test["segment"]))
+show(by_segment("p_bug"))
 
 # %% [markdown]
-# ## 7. What a gate cannot settle (15 minutes)
+# Go through the four limits. Does any of them look at the bad payers who are approved?
 #
-# *"Why allow a gap at all? Make it fair."*
+# We make the gate stricter with two more rules:
 #
-# Here are three things that "fair" can mean.
+# - In each segment, the false positive rate is at most 0.5.
+# - The model **must pay**: its decisions must cost less than approving everybody, and less than
+#   rejecting everybody. For now, the two kinds of mistake each cost 1.
+
+# %%
+stricter = audit.Rules(max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1)
+
+for column in ("p_bug", "p_fixed"):
+    print(f"{column}:", audit.gate(test["repaid"], test[column], test["segment"], stricter))
+
+# %% [markdown]
+# ### Can a good model fail the gate?
+#
+# *"A bad loan costs us twice as much as a lost customer."*
+#
+# Then approving is worth it only when the probability is at least 2/3. At 2/3, the expected cost of
+# approving (1/3 × 2) equals the expected cost of rejecting (2/3 × 1).
+#
+# **Guess.** Does the context-aware model pass our first gate at that threshold?
+
+# %%
+loan_costs = audit.cost_curve(test["repaid"], test["p_fixed"], [0.5, 2 / 3], 1, alarm_cost=2)
+show(loan_costs["cost"].rename("cost per applicant"))
+
+print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(threshold=2 / 3)))
+
+# %% [markdown]
+# The limits on the true positive rate were chosen for a threshold of 0.5, so they contain an
+# assumption about costs. When the costs change, the lender must choose again: accept a higher cost,
+# or change the limits. A gate checks only what you tell it to check. Test it with a model that must
+# fail, and with a model that must pass.
+#
+# Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
+#
+# ## 7. Four kinds of fairness (20 minutes)
+#
+# *"Why do we allow any gap? Make the model fair."*
+#
+# "Fair" can mean at least four things.
 #
 # - **Calibration:** a probability means the same in each segment.
-# - **Equal opportunity:** good payers are approved at the same rate in each.
-# - **Demographic parity:** applicants are approved at the same rate in each.
+# - **Demographic parity:** the same share of applicants is approved in each segment.
+# - **Equal opportunity:** the same share of good payers is approved in each segment. The true
+#   positive rates are equal.
+# - **Equalised odds** (also spelled *equalized*): the true positive rates are equal, *and* the
+#   false positive rates are equal.
 #
-# We can move all three by adding a bonus to each trader's probability. For calibration the chart
-# compares only the means. Part 2 showed that equal means do not prove it, but unequal ones do rule
-# it out.
+# We can change all four by adding a *bonus*, a small number, to each trader's probability. The
+# chart shows the gaps between the segments for each bonus. Equalised odds needs the TPR line and
+# the FPR line to be zero at the same bonus. For calibration, the chart uses the mean probability
+# minus the share that repaid. If that is not zero, the probabilities are not calibrated.
 #
-# **Guess.** Is there a bonus at which all three hold?
+# **Guess.** Is there a bonus at which all the gaps are zero?
 
 # %%
 formal, informal = (part for _, part in test.groupby("segment"))
 print(f"Repaid: {formal['repaid'].mean():.0%} of formal, {informal['repaid'].mean():.0%} informal")
 
 
-def three_measures(applicants, bonus):
+def measures(applicants, bonus):
     chance, repays = (applicants["p_fixed"] + bonus).clip(0, 1), applicants["repaid"] == 1
     return pd.Series(
         {
-            "calibration: mean probability minus share repaid": chance.mean() - repays.mean(),
-            "equal opportunity: good payers approved": (chance[repays] >= 0.5).mean(),
-            "demographic parity: applicants approved": (chance >= 0.5).mean(),
+            "mean error (calibration)": chance.mean() - repays.mean(),
+            "share approved (demographic parity)": (chance >= 0.5).mean(),
+            "TPR (equal opportunity, equalised odds)": (chance[repays] >= 0.5).mean(),
+            "FPR (equalised odds)": (chance[~repays] >= 0.5).mean(),
         }
     )
 
 
 bonuses = np.arange(0, 21) / 100
-gaps = pd.DataFrame({b: three_measures(informal, b) - three_measures(formal, 0) for b in bonuses}).T
-axes = "Bonus added to each trader's probability", "Informal minus formal"
-show(plots.lines(gaps, *axes, "Can all three gaps be zero at once?", (0, "no gap"), percent=True))
+gaps = pd.DataFrame({b: measures(informal, b) for b in bonuses}).T - measures(formal, 0)
+axes = "Bonus added to each trader's probability", "Gap: informal minus formal"
+show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap"), percent=True))
 
 # %% [markdown]
-# Three more limits to keep in mind:
+# Remember three more things.
 #
-# - **Proxies.** `segment` is not an attribute that the law usually protects, but it can stand in
-#   for one, as a postcode can. Slice by whatever changes how well people are measured. Whether a
-#   model may *use* such a column is a question of law, and differs between countries.
-# - **Domain knowledge.** No metric suggested cash flow. That took someone who knows how traders
-#   live.
-# - **This is a simulation.** We put the signal there, so the cure was sure to work. A real lender
-#   also never learns whether the people it rejected would have repaid.
+# - **Proxies.** The law often protects attributes such as sex or ethnicity. `segment` is not one of
+#   them, but it can be closely related to one. Then it is called a *proxy*. Whether a model may use
+#   such a column is a legal question, and the answer differs between countries.
+# - **Domain knowledge.** No metric suggested cash flow. That idea came from someone who knows how
+#   traders work.
+# - **This is a simulation.** We put the information into cash flow ourselves, so the fix was
+#   certain to work. Also, a real lender never learns whether a rejected applicant would have
+#   repaid.
 #
-# **What do you conclude?** Which of the three would you hold this lender to, and what do you give
-# up by choosing it?
+# **What do you conclude?** Can the lender have all these kinds of fairness at once? Why, or why
+# not? Which kind would you require, and what do you lose by choosing it?
 
 # %% [markdown] question="which_fairness" points=3
-# No bonus closes all three gaps, and the segments' different repayment rates, 70% and 61%, are why.
-# Calibration holds with no bonus, while the other two need about 0.11 and
-# 0.14. I would keep the probabilities calibrated, because prices are set from them, and cap the gap
-# in good payers approved. That gives up parity: fewer traders than formal applicants get a loan.
-# Someone accountable should make that choice, and write it down.
+# No bonus makes all the gaps zero. The main reason is that the segments repay at different rates
+# (*base rates*): 70% and 61%. Calibration holds with no bonus. Equal opportunity needs a bonus of
+# about 0.11, and demographic parity about 0.14. The false positive rates are equal at about 0.05,
+# so no bonus gives equalised odds.
+#
+# I would keep the probabilities calibrated, because prices are set from them, and limit the gap in
+# good payers approved. Then I lose demographic parity: a smaller share of traders gets a loan. A
+# responsible person should make that choice, and write it down.
 #
 # **Marking guide.** Any choice earns the last point if the answer says what it gives up.
 #
@@ -626,13 +771,6 @@ show(plots.lines(gaps, *axes, "Can all three gaps be zero at once?", (0, "no gap
 # - 1: Chooses one kind of fairness, and says what that choice gives up.
 
 # %% [markdown]
-# ## Before you hand in
-
-# %%
-tutor.progress()
-
-# %% [markdown]
-# Save the notebook, open a terminal (*File > New > Terminal*), and run
-# `labkit check my-credit-lab.ipynb`.
+# Read more in [part 7 of the lesson](README.md#part-7-four-kinds-of-fairness).
 #
 # *The example follows David Taiwo Balogun, "The Case for Context-Aware Model Evaluation".*

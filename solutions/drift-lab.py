@@ -6,19 +6,20 @@
 # %% [markdown]
 # # Drift lab: what could we have known, and when?
 #
-# In the first lab, a threshold that saved money in spring lost money in summer. Now the operations
-# lead wants a post-mortem. Was our interval honest? Could a better policy have coped? Would a
-# monitor have warned us?
+# In the first lab, a threshold saved money in March and April, and lost money from May to August.
+# Now the operations manager wants to know why. Was our interval too narrow? Would another policy
+# have done better? Would a monitor have warned us?
 #
-# **This is a post-mortem on test, not a new score.** We have seen test, and we try these ideas
-# because of what we saw. Whatever looks good here is a proposal, to be tried on new orders.
+# **This lab is a post-mortem: a study of what went wrong, made afterwards.** We have already seen
+# test, and we try these ideas because of what we saw. So a good result here is only a proposal. It
+# must still be tested on new orders.
 #
 # | Part | The question | Minutes |
 # |---|---|---|
-# | 1. Blocks | Were there really 25,000 independent orders? | 30 |
+# | 1. Blocks | Are the orders in test really independent? | 30 |
 # | 2. Late labels | Which outcomes do we know today? | 20 |
-# | 3. The replay | Which policy would have paid? | 35 |
-# | 4. The monitor | When would it have rung, and how often for nothing? | 30 |
+# | 3. The replay | Which policy would have saved money? | 35 |
+# | 4. The monitor | When would it have warned us, and how often without a reason? | 30 |
 #
 # Do the first lab before this one. The checks and hints work in the same way.
 
@@ -26,7 +27,7 @@
 import numpy as np
 import pandas as pd
 
-from labkit import audit, models, orders, plots
+from labkit import audit, models, orders, plots, tidy
 from labkit.checks import Tutor
 from labkit.display import viewer
 from labkit.metrics import lift
@@ -40,23 +41,27 @@ print(data.source)
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests enforce the rules listed with each exercise, these two, and nothing else.
+# Hidden tests check the rules listed with each exercise and the two rules below, and nothing else.
+# Some of their inputs are as large as the real data.
 #
 # - **Any index.** `y`, `scores`, `blocks` and `periods` may be NumPy arrays or pandas Series. A
-#   Series or a frame may have any index, even one with repeats, so pick rows by position and not by
-#   label. Series that are passed together share one index.
-# - **As asked.** Return the type, the names and the order of rows that are asked for, round
-#   nothing, and leave the inputs as you found them.
+#   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
+#   position and not by label. Series that are passed together have the same index.
+# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
+#   not round, and do not change the inputs.
 #
-# Rows may come in any order, and extra columns in a result are fine. Use any library except
-# `labkit.audit`. The main idea of an exercise earns 60% of its points, and its rules earn the rest.
+# The input rows may be in any order, and extra columns in a result are fine. You may use any
+# library except `labkit.audit`. The main idea of an exercise earns 60% of its points. When the main
+# idea is right, the rules earn the other 40%.
 #
-# ## 1. Orders of one week share their fate (30 minutes)
+# ## 1. Orders in the same week are not independent (30 minutes)
 #
-# *"You gave me a narrow interval for the lift. Then each month came out somewhere else. Why?"*
+# *"You gave me a narrow interval for the lift. But most months were outside it. Why?"*
 #
-# Resampling orders assumes that each one is late or not independently of the others. But a strike
-# or a sale hits a whole week's orders together.
+# When we resample single orders, we assume that they are **independent**: one late order tells us
+# nothing about the next. But a strike or a big sale delays many orders in the same week. The chart
+# compares the real weeks with weeks in which we shuffled the outcomes, so that they differ only by
+# chance.
 
 # %%
 week = test["purchased_at"].dt.to_period("W").dt.start_time
@@ -67,30 +72,33 @@ title = "Do the weeks differ by more than chance?"
 show(plots.lines(pd.DataFrame(rates), "Week of purchase", "Late rate", title, percent=True))
 
 # %% [markdown]
-# The **block bootstrap** resamples whole weeks, so that the orders of a week come and go together.
+# ### The block bootstrap
+#
+# The **block bootstrap** resamples whole groups of rows, called *blocks*. Here a block is a week.
+# The orders of a week are all drawn together, or not at all.
 #
 # **Guess.** How much wider will the interval for the lift be?
 #
 # **By hand.** Five orders are in the weeks A, A, A, B, C. A resample draws three weeks: A, C, A.
-# How many orders does it hold?
+# How many orders are in the resample?
 #
 # <details><summary>Answer</summary>
 #
-# Seven: A's three orders twice, and C's one. The number of weeks is fixed, and the number of orders
-# varies.
+# Seven: the three orders of week A twice, and the one order of week C. Every resample has the same
+# number of weeks, but not the same number of orders.
 #
 # </details>
 #
 # ### Exercise: `block_bootstrap`
 #
-# `blocks` has each row's block: a number, a name or a date. For one resample, draw as many blocks
-# as there are, with replacement and each with the same chance, and take all the rows of each block
-# as often as it was drawn. Return an array with `metric(y, scores)` for each of `n_resamples`
-# resamples.
+# `blocks` gives each row's block: a number, a name or a date. To make one resample, draw as many
+# blocks as there are different blocks. Draw with replacement, and give each block the same chance.
+# Take all the rows of a block, once for each time that it was drawn. Return an array with
+# `metric(y, scores)` for each of `n_resamples` resamples.
 #
-# - **Repeatable.** The same `seed` gives the same values, and another seed gives others. Use any
-#   random generator.
-# - **Every resample.** Keep each one, even if it holds no late order and `metric` gives NaN.
+# - **Repeatable.** The same `seed` gives the same values, and another seed gives other values. Use
+#   any random generator.
+# - **Every resample.** Keep each resample, even if it has no late order and `metric` gives NaN.
 
 
 # %% exercise="block_bootstrap" points=7
@@ -121,18 +129,23 @@ if tutor.ready("block_bootstrap"):
     show(plots.bootstrap(lifts, ranges, title="Does it matter what we resample?"))
 
 # %% [markdown]
-# Does the gain over the rule survive? The library pairs the two on the same resampled weeks.
+# Is the gain over the baseline rule still above zero? The library measures the model and the rule
+# on the same resampled weeks.
 
 # %%
 paired = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)
 show(paired.rename({"a": "the model's lift", "b": "the rule's lift"}))
 
 # %% [markdown]
-# Wider is not always better. A 95% interval makes a promise: over many test sets, it holds the true
-# value 95 times in 100. We can put that to the test in a made-up world, where we know the truth.
-# Each week draws its own late rate, 10% on average, and a test set is 50 weeks of 100 orders.
+# ### Coverage
 #
-# **Guess.** Of 100 intervals of each kind, how many will hold 10%?
+# A wider interval is not always a better one. Over many test sets, a 95% interval should contain
+# the true value 95 times in 100. How often it really does is its **coverage**.
+#
+# We can measure coverage in a simulation, where we know the true value. Each simulated week has its
+# own late rate, and the average is 10%. A test set has 50 weeks of 100 orders.
+#
+# **Guess.** Of 100 intervals of each kind, how many will contain 10%?
 
 # %%
 world = np.random.default_rng(0)
@@ -151,18 +164,18 @@ tables = {name: pd.DataFrame(ends, columns=["low", "high"]) for name, ends in fo
 viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate"))
 
 # %% [markdown]
-# Blocks are no magic. Our test set has only 18 weeks, and a bad week tends to follow a bad week, so
-# even the wider interval is on the narrow side.
+# Blocks do not solve everything. Our test set has only 18 weeks, and a bad week often follows a bad
+# week. So even the wider interval is probably a little too narrow.
 #
-# **What do you conclude?** Which interval would you report for the lift, and why? Does the claim
-# that the model beats the rule still stand?
+# **What do you conclude?** Give both intervals for the lift. Which would you report, and why? Can
+# we still say that the model beats the baseline rule?
 
 # %% [markdown] question="which_interval" points=3
-# I would report the one from weeks, about 1.55 to 2.55. It is more than twice as wide as the one
-# from orders, 1.72 to 2.06. Weeks differ by far more than chance, and in the simulation the
-# intervals from orders then held the truth only 60 times in 100, while those from weeks did 91
-# times, close to the promised 95. The gain over the rule is still above zero, about 0.5 to
-# 1.3, so that claim stands.
+# I would report the interval from weeks, about 1.55 to 2.55. It is more than twice as wide as the
+# interval from orders, 1.72 to 2.06. The weeks differ by much more than chance. In the simulation,
+# the intervals from orders contained the true value only 60 times in 100. The intervals from weeks
+# did so 91 times, which is close to 95. The gain over the rule is still above zero, about 0.5 to
+# 1.3, so the model still beats this rule.
 #
 # **Marking guide.** The figures in the model answers are from all the real orders. A student's own
 # figures differ if their orders are simulated or a personal sample.
@@ -172,14 +185,17 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # - 1: Uses the interval of the gain to say whether the model still beats the rule.
 
 # %% [markdown]
+# Read more in [the lesson's section on resampling weeks](README.md#the-block-bootstrap).
+#
 # ## 2. Labels arrive late (20 minutes)
 #
-# *"It is 1 April. How did March go? Just look at what has been delivered."*
+# *"It is 1 April. How many of March's orders were late? Just look at the delivered ones."*
 #
-# On any morning, an order's outcome is known if it has been delivered. It is also known if its
-# promised day is over: if it has not come by then, it is late, whenever it turns up.
+# An order's **label** is its outcome: late or on time. On any morning, we know the label if the
+# order has been delivered. We also know it if the promised day is over, because an order that has
+# not arrived by then is late.
 #
-# **Guess.** Is the late rate among delivered orders too high, too low, or about right?
+# **Guess.** Is the late rate of the delivered orders too high, too low, or about right?
 #
 # **By hand.** It is the morning of 10 May. What do we know about each order?
 #
@@ -190,8 +206,8 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 #
 # <details><summary>Answer</summary>
 #
-# A was on time and B was late. C has not come, but its day is over, so it is late. D is unknown. So
-# is E, which could still come today.
+# A was on time, and B was late. C has not arrived, but its promised day is over, so it is late. D
+# is unknown. E is also unknown, because it could still arrive today.
 #
 # </details>
 #
@@ -199,10 +215,11 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 #
 # `frame` has the columns `promised_on` (a date, at midnight), `delivered_at` (a date and time) and
 # `late`. `day` is a `pd.Timestamp` at midnight. Return an array or a Series with a value for each
-# order, in the frame's order: its `late` (1 or 0) if that is known as `day` begins, and NaN if not.
+# order, in the frame's order. The value is the order's `late` (1 or 0) if that is known when `day`
+# begins, and NaN if it is not.
 #
-# - **The day itself.** Nothing on `day` has happened yet, not even at 00:00. A promise for `day`
-#   is not over, and a delivery on `day` is not known.
+# - **The day itself.** Nothing on `day` has happened yet, not even at 00:00. A promise for `day` is
+#   not over, and a delivery on `day` is not known.
 
 
 # %% exercise="known_labels" points=5
@@ -215,7 +232,8 @@ def known_labels(frame, day):
 
 
 # %% [markdown]
-# Here are three ways to estimate March's late rate, as they would have looked each morning.
+# Here are three ways to estimate the late rate of March's orders. The chart shows what each would
+# have said on each morning.
 
 # %%
 LAUNCH = pd.Timestamp("2018-05-01")
@@ -226,28 +244,33 @@ if tutor.ready("known_labels"):
     for morning in pd.date_range("2018-04-01", "2018-05-15"):
         estimates[morning] = {
             "delivered orders": march["late"][march["delivered_at"] < morning].mean(),
-            "every known outcome": pd.Series(known_labels(march, morning)).mean(),
+            "every known outcome": pd.Series(known_labels(march, morning))
+            .dropna()
+            .astype(float)
+            .mean(),
             "orders whose promised day is over": march["late"][
                 march["promised_on"] < morning
             ].mean(),
         }
-    axes = "The morning on which we ask", "Late rate of March's orders", "How did March go?"
-    truth = march["late"].mean(), "as it turned out"
+    axes = "The morning on which we ask", "Late rate", "How many of March's orders were late?"
+    truth = march["late"].mean(), "the final late rate"
     show(plots.lines(pd.DataFrame(estimates).T, *axes, truth, percent=True))
     unknown = pd.isna(known_labels(valid, LAUNCH)).sum()
     print(f"On 1 May, {unknown:,} of the {len(valid):,} validation outcomes were still unknown.")
 
 # %% [markdown]
-# **What do you conclude?** How wrong is each estimate on 1 April, and why? For each, ask what
-# decides whether an order is counted yet. Which orders would you put on a dashboard?
+# **What do you conclude?** How wrong is each estimate on 1 April, and why? For each estimate, think
+# about which orders are counted and which are not. Which orders would you use for a weekly report?
 
 # %% [markdown] question="late_labels" points=3
-# March ended at 19% late. On 1 April the delivered orders said 5%, because late orders are the very
-# ones that have not come yet. All known outcomes said 13%, still too low: an order can be known to
-# be on time early, but known to be late only once its day is over. I would use the orders whose
-# promised day is over, since they are not picked by their outcome. They said 24%, too high for all
-# March: the first to fall due are the first that were bought, and early March was its worst part.
-# So I would label them by the week in which they were due, and not as "March".
+# In the end, 19% of March's orders were late. On 1 April the delivered orders gave 5%, because the
+# late orders are exactly the ones that have not arrived yet. This is selection bias. All known
+# outcomes gave 13%, which is still too low: we can learn early that an order is on time, but we
+# learn that it is late only after its promised day.
+#
+# I would use the orders whose promised day is over, because they are not selected by their outcome.
+# They gave 24%, which is too high for the whole month: they were bought in early March, which was
+# the worst part. So I would report them by the week of their promised day, and not as "March".
 #
 # **Marking guide.** For the last point, accept the orders whose promised day is over, or another
 # choice that is well argued.
@@ -257,14 +280,18 @@ if tutor.ready("known_labels"):
 # - 1: Chooses the orders for a dashboard, with a sound reason.
 
 # %% [markdown]
-# ## 3. Live through the summer (35 minutes)
+# Read more in [the lesson's section on monitoring](README.md#monitoring).
 #
-# *"You said that we should re-choose the threshold as we go. Would that have saved us?"*
+# ## 3. Replay May to August (35 minutes)
 #
-# A **policy** is a function that decides one day's flags. To **replay** it fairly, we walk through
-# the calendar and show it only what was known each morning.
+# *"You said that we should choose the threshold again each month. Would that have helped?"*
 #
-# **By hand.** On 10 May, which of these does a policy decide on, and whose outcome may it see?
+# Here a **policy** is a function that decides one day's flags. To **replay** a policy, we go
+# through the past one day at a time. This is also called a *backtest*. Each morning the policy sees
+# only what was known then. Anything more would be leakage.
+#
+# **By hand.** It is 10 May. Which of these orders does the policy decide on? Whose outcome may it
+# see?
 #
 # | | A | B | C | D |
 # |---|---|---|---|---|
@@ -273,8 +300,8 @@ if tutor.ready("known_labels"):
 #
 # <details><summary>Answer</summary>
 #
-# It decides on C, without its outcome. It may learn from A alone: B's promised day is not over, and
-# D has not been bought.
+# It decides on C, without seeing C's outcome. It may learn only from A. B's promised day is not
+# over, and D has not been bought yet.
 #
 # </details>
 #
@@ -289,14 +316,15 @@ if tutor.ready("known_labels"):
 # 3. `today` is the rows purchased on `day`, **without** the column `late`.
 #
 # The policy returns a NumPy array with True or False for each row of `today`. Return one DataFrame
-# of the orders purchased from `start` to `end`, in any order, with all their columns (`late` too)
-# and the policy's decision in a new column, `flagged`.
+# of the orders purchased from `start` to `end`, in any order. It has all their columns (`late`
+# too), and the policy's decision in a new column, `flagged`.
 #
-# - **Quiet days.** Some days have no orders, and the policy need not be called on those. On other
-#   days `past` may be empty, and the policy is called all the same.
-# - **Whole days.** A day runs from its midnight right up to the next one.
-# - **Other columns.** `frame` may have more columns, with gaps in them. They go wherever their rows
-#   go, and no order is dropped for a gap.
+# - **Quiet days.** Some days have no orders, and you do not have to call the policy on those days.
+#   On other days `past` may be empty. Call the policy anyway. If there is no order at all from
+#   `start` to `end`, return an empty DataFrame.
+# - **Whole days.** A day starts at its midnight, and ends just before the next midnight.
+# - **Other columns.** `frame` may have more columns, which may have missing values. Keep those
+#   columns in `past`, in `today` and in the result. Do not drop an order for a missing value.
 
 
 # %% exercise="replay_policy" points=8
@@ -315,7 +343,8 @@ def replay_policy(frame, policy, start, end):
 
 # %% [markdown]
 # Here are four policies. None of them sees an order that the model was trained on. The fixed
-# threshold is chosen from the validation outcomes that were known on 1 May.
+# threshold is chosen from the validation outcomes that were known on 1 May, the day on which we
+# start to use the model.
 
 # %%
 GRID = np.arange(5, 96) / 100
@@ -354,6 +383,7 @@ def policies(miss_cost):
 
 
 def summer(policy):
+    """Your replay of May to August."""
     return replay_policy(history, policy, LAUNCH, pd.Timestamp("2018-08-31"))
 
 
@@ -365,7 +395,8 @@ def bill(replayed, miss_cost):
 
 
 # %% [markdown]
-# **Guess.** Put the four in order, from cheapest to dearest. Which do better than doing nothing?
+# **Guess.** Put the four policies in order, from cheapest to most expensive. Which of them cost
+# less than flagging nobody?
 
 # %%
 if tutor.ready("replay_policy"):
@@ -375,11 +406,12 @@ if tutor.ready("replay_policy"):
 
     daily = pd.DataFrame({name: each.groupby(level=0).sum() for name, each in bills.items()})
     saved = daily.drop(columns="flag nobody").rsub(daily["flag nobody"], axis=0).cumsum()
-    axes = "Day of purchase", "Saved so far, against flagging nobody", "Who is ahead?"
+    axes = "Day of purchase", "Total saving so far", "Which policy has saved most?"
     show(plots.lines(saved, *axes, (0, "flag nobody")))
 
 # %% [markdown]
-# What did the policies do? Set the share that each flagged beside the share that was late.
+# What did the policies do? For each month, compare the share that each policy flagged with the late
+# rate.
 
 # %%
 if tutor.ready("replay_policy"):
@@ -393,12 +425,12 @@ if tutor.ready("replay_policy"):
     show(pd.DataFrame(shares).T)
 
 # %% [markdown]
-# *"And if a miss costs us more than we thought?"*
+# *"What if a miss costs more than we thought?"*
 #
-# The ratio of 10 to 1 was an assumption. With each other ratio, the model has to beat the cheaper
-# of flagging nobody and flagging everybody.
+# The costs of 10 and 1 were an assumption. At any costs, the model must beat the cheaper of
+# flagging nobody and flagging everybody.
 #
-# **Guess.** Does it pay when a miss costs 5? 20? 100?
+# **Guess.** Does the model save money when a miss costs 5? 20? 100?
 
 
 # %%
@@ -419,23 +451,23 @@ if tutor.ready("replay_policy"):
         again = {k: month_by_month(priced[k]) for k in ("fixed threshold", "re-chosen monthly")}
         savings[price] = {name: 1 - bill(r, price).mean() / no_model for name, r in again.items()}
     savings = pd.DataFrame(savings).T.rename_axis("a miss costs")
-    axes = "Cost of a miss, in false alarms", "Saving", "At which costs does the model pay?"
+    axes = "Cost of a miss, in false alarms", "Saving", "At which costs does the model save money?"
     show(savings, plots.lines(savings, *axes, (0, "the best policy with no model"), percent=True))
 
 # %% [markdown]
-# **What do you conclude?** Report the replay to the operations lead as it is. Why does re-choosing
-# not do better? At which costs does the model pay? How far may you trust the best of these
-# policies?
+# **What do you conclude?** Report the results of the replay to the manager, including the bad ones.
+# Why does choosing the threshold again each month not do better? At which costs does the model save
+# money? How much can you trust the best of these policies?
 
 # %% [markdown] question="the_replay" points=4
-# At 10 to 1 nothing clearly beats doing nothing, which costs 0.440 per order. The fixed threshold
-# costs 0.551. Re-choosing it monthly cuts that to 0.454, which is still a loss, and the daily top
-# 10% about breaks even. Re-choosing always looks back at orders bought weeks ago, so it is tuned to
-# a month that has passed.
+# At costs of 10 and 1, no policy is clearly cheaper than flagging nobody, which costs 0.440 per
+# order. The fixed threshold costs 0.551. Choosing it again each month lowers that to 0.454, which
+# is still a loss. Flagging the top 10% each day costs about the same as flagging nobody. The
+# monthly choice uses orders that were bought weeks ago, so it fits a month that is already over.
 #
-# The model pays when a miss costs roughly 20 to 50 false alarms, where flagging nobody and flagging
-# everybody are both dear. We tried several policies and ratios on test after seeing it, so the best
-# of them is flattered. It is a candidate for a trial on new orders, and not a result.
+# The model saves money when a miss costs about 20 to 50 false alarms. There, flagging nobody and
+# flagging everybody are both expensive. We tried several policies and costs on test after we had
+# seen it, so the best result is too optimistic. It is a proposal for a trial on new orders.
 #
 # **Marking guide.** For the second point, accept that labels arrive late or that conditions keep
 # changing.
@@ -446,38 +478,46 @@ if tutor.ready("replay_policy"):
 # - 1: Says how far the best policy can be trusted, given that we had already seen test.
 
 # %% [markdown]
+# Read more in [the lesson's section on what to do about drift](README.md#what-to-do-about-drift).
+#
 # ## 4. A monitor (30 minutes)
 #
-# *"I can't wait four months for a post-mortem. Ring a bell when the world has moved."*
+# *"I cannot wait four months to find out. Warn me when something changes."*
 #
-# Suppose that a rate is really $p$, and that orders are independent. In a period with $n$ orders,
-# the rate that we observe will nearly always lie within
+# Suppose that the true rate is $p$, and that orders are independent. In a period with $n$ orders,
+# the rate that we observe is nearly always in the range
 #
 # $$p \pm z \sqrt{p(1-p)/n}$$
 #
-# with $z = 3$. A monitor raises an **alarm** when it lies outside. (That is a warning about a whole
-# period, and not the flag on one order. One that rings for nothing we call a **false alert**.)
+# with $z = 3$. A **monitor** raises an **alarm** when the observed rate is outside that range. A
+# chart of this is called a *control chart*.
 #
-# **By hand.** We expect 10%. This week 3 of 100 orders are late. Alarm? And 12 of 400?
+# This alarm is about a whole period, and not about one order. So when the monitor raises an alarm
+# without a real change, we call it a **false alert**. A *false alarm* still means an on-time order
+# that is flagged.
+#
+# **By hand.** We expect a late rate of 10%. This week 3 of 100 orders are late. Does the monitor
+# raise an alarm? What if 12 of 400 are late?
 #
 # <details><summary>Answer</summary>
 #
-# For 100 orders the range is 10% ± 9%, so 3% is inside. For 400 it is 10% ± 4.5%, so the same 3%
-# raises the alarm.
+# For 100 orders the range is 10% ± 9%. The observed 3% is inside it, so there is no alarm. For 400
+# orders the range is 10% ± 4.5%, so the same 3% raises an alarm.
 #
 # </details>
 #
 # ### Exercise: `drift_alarm`
 #
-# `y` holds 0 and 1, and `periods` has each row's period, a number or a date. Return a DataFrame
-# with a row for each period, earliest first and with the periods as its index. Its columns are `n`,
-# `rate`, `low` and `high` (the range above, with `expected_rate` as $p$), and `alarm`, which is
-# True if the rate is outside the range on either side. You may cut the range off at 0 and 1, or
-# leave it.
+# `y` holds 0 and 1, and `periods` gives each row's period: a number or a date. Return a DataFrame
+# with a row for each period, earliest first, and the periods as its index. Its columns are `n`,
+# `rate`, `low` and `high` (the range above, with `expected_rate` as $p$), and `alarm`. `alarm` is
+# True if the rate is below `low` or above `high`. You may limit the range to between 0 and 1, but
+# you do not have to.
 #
 # - **Small periods.** A period with fewer than `min_n` rows keeps its row and its range, but never
-#   raises the alarm.
-# - **On the limit.** A rate that equals `low` or `high` is inside, and one just past it is not.
+#   raises an alarm.
+# - **On the limit.** A rate that equals `low` or `high` is inside the range. A rate just beyond
+#   them is not.
 
 
 # %% exercise="drift_alarm" points=5
@@ -494,11 +534,13 @@ def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
 
 
 # %% [markdown]
-# Each Monday the monitor looks back at one week, and expects what we knew at launch. For the late
-# rate it takes the orders that were due that week. The share flagged needs no labels, so for that
-# it takes the orders that were bought.
+# Each Monday we check the week before, and compare it with what we knew on 1 May. We monitor two
+# rates.
 #
-# **Guess.** Which of the two rings first, and when?
+# - The **late rate** needs labels, so it uses the orders whose promised day was in that week.
+# - The **share flagged** needs no labels, so it uses the orders that were bought in that week.
+#
+# **Guess.** Which of the two raises an alarm first, and when?
 
 
 # %%
@@ -507,15 +549,15 @@ def next_monday(dates):
 
 
 def watch(rows, values, dates, expected):
-    """Your monitor's table for the Mondays from launch to the end of August."""
+    """Your monitor's table for the Mondays from 1 May to the end of August."""
     monday = next_monday(rows[dates])
     seen = monday.between(LAUNCH, "2018-08-31")
-    return drift_alarm(rows[values][seen], monday[seen], expected)
+    return tidy.table(drift_alarm(rows[values][seen], monday[seen], expected))
 
 
 def first_alarms(tables):
-    rung = {name: table.index[table["alarm"].astype(bool)] for name, table in tables.items()}
-    for name, days in rung.items():
+    raised = {name: table.index[table["alarm"].astype(bool)] for name, table in tables.items()}
+    for name, days in raised.items():
         first = f"first on {pd.Timestamp(days[0]):%d %B}" if len(days) else "never"
         print(f"{name}: {len(days)} alarms in {len(tables[name])} weeks, {first}")
 
@@ -532,7 +574,8 @@ if tutor.ready("drift_alarm"):
     first_alarms(monitors)
 
 # %% [markdown]
-# The average hides things here too. Now each route gets its own monitor, with its own expectation.
+# An average can hide a change here too. So we give each route its own monitor, with its own
+# expected rate.
 
 # %%
 if tutor.ready("drift_alarm"):
@@ -540,40 +583,42 @@ if tutor.ready("drift_alarm"):
     for name, same in {"Late rate within one state": 1, "Late rate across states": 0}.items():
         then, now = (rows[rows["same_state"] == same] for rows in (at_launch, live))
         by_route[name] = watch(now, "late", "promised_on", then["late"].mean())
-    show(plots.alarms(by_route, "Did both routes move in the same way?"))
+    show(plots.alarms(by_route, "Did both routes change in the same way?"))
     first_alarms(by_route)
 
 # %% [markdown]
-# A monitor is only as good as its expectation, and ours is the average of two uneven months. Try it
-# on the weeks before launch, and on a much calmer stretch, March to October 2017.
+# A monitor needs a good expected rate. Ours is the average of two very different months. Try the
+# monitor on the weeks before 1 May, and on a much calmer period, March to October 2017.
 
 # %%
 calm = data.train[data.train["promised_on"].between("2017-03-01", "2017-10-31")]
 
 if tutor.ready("drift_alarm"):
     spring = valid[valid["promised_on"] < LAUNCH]
-    for name, rows in {"Spring 2018, before launch": spring, "March to October 2017": calm}.items():
+    for name, rows in {"March and April 2018": spring, "March to October 2017": calm}.items():
         own = drift_alarm(rows["late"], next_monday(rows["promised_on"]), rows["late"].mean())
-        show(plots.alarms({name: own}, "Does it ring against a period's own average?"))
+        show(plots.alarms({name: tidy.table(own)}, "Alarms against the period's own average"))
 
 # %% [markdown]
-# A bell that always rings is soon switched off. We count every alarm in the calm stretch as a false
-# alert, which is a judgement: you may think one of them worth a call. To compare, we also shuffle
-# its outcomes, so that truly nothing changes from week to week. There are only 36 weeks, so the
-# shares below are rough.
+# ### False alerts
 #
-# **Guess.** By the formula, $z = 3$ rings in about 3 weeks of 1,000. How often will it ring with
-# a monitor for each state?
+# If a monitor raises too many alarms, people stop listening to it. We count every alarm in the calm
+# period as a false alert, although a few may be real changes. For comparison, we also shuffle the
+# outcomes of that period, so that nothing really changes from week to week. There are only 36
+# weeks, so the shares below are not precise.
+#
+# **Guess.** By the formula, $z = 3$ gives a false alert in about 3 weeks of 1,000. How often will
+# it happen if each state has its own monitor?
 
 
 # %%
 def alert_rate(rows, z, by):
-    """The share of weeks in which the monitor of at least one slice rings."""
-    rung = [
+    """The share of weeks in which the monitor of at least one slice raises an alarm."""
+    raised = [
         drift_alarm(part["late"], next_monday(part["promised_on"]), part["late"].mean(), z)["alarm"]
         for _, part in rows.groupby(by)
     ]
-    return pd.concat(rung).astype(bool).groupby(level=0).any().mean()
+    return pd.concat(raised).astype(bool).groupby(level=0).any().mean()
 
 
 if tutor.ready("drift_alarm"):
@@ -594,21 +639,24 @@ if tutor.ready("drift_alarm"):
     show(pd.DataFrame(alerts))
 
 # %% [markdown]
-# **What do you conclude?** When could the team first have known? Give two reasons why false alerts
-# can be commoner than the formula says. Propose a monitor: what it watches, when it rings, and what
-# the team then does.
+# **What do you conclude?** When could the team first have known that something had changed? Give
+# two reasons why false alerts can be more common than the formula says. Then propose a monitor:
+# what it watches, when it raises an alarm, and what the team does then.
 
 # %% [markdown] question="the_monitor" points=4
-# The late rate was below its range on the first Monday, 7 May, and in nearly every week after, so
-# the team could have known within a week or two. It rang before launch too: spring's average was
-# never a steady level. The share flagged left its range in May, with no labels at all. By route,
-# lateness across states stayed low, while local lateness rose in August.
+# The late rate was below its range on the first Monday, 7 May, and in nearly every week after that.
+# So the team could have known within a week or two. The monitor raised alarms before 1 May too,
+# because the late rate was never steady in March and April. The share flagged left its range in
+# May, and that needed no labels. By route, the late rate across states stayed low, and the late
+# rate within one state rose in August.
 #
-# False alerts are commoner than 3 in 1,000 because real weeks differ by more than independent
-# orders would, and because a monitor per state has many chances to ring each week. I would watch
-# the late rate and the share flagged, overall and by route, at z = 3, and expect a false alert in
-# about one calm week in ten. When it rings, the team compares precision with break-even, and pauses
-# the flags if it is below.
+# False alerts are more common than 3 in 1,000 for two reasons. Real weeks differ by more than
+# independent orders would. And with a monitor for each state, there are many chances of an alarm
+# each week.
+#
+# I would watch the late rate and the share flagged, overall and by route, with z = 3. I would
+# expect a false alert in about one calm week in ten. After an alarm, the team compares precision
+# with break-even, and stops flagging if precision is lower.
 #
 # **Marking guide.** The two reasons: the orders of a week are not independent, and many monitors
 # (or small slices) have many chances to raise an alarm.
@@ -619,14 +667,7 @@ if tutor.ready("drift_alarm"):
 # - 1: Proposes a monitor: what it watches, when it raises an alarm, and what the team then does.
 
 # %% [markdown]
-# ## Before you hand in
-
-# %%
-tutor.progress()
-
-# %% [markdown]
-# Save the notebook, open a terminal (*File > New > Terminal*), and run
-# `labkit check my-drift-lab.ipynb`.
+# Read more in [the lesson's section on monitoring](README.md#monitoring).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

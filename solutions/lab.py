@@ -6,34 +6,42 @@
 # %% [markdown]
 # # Lab: will this order arrive late?
 #
-# Olist is a Brazilian marketplace. Its operations team wants to know, at the moment of purchase,
-# which orders will arrive late, so that someone can chase the seller or warn the customer. A model
-# already gives each order a **score**. Your job is to find out whether the team should use it.
+# Olist is an online marketplace in Brazil. Its operations team wants to know, at the moment of
+# purchase, which orders will arrive late. Then someone can contact the seller or warn the customer.
+# A model already gives each order a **score** from 0 to 1. A higher score means a higher risk. Your
+# job is to find out whether the team should use this model.
+#
+# The lab has eight steps, which we call *moves*. Each starts with a question from the team's
+# manager, in italics.
 #
 # | Move | The question | Minutes |
 # |---|---|---|
-# | 1. Thresholds | Which orders do we flag? | 20 |
+# | 1. Thresholds | Which orders do we flag? | 30 |
 # | 2. Costs | Which threshold is cheapest? | 30 |
-# | 3. Reliability | Is a score a chance? | 20 |
-# | 4. Slices | Where does the model fail? | 20 |
-# | 5. Mistakes | Why does it fail there? | 20 |
-# | 6. Uncertainty | How sure are we of the test score? | 30 |
-# | 7. The future | Does it still pay next month? | 30 |
+# | 3. Calibration | Is a score a probability? | 20 |
+# | 4. Slices | For which orders does the model work badly? | 25 |
+# | 5. Mistakes | What do its mistakes have in common? | 20 |
+# | 6. Uncertainty | How sure are we of the result on test? | 35 |
+# | 7. Drift | Does the model still save money in later months? | 40 |
 # | 8. The model card | What must the next person know? | 20 |
 #
-# Run a cell with **Shift+Enter**. In each exercise, put your code in place of
-# `raise NotImplementedError()`, run that cell, and run the check below it. The check tells you what
-# is wrong and why, and the cell after it has hints. If you are stuck, go on: the later moves work
-# without it. To write an answer, double-click the cell that says YOUR ANSWER HERE.
+# - Run a cell with **Shift+Enter**.
+# - **Guess** and **By hand** are for you alone. They are not marked.
+# - In an **exercise**, replace `raise NotImplementedError()` with your code. Run that cell, and
+#   then the check below it. The check tells you what is wrong and why. For help, run the cell after
+#   the check and click a hint.
+# - If you cannot finish an exercise, continue. The later moves work without it.
+# - To write an answer in words, double-click the cell that says YOUR ANSWER HERE.
 
 # %%
 import numpy as np
 import pandas as pd
 
-from labkit import audit, card, models, orders, plots
+from labkit import audit, card, models, orders, plots, tidy
 from labkit.checks import Tutor
 from labkit.display import viewer
 from labkit.metrics import lift
+from labkit.slider import slider
 
 tutor = Tutor("lab", globals())
 data = orders.load()
@@ -41,64 +49,84 @@ show = viewer(data.source)
 print(data.source)
 
 # %% [markdown]
-# If that line says *simulated*, the real orders could not be downloaded. The lab and your marks are
-# the same either way. Always quote the figures that you see on your own screen.
+# If that line says *simulated*, you are not using the real orders, usually because they could not
+# be downloaded. The exercises and your marks are the same. In your answers, always use the figures
+# that you see on your own screen.
 #
-# ## What is already decided (5 minutes)
+# ## What is already decided (10 minutes)
 #
-# - **The target.** An order is `late` (1) if it arrives on a day after the promised day.
-# - **The features.** Only what is known at purchase: distance, promised days, price, freight,
-#   weight, the two states. Reviews are left out, because they are written after delivery.
-# - **The split** is by time, since the model will be used on the future. It learns from *train* (to
-#   February 2018). We make our choices on *validation* (March and April). *Test* (May to August)
-#   stays shut until move 6.
-# - **The model** is a logistic regression. Late orders are rare, so it gives them extra weight.
-# - **The baseline** is a rule that needs no model: score each order by how often orders to the
-#   customer's state were late in train.
-
-# %%
-models.late_model()
+# - **The target.** An order is `late` (1) if it arrives on a day after the promised day. Otherwise
+#   it is on time (0).
+# - **The features.** The model uses only what is known at purchase: distance, promised days, price,
+#   freight (the shipping charge), weight, number of items, and the states of the seller and the
+#   customer.
+# - **No leakage.** A customer's review would predict a late order very well, but it is written
+#   after delivery. Giving a model information that it will not have when it is used is called
+#   **leakage**. It makes the model look better than it is. So reviews are left out.
+# - **The split** is by time, because the model will be used on future orders. It learns from
+#   *train* (January 2017 to February 2018). We make our choices on *validation* (March and April).
+#   We do not look at *test* (May to August) until move 6.
+# - **The model** is a logistic regression. Late orders are rare, so in training each one counts
+#   more than an on-time order. This is done with **class weights**.
+# - **The baseline** is a simple rule that the model must beat. It scores each order by the late
+#   rate, in train, of the customer's state. The *late rate* is the share of orders that are late.
 
 # %%
 valid, test = models.scored(data)
+unweighted, _ = models.scored(data, balanced=False)  # without class weights, for move 3
+
 print(f"Validation: {len(valid):,} orders, {valid['late'].mean():.1%} of them late")
 show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].head())
 
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests try your functions on inputs that you have not seen. They enforce the rules listed
-# with each exercise, these two, and nothing else.
+# When you are marked, hidden tests call your functions with inputs that you have not seen. Some are
+# as large as the real data, with many slices. The tests check the rules listed with each exercise
+# and the two rules below, and nothing else.
 #
 # - **Any index.** `y`, `scores`, `flagged` and `samples` may be NumPy arrays or pandas Series. A
-#   Series or a frame may have any index, even one with repeats, so pick rows by position and not by
-#   label. Series that are passed together share one index.
-# - **As asked.** Return the type, the names and the order of rows that are asked for, round
-#   nothing, and leave the inputs as you found them.
+#   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
+#   position and not by label. Series that are passed together have the same index.
+# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
+#   not round, and do not change the inputs.
 #
-# `y` holds 0 and 1, and `flagged` holds True and False. Extra columns in a result are fine. Use
-# NumPy, pandas, scikit-learn or plain loops, as you like, but do the sums yourself: an answer that
-# calls `labkit.audit` earns nothing. The main idea of an exercise earns 60% of its points. Once it
-# is right, the rules earn the rest.
+# `y` holds the true outcomes: 1 for late and 0 for on time. `flagged` holds True and False. Extra
+# columns in a result are fine. You may use NumPy, pandas, scikit-learn or plain loops, but an
+# answer that calls `labkit.audit` earns no points. The main idea of an exercise earns 60% of its
+# points. When the main idea is right, the rules earn the other 40%.
 #
-# ## 1. A score needs a threshold (20 minutes)
+# ## 1. A score needs a threshold (30 minutes)
 #
-# *"Don't give me scores. Which orders do I chase?"*
+# *"I cannot use scores. Which orders should my team act on?"*
 #
-# We **flag** an order when its score is at or above a **threshold**. Each order then lands in one
-# of four places:
+# We **flag** an order, which means that we pick it for action, when its score is at or above a
+# **threshold**.
+#
+# ### The confusion matrix
+#
+# Each order is now one of four kinds. A table that counts the four kinds is a **confusion matrix**.
+# A late order is called a *positive*, because it is what we are looking for.
 #
 # | | Flagged | Not flagged |
 # |---|---|---|
-# | **Late** | caught | **miss** |
-# | **On time** | **false alarm** | left alone |
+# | **Late** | **true positive**: we *catch* it | **false negative**: a *miss* |
+# | **On time** | **false positive**: a *false alarm* | **true negative** |
 #
-# **Precision** is the share of the flagged orders that are late. **Recall** is the share of the
-# late orders that are flagged.
+# We often use the short names: a **miss** is a false negative, and a **false alarm** is a false
+# positive.
+#
+# ### Precision and recall
+#
+# - **Precision** is the share of the flagged orders that are late.
+# - **Recall** is the share of the late orders that are flagged. It is also called the true positive
+#   rate.
+# - The **false positive rate** is the share of the on-time orders that are flagged.
 #
 # **Guess.** At a threshold of 0.5, how many of every ten flagged orders will be late?
 #
-# **By hand.** At 0.5, what are the share flagged, the precision and the recall of these orders?
+# **By hand.** At a threshold of 0.5, what are the share flagged, the precision and the recall of
+# these five orders?
 #
 # | late | 1 | 0 | 0 | 1 | 1 |
 # |---|---|---|---|---|---|
@@ -106,8 +134,9 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 #
 # <details><summary>Answer</summary>
 #
-# Two of the five are flagged: 0.4. One of those two is late, so precision is 1/2. One of the three
-# late orders is caught, so recall is 1/3.
+# Two of the five orders are flagged, so the share flagged is 0.4. One of those two is late, so
+# precision is 1/2. One of the three late orders is flagged, so recall is 1/3. There is one false
+# positive (0.7), and there are two false negatives (0.3 and 0.1).
 #
 # </details>
 
@@ -141,39 +170,63 @@ def threshold_table(y, scores, thresholds):
 GRID = np.arange(5, 96) / 100  # 0.05, 0.06, ... 0.95
 
 if tutor.ready("threshold_table"):
-    show(
-        threshold_table(valid["late"], valid["score"], np.array([0.5, 0.6, 0.7, 0.8])),
-        plots.threshold_trade(threshold_table(valid["late"], valid["score"], GRID)),
-    )
+    trade = tidy.thresholds(threshold_table(valid["late"], valid["score"], GRID))
+    show(trade.loc[[0.5, 0.6, 0.7, 0.8]], plots.threshold_trade(trade))
 
 # %% [markdown]
-# At the far right only a handful of orders are flagged, so precision jumps about.
+# At the highest thresholds very few orders are flagged, so precision is unstable there.
 #
-# Could one number sum this up? **F1** blends precision and recall, but it prices a miss and a false
-# alarm alike, and they seldom cost the same. To judge the ranking as a whole there are two usual
-# choices. **ROC AUC** is the chance that a late order outscores an on-time one. When late orders
-# are rare it can look good while most flags are wrong. **Average precision** (PR AUC) watches the
-# flags themselves. A random ranking gets about the late rate, so we divide by that and call the
-# result **lift**: 1 is no better than chance.
+# ### The ROC curve and the precision-recall curve
+#
+# Run the next cell, and drag the slider. Watch the orders move between the four cells of the
+# confusion matrix. Can you find a threshold with few false positives *and* few false negatives?
+#
+# Each threshold is also one point on two curves. The **ROC curve** shows recall against the false
+# positive rate. The **precision-recall curve** shows precision against recall.
+
+# %%
+slider(valid["late"], valid["score"], source=data.source, with_costs=False)
+
+# %% [markdown]
+# The curves show all thresholds at once, so they judge the **ranking**: how well the scores put
+# late orders above on-time orders. A higher curve is better. Each curve can be summarised in one
+# number.
+#
+# - **ROC AUC** is the area under the ROC curve. It is the probability that a random late order has
+#   a higher score than a random on-time order. Random scores get 0.5, and perfect scores get 1.
+# - **Average precision**, or **PR AUC**, is the area under the precision-recall curve. Random
+#   scores get about the late rate. We divide it by the late rate, and call the result **lift**.
+#   Random scores have a lift of about 1.
+#
+# When late orders are rare, ROC AUC can look good while most flags are wrong. So we use lift to
+# compare two rankings of the *same* orders. Lift depends on the late rate, so we use ROC AUC to
+# compare *different* groups of orders, or different months.
 
 # %%
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-for column in ("score", "baseline_score"):
+rankings = {"model": valid["score"], "baseline rule": valid["baseline_score"]}
+for name, ranking in rankings.items():
     print(
-        f"{column:15} ROC AUC {roc_auc_score(valid['late'], valid[column]):.2f}"
-        f"   average precision {average_precision_score(valid['late'], valid[column]):.2f}"
-        f"   lift {lift(valid['late'], valid[column]):.2f}"
+        f"{name:14} ROC AUC {roc_auc_score(valid['late'], ranking):.2f}"
+        f"   average precision {average_precision_score(valid['late'], ranking):.2f}"
+        f"   lift {lift(valid['late'], ranking):.2f}"
     )
+points = {name: plots.curve_points(valid["late"], ranking) for name, ranking in rankings.items()}
+show(plots.curves(points, marked=[0.5, 0.7]))
 
 # %% [markdown]
-# **What do you conclude?** Tell the operations lead, in two or three sentences with your figures,
-# what moving the threshold from 0.5 to 0.7 would change. Can this table say which is better?
+# You may also know **F1**, which combines precision and recall in one number. It treats a miss and
+# a false alarm as equally bad. They seldom are, so we do not use it.
+#
+# **What do you conclude?** Tell the manager what would change if the threshold went from 0.5 to
+# 0.7. Write two or three sentences, with figures from your table. Can this table say which
+# threshold is better?
 
 # %% [markdown] question="the_trade" points=2
 # At 0.5 we flag 33% of orders and catch 64% of the late ones, but only 23% of the flags are right.
-# At 0.7 we flag 8% and 37% are right, but we catch only 26%. The table cannot choose between them:
-# that depends on what a miss and a false alarm cost.
+# At 0.7 we flag 8%, and 37% of the flags are right, but we catch only 26% of the late orders. The
+# table cannot choose between them. That depends on what a miss and a false alarm cost.
 #
 # **Marking guide.** The figures in the model answers are from all the real orders. A student's own
 # figures differ if their orders are simulated or a personal sample.
@@ -182,14 +235,20 @@ for column in ("score", "baseline_score"):
 # - 1: Says whether the table alone can choose a threshold, and what else is needed.
 
 # %% [markdown]
+# Read more in [move 1 of the lesson](README.md#move-1-a-score-needs-a-threshold).
+#
 # ## 2. Costs choose the threshold (30 minutes)
 #
-# *"So which threshold? I don't want a curve, I want a number."*
+# *"So which threshold should we use? I need one number."*
 #
-# The data cannot answer that until someone prices the mistakes. Say that the team agrees on this: a
-# **miss costs 10** (a complaint, a refund, a lost customer) and a **false alarm costs 1** (a few
-# minutes of chasing). A caught order and an order left alone cost nothing. These are assumptions,
-# and belong in every report.
+# The data cannot answer that until someone says what each mistake costs. Suppose that the team
+# agrees on these costs:
+#
+# - A **miss costs 10**: a complaint, a refund, perhaps a lost customer.
+# - A **false alarm costs 1**: a few minutes of someone's time.
+# - The other two kinds of order cost nothing.
+#
+# These costs are assumptions, so every report must state them.
 #
 # **By hand.** What is the cost per order here?
 #
@@ -199,7 +258,7 @@ for column in ("score", "baseline_score"):
 #
 # <details><summary>Answer</summary>
 #
-# Two misses and one false alarm: (2 × 10 + 1 × 1) / 5 = 4.2.
+# There are two misses and one false alarm: (2 × 10 + 1 × 1) / 5 = 4.2.
 #
 # </details>
 
@@ -209,8 +268,8 @@ for column in ("score", "baseline_score"):
 # Return one number: the cost of all the misses and false alarms, divided by the number of orders.
 #
 # - **Other costs.** Use `miss_cost` and `alarm_cost` as given. They may be fractions, or zero.
-# - **One class.** It also works when no order is late or all are, and when none is flagged or all
-#   are.
+# - **One class.** Your function must also work when no order is late or all are, and when no order
+#   is flagged or all are.
 
 
 # %% exercise="cost_per_order" points=5
@@ -224,7 +283,8 @@ def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
 
 
 # %% [markdown]
-# Before any model, price the two policies that need none. A model must beat the cheaper.
+# A **policy** is a rule for deciding which orders to flag. Two policies need no model: flag nobody,
+# and flag everybody. A model is useful only if it costs less than both.
 
 # %%
 if tutor.ready("cost_per_order"):
@@ -235,23 +295,29 @@ if tutor.ready("cost_per_order"):
 # %% [markdown]
 # **Guess.** Is the cheapest threshold above or below 0.5? How much will it save?
 #
-# **By hand.** Which of 0.25, 0.5 and 0.75 is cheapest for the five orders of move 1?
+# **By hand.** Here are the five orders of move 1 again. Which threshold is cheapest: 0.25, 0.5 or
+# 0.75?
+#
+# | late | 1 | 0 | 0 | 1 | 1 |
+# |---|---|---|---|---|---|
+# | **score** | 0.9 | 0.7 | 0.4 | 0.3 | 0.1 |
 #
 # <details><summary>Answer</summary>
 #
-# 0.25 has one miss and two false alarms, 12 / 5. At 0.5 it is 21 / 5, and at 0.75 it is 20 / 5. So
-# 0.25.
+# At 0.25 there is one miss and there are two false alarms, so the cost is 12 / 5. At 0.5 the cost
+# is 21 / 5, and at 0.75 it is 20 / 5. So 0.25 is cheapest.
 #
 # </details>
 #
 # ### Exercise: `cheapest_threshold`
 #
-# `grid` is a NumPy array of thresholds in increasing order. Return the one with the lowest cost per
-# order. You may call your `cost_per_order`: a mistake in it loses no points here.
+# `grid` is a NumPy array of thresholds in increasing order. Return the threshold with the lowest
+# cost per order. You may call your `cost_per_order`: a mistake in that function loses no points
+# here.
 #
 # - **On the threshold.** A score that equals the threshold is flagged.
 # - **Other costs.** Use `miss_cost` and `alarm_cost` as given.
-# - **Ties.** Of equally cheap thresholds, return the lowest.
+# - **Ties.** If several thresholds are equally cheap, return the lowest.
 
 
 # %% exercise="cheapest_threshold" points=5
@@ -269,8 +335,8 @@ if tutor.ready("cheapest_threshold"):
         print(f"If a miss costs {price:2}, the cheapest threshold is {best:.2f}")
 
 # %% [markdown]
-# You have done it by hand, so from here on the library may do it for us. It should agree with you.
-# This is the threshold that we keep for the rest of the lab.
+# The library `labkit.audit` does the same search, and should agree with you. We keep its threshold,
+# `CHOSEN`, for the rest of the lab.
 
 # %%
 CHOSEN = audit.choose_threshold(valid["late"], valid["score"], GRID)
@@ -283,27 +349,31 @@ show(
 )
 
 # %% [markdown]
-# *"Most of those flags are wrong. How can that pay?"*
+# ### Break-even precision
 #
-# The **break-even precision** is the precision at which flagging costs exactly as much as it saves.
-# It depends on which flags you pay for.
+# *"Most of those flags are wrong. How can that save money?"*
 #
-# **By hand.** You flag 110 orders, at our costs of 10 and 1. How many must be late for you to break
-# even (a) if you pay for every flag, and (b) if you pay only for the false alarms?
+# Each right flag avoids the cost of a miss, and that pays for several wrong flags. The **break-even
+# precision** is the precision at which the flags cost exactly as much as they save. It depends on
+# which flags you pay for.
+#
+# **By hand.** You flag 110 orders. A miss costs 10. How many of the 110 must be late for you to
+# break even (a) if every flag costs 1, and (b) if only a false alarm costs 1?
 #
 # <details><summary>Answer</summary>
 #
-# (a) You pay 110, and each late order saves 10. So 11 orders, a precision of 10%.
-# (b) With 10 late orders you save 100 and pay for 100 false alarms. So 10 orders, or 9.09%.
-# `cost_per_order` charges only for false alarms, so (b) is the one that goes with it.
+# (a) You pay 110, and each late order saves 10. So 11 orders must be late, a precision of 10%.
+#
+# (b) With 10 late orders you save 100, and you pay for 100 false alarms. So 10 orders must be late,
+# a precision of 9.09%. `cost_per_order` charges only for false alarms, so (b) is our case.
 #
 # </details>
 #
 # ### Exercise: `break_even_precision`
 #
 # Return the break-even precision for any two costs above zero, as a share such as 0.1. By default
-# every flag costs `alarm_cost`, as in (a). A result above 1 says that flagging never pays: return
-# it as it is, or as 1.
+# every flag costs `alarm_cost`, as in (a). A result above 1 means that flagging never saves money:
+# return it as it is, or as 1.
 #
 # - **Only false alarms.** With `pay_every_flag=False`, a right flag is free, as in (b).
 
@@ -317,20 +387,29 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
     ### END SOLUTION
 
 
+# %% [markdown]
+# Precision above break-even means one thing only: the policy is cheaper than flagging nobody.
+# Another policy may be cheaper still. Compare the two below.
+
 # %%
 if tutor.ready("break_even_precision"):
-    print(f"Precision at {CHOSEN:.2f}: {curve.loc[CHOSEN, 'precision']:.1%}")
-    print(f"Break-even:        {break_even_precision(10, 1, pay_every_flag=False):.1%}")
+    print(f"Break-even precision: {break_even_precision(10, 1, pay_every_flag=False):.1%}")
+    precision_there, cost_there = curve.loc[CHOSEN, ["precision", "cost"]]
+    print(f"Flag at {CHOSEN:.2f}:   precision {precision_there:.1%}, cost {cost_there:.3f}")
+    print(f"Flag everybody: precision {valid['late'].mean():.1%}, cost {everybody:.3f}")
 
 # %% [markdown]
-# **What do you conclude?** Recommend a threshold. Say what it saves against the better of the two
-# policies that need no model, why its low precision is acceptable, and what would change your mind.
+# **What do you conclude?** Recommend a threshold. Say how much it saves, compared with the cheaper
+# of the two policies that need no model. Explain why its low precision is acceptable, and say what
+# would change your recommendation.
 
 # %% [markdown] question="the_threshold" points=3
-# I recommend 0.48. It costs 0.669 per order on validation, against 0.882 for flagging everybody
-# (24% less) and 1.184 for flagging nobody (43% less). Only 22% of its flags are right, but one
-# catch pays for ten false alarms, so anything above 9.1% pays. All this rests on the 10 to 1 ratio:
-# if a miss cost only 5, the threshold would be well above 0.5.
+# I recommend 0.48. On validation it costs 0.669 per order. That is 24% less than flagging everybody
+# (0.882), and 43% less than flagging nobody (1.184). Only 22% of its flags are right, but one right
+# flag pays for ten false alarms, so any precision above 9.1% is cheaper than flagging nobody. That
+# alone does not make a policy the best one: flagging everybody has a precision of 11.8%, and costs
+# more. All this depends on the costs of 10 and 1. If a miss cost only 5, I would choose a higher
+# threshold.
 #
 # **Marking guide.** Break-even precision compares a policy with flagging nobody, and with nothing
 # else. For the last point, accept that the costs are assumptions or that the late rate may change.
@@ -340,16 +419,25 @@ if tutor.ready("break_even_precision"):
 # - 1: Names something that would change the recommendation.
 
 # %% [markdown]
-# ## 3. A score need not be a probability (20 minutes)
+# Read more in [move 2 of the lesson](README.md#move-2-costs-choose-the-threshold).
+#
+# ## 3. A score is not always a probability (20 minutes)
 #
 # *"This order scores 0.8. Can I tell the customer that there is an 80% chance of a delay?"*
 #
-# To find out, sort the orders into bins by score, and compare each bin's mean score with the share
-# of its orders that were late. If the two agree, the scores are **calibrated**.
+# To find out, group the orders by score. Each group is called a **bin**. Then compare each bin's
+# mean score with its *observed rate*: the share of its orders that were late. If the two agree in
+# every bin, the scores are **calibrated**. The chart of this comparison is a **reliability
+# diagram**, also called a calibration curve.
 #
 # **Guess.** Of the orders that score above 0.8, what share is late?
 #
-# **By hand.** Put the five orders of move 1 into two bins, 0 to 0.5 and 0.5 to 1.
+# **By hand.** Put these orders into two bins, 0 to 0.5 and 0.5 to 1. What are each bin's mean score
+# and observed rate?
+#
+# | late | 1 | 0 | 0 | 1 | 1 |
+# |---|---|---|---|---|---|
+# | **score** | 0.9 | 0.7 | 0.4 | 0.3 | 0.1 |
 #
 # <details><summary>Answer</summary>
 #
@@ -361,12 +449,13 @@ if tutor.ready("break_even_precision"):
 # %% [markdown]
 # ### Exercise: `reliability_table`
 #
-# Cut the range from 0 to 1 into `bins` bins of equal width. Return a DataFrame with a row for each
-# bin, lowest first, and the columns `n`, `mean_score` and `observed_rate`. Any index will do.
+# Divide the range from 0 to 1 into `bins` bins of equal width. Return a DataFrame with a row for
+# each bin, lowest first, and the columns `n` (the number of orders), `mean_score` and
+# `observed_rate`. The result may have any index.
 #
 # - **Empty bins.** A bin with no orders gets no row.
-# - **Edges.** A score of exactly 0 is in the first bin, and one of exactly 1 is in the last. A
-#   score on the edge between two bins goes in one of them, whichever you like.
+# - **Edges.** A score of exactly 0 is in the first bin, and a score of exactly 1 is in the last. A
+#   score on the edge between two bins may go in either of them.
 
 
 # %% exercise="reliability_table" points=5
@@ -381,10 +470,9 @@ def reliability_table(y, scores, bins=5):
 
 
 # %% [markdown]
-# Beside our model, here is the same one fitted without the extra weight on late orders.
+# We compare our model with the same model fitted without class weights.
 
 # %%
-unweighted, _ = models.scored(data, balanced=False)
 both = {"Our model": valid, "Without class weights": unweighted}
 
 print(f"Late rate: {data.train['late'].mean():.3f} on train, {valid['late'].mean():.3f} here")
@@ -393,19 +481,35 @@ for name, rows in both.items():
     print(f"{name:22} mean score {mean_score:.3f}   lift {its_lift:.2f}")
 
 if tutor.ready("reliability_table"):
-    tables = {name: reliability_table(rows["late"], rows["score"]) for name, rows in both.items()}
-    show(tables["Our model"], plots.reliability(tables))
+    tables = {k: tidy.table(reliability_table(v["late"], v["score"])) for k, v in both.items()}
+    for name, bins_found in tables.items():
+        print(f"\n{name}")
+        show(bins_found)
 
 # %% [markdown]
-# **What do you conclude?** What would you tell the customer whose order scores 0.8 or more? Why are
-# our model's scores off? Name one use of them that this harms, and one that it does not.
+# Look at `n` in the second table. When one bin holds most of the orders, the table says little
+# about them. Bins of **equal count** solve this: `pd.qcut` puts the same number of orders in each
+# bin. The lower chart uses them.
+
+# %%
+equal_count = unweighted.groupby(pd.qcut(unweighted["score"], 5), observed=True).agg(
+    n=("late", "size"), mean_score=("score", "mean"), observed_rate=("late", "mean")
+)
+if tutor.ready("reliability_table"):
+    show(plots.reliability(tables | {"Without class weights": equal_count}))
+
+# %% [markdown]
+# **What do you conclude?** What would you tell a customer whose order scores 0.8 or more? Why do
+# our model's scores differ from the observed rates? Name one use of the scores that this harms, and
+# one use that it does not harm.
 
 # %% [markdown] question="scores_as_chances" points=3
-# About 36% of the 170 orders above 0.8 were late, so "about one in three". The class weights fit
-# the model as if half of all orders were late, which pushes every score up: the mean score is 0.47
-# and the late rate 0.12. Without them the mean is 0.07, close to train's late rate, and the lift is
-# much the same. This harms anything that reads a score as a chance, such as a message to a customer
-# or a forecast of refunds. It does not harm the ranking, or a threshold chosen on validation.
+# About 36% of the 170 orders above 0.8 were late, so I would say "about one in three". The class
+# weights train the model as if half of all orders were late, which makes every score too high: the
+# mean score is 0.47 and the late rate is 0.12. Without the weights the mean score is 0.07, close to
+# the late rate in train, and the lift is about the same. This harms any use that reads a score as a
+# probability, such as a message to a customer or a forecast of refunds. It does not harm the
+# ranking, or a threshold that was chosen on validation.
 #
 # **Marking guide.**
 #
@@ -414,17 +518,22 @@ if tutor.ready("reliability_table"):
 # - 1: Names one use of the scores that is harmed, and one that is not.
 
 # %% [markdown]
-# ## 4. The average hides the failures (20 minutes)
+# Read more in [move 3 of the lesson](README.md#move-3-a-score-is-not-always-a-probability).
 #
-# *"You catch about two late orders in three. Is that true for my region?"*
+# ## 4. The average hides the failures (25 minutes)
 #
-# A **slice** is a group of orders that share something. Three kinds deserve a look: what the model
-# leans on, what the business cares about, and where failing would be unfair. Always report a
-# slice's `n`. A recall from four late orders says next to nothing.
+# *"You catch about two of every three late orders. Is that true in my region?"*
 #
-# **Guess.** Is recall higher for orders within one state, or for orders that cross a border?
+# A **slice** is a group of orders that have something in common, such as the customer's state. Look
+# at three kinds of slice: by the features that the model depends on, by what matters to the
+# business, and by groups for whom a failure would be unfair. Always report a slice's size, `n`. A
+# recall that comes from four late orders tells you almost nothing.
 #
-# **By hand.** At a threshold of 0.5, what is the recall in each state?
+# **Guess.** An order's *route* is either within one state or across states. For which route is
+# recall higher?
+#
+# **By hand.** At a threshold of 0.5, what is the recall in each state? SP, RJ and BA are São Paulo,
+# Rio de Janeiro and Bahia.
 #
 # | state | SP | SP | RJ | RJ | BA |
 # |---|---|---|---|---|---|
@@ -433,24 +542,25 @@ if tutor.ready("reliability_table"):
 #
 # <details><summary>Answer</summary>
 #
-# SP 1/2, RJ 1/1. BA has no late order, so its recall is undefined. A 0 would say that we missed
-# them all.
+# Recall is 1/2 in SP and 1/1 in RJ. BA has no late order, so its recall is undefined (NaN). A
+# recall of 0 would mean that BA had late orders and we missed them all.
 #
 # </details>
 
 # %% [markdown]
 # ### Exercise: `slice_report`
 #
-# `frame` has the columns `late` and `score`, and `by` is the name of another. Return a DataFrame
-# with a row for each value of that column, in any order, named in the index or in a column of the
-# same name. Its other columns are `n`, `positives` (how many are late), `flagged` (a share),
-# `precision` and `recall`.
+# `frame` has the columns `late` and `score`, and `by` is the name of another column. Return a
+# DataFrame with a row for each value of that column, in any order. Put the values in the index, or
+# in a column named like `by`. The other columns are `n`, `positives` (how many orders are late),
+# `flagged` (a share), `precision` and `recall`.
 #
 # - **On the threshold.** A score that equals the threshold is flagged.
-# - **Undefined rates.** Precision is NaN for a slice with nothing flagged, and recall is NaN for
-#   one with no late order.
-# - **Missing values.** Any other column may have gaps, and no order is dropped. Those with a gap in
-#   `by` form one more slice, under any label.
+# - **Undefined rates.** Precision is NaN for a slice with nothing flagged, and recall is NaN for a
+#   slice with no late order.
+# - **Missing values.** Any other column may have missing values. Do not drop an order for that. The
+#   orders with a missing value in `by` form one more slice, with any label. The column `by` may be
+#   categorical, like a column from `pd.cut`.
 
 
 # %% exercise="slice_report" points=5
@@ -471,19 +581,18 @@ def slice_report(frame, by, threshold):
 
 
 # %% [markdown]
-# First, what the model leans on: the route and the distance.
+# The model depends most on the route and the distance, so we start with those.
 
 # %%
 BANDS = {"to 100 km": 100, "100 to 500 km": 500, "500 to 1,000 km": 1000, "over 1,000 km": np.inf}
-band = pd.cut(valid["distance_km"], [-1, *BANDS.values()], labels=list(BANDS))
-valid["distance_band"] = band.astype(object)
+valid["distance_band"] = pd.cut(valid["distance_km"], [-1, *BANDS.values()], labels=list(BANDS))
 valid["route"] = np.where(valid["same_state"], "within one state", "across states")
 overall = curve.loc[CHOSEN, "recall"]
 
 
 def sliced(by):
-    report = slice_report(valid, by, CHOSEN)
-    return report.set_index(by) if by in report else report
+    """Your report on validation, with the slices' names as its index."""
+    return tidy.slices(slice_report(valid, by, CHOSEN), valid[by])
 
 
 if tutor.ready("slice_report"):
@@ -492,43 +601,76 @@ if tutor.ready("slice_report"):
     show(plots.slices(by_distance, overall=overall, title="Does recall depend on distance?"))
 
 # %% [markdown]
-# Next, what the business cares about: São Paulo (SP) is its largest market. The same chart asks the
-# question of fairness too: does a customer's chance of a warning depend on where they live?
+# ### Is low recall a failure?
+#
+# **By hand.** A slice has 100 orders, and 4 of them are late. The model cannot tell which. What
+# does it cost to flag none of them (recall 0%)? What does it cost to flag them all (recall 100%)?
+#
+# <details><summary>Answer</summary>
+#
+# Flagging none gives 4 misses, which cost 40. Flagging all gives 96 false alarms, which cost 96.
+# Here a recall of 0% is the better decision, because the slice's late rate, 4%, is below the
+# break-even precision.
+#
+# </details>
+#
+# So recall alone cannot judge a slice. Ask three more questions about each one.
+#
+# 1. **Late rate.** Is it below break-even? Then few flags, and a low recall, may be correct.
+# 2. **ROC AUC.** Can the model rank the orders *inside* the slice? Near 0.5, it cannot.
+# 3. **Cost.** Do the flags cost less than flagging nobody in this slice?
+#
+# The library's `audit.by_slice` is like your `slice_report`, with these columns added.
 
 # %%
-if tutor.ready("slice_report"):
-    by_state = sliced("customer_state").sort_values("n", ascending=False)
-    ends = pd.concat([by_state.head(8), by_state.tail(3)])
-    title = "Recall in the eight largest states and the three smallest"
-    show(plots.slices(ends, overall=overall, title=title))
+BREAK_EVEN = 1 / 11  # case (b) of move 2
+
+routes = audit.by_slice(valid["late"], valid["score"], valid["route"], CHOSEN)
+show(plots.slice_overview(routes, BREAK_EVEN, "How good is the model on each route?"))
 
 # %% [markdown]
-# **What do you conclude?** Name the slice that worries you most, with its recall and n, and say why
-# it matters. Name one figure in these charts that you would not trust.
+# Next, the customer's state. It matters to the business: São Paulo (SP) is the largest market. It
+# also matters for fairness: does a customer's chance of a warning depend on where they live?
+
+# %%
+states = audit.by_slice(valid["late"], valid["score"], valid["customer_state"], CHOSEN)
+ends = pd.concat([states.nlargest(5, "n"), states.nsmallest(2, "n")])
+show(plots.slice_overview(ends, BREAK_EVEN, "The five largest states, and the two smallest"))
+
+# %% [markdown]
+# **What do you conclude?** Which slice worries you most? Give its n, and explain why it worries
+# you. Use its late rate, ROC AUC or cost, and not only its recall. Then name one figure in these
+# charts that you would not trust.
 
 # %% [markdown] question="where_it_fails" points=3
-# Within one state the model catches 15% of late orders (n = 5,237), against 78% across states
-# (n = 8,564). So in São Paulo, the largest market, recall is 20% (n = 5,973) while in Rio it is 99%
-# (n = 1,671): a customer's chance of a warning depends on their address. The overall 68% describes
-# neither. I would not trust the three smallest states, whose recall rests on a few late orders.
+# Orders within one state (n = 5,237) worry me most. Their recall is only 15%, but that alone is not
+# a failure: 4.9% of them are late, which is below break-even, so few flags are mostly what the
+# costs ask for. The weakness is the ranking. Their ROC AUC is 0.59, against 0.71 across states, and
+# their flags save nothing: they cost 0.52 per order, against 0.49 for flagging nobody. I would not
+# trust any figure for the two smallest states, which have fewer than ten orders each.
 #
 # **Marking guide.** Low recall alone is not a failure: in a slice that is seldom late, few flags
-# are what the costs ask for. Accept any slice that the student's figures support. If their notebook
-# shows only recall for each slice, accept a reason from the business or from fairness for the
-# second point.
+# are what the costs ask for. Accept any slice that the student's figures support. In the real
+# orders MG is a good choice too: its late rate is above break-even, and its recall is 14%. If their
+# notebook shows only recall for each slice, accept a reason from the business or from fairness for
+# the second point.
 #
 # - 1: Names a slice that is a worry, with its n and a figure from your own output.
 # - 1: Explains why it is a worry, with more than its recall: its late rate, ROC AUC or cost.
-# - 1: Names a figure that rests on too few orders to be trusted.
+# - 1: Names a figure that comes from too few orders to be trusted.
 
 # %% [markdown]
+# Read more in [move 4 of the lesson](README.md#move-4-the-average-hides-the-failures).
+#
 # ## 5. Read the mistakes (20 minutes)
 #
-# *"Fine, it fails there. Why? What should we build next?"*
+# *"Why does it make these mistakes? What should we build next?"*
 #
-# Start by comparing the late orders that we missed with the late orders that we caught.
+# Studying a model's mistakes is called **error analysis**. Start by comparing the late orders that
+# we missed (false negatives) with the late orders that we caught (true positives).
 #
-# **Guess.** Are the missed ones further away or nearer? Are they more days late or fewer?
+# **Guess.** Do the missed orders travel further than the caught ones, or less far? Are they more
+# days late, or fewer?
 
 # %%
 late_orders = valid[valid["late"] == 1]
@@ -538,7 +680,7 @@ LABELS = {
     "distance_km": "Distance (km)",
     "promised_days": "Days promised",
     "days_late": "Days late",
-    "freight": "Freight (R$)",
+    "freight": "Freight (Brazilian reais)",
 }
 show(
     pd.DataFrame({f"{name} (median)": g[list(LABELS)].median() for name, g in groups.items()}),
@@ -546,14 +688,18 @@ show(
 )
 
 # %% [markdown]
-# Then read single orders. The most telling are those on which the model was most confident.
+# Then read single orders. You learn most from the mistakes on which the model was most confident.
 #
-# **By hand.** In the five orders of move 1, at 0.5, which miss is the most confident?
+# **By hand.** At a threshold of 0.5, which of these misses is the most confident?
+#
+# | late | 1 | 0 | 0 | 1 | 1 |
+# |---|---|---|---|---|---|
+# | **score** | 0.9 | 0.7 | 0.4 | 0.3 | 0.1 |
 #
 # <details><summary>Answer</summary>
 #
-# The one that scores 0.1. For a miss, the lower the score, the surer the model was that all was
-# well. For a false alarm it is the other way round.
+# The order that scores 0.1. The most confident miss has the lowest score: the model was sure that
+# it would be on time. The most confident false alarm has the highest score.
 #
 # </details>
 #
@@ -564,9 +710,9 @@ show(
 # all their columns.
 #
 # - **Only mistakes.** A score that equals the threshold is flagged. If there are fewer than `k`
-#   mistakes of a kind, return just those, even if there are none.
-# - **Ties.** Equal scores may come in any order, but never return more than `k`.
-# - **Missing values.** Other columns may have gaps. No order is dropped for that.
+#   mistakes of a kind, return only those, even if there are none.
+# - **Ties.** Equal scores may come in any order, but never return more than `k` rows.
+# - **Missing values.** Other columns may have missing values. Do not drop an order for that.
 
 
 # %% exercise="worst_mistakes" points=4
@@ -590,19 +736,27 @@ if tutor.ready("worst_mistakes"):
     print(f"For comparison, the median promise is {valid['promised_days'].median():.0f} days.")
 
 # %% [markdown]
-# **What do you conclude?** Write two hypotheses about what the model cannot see. For each, give the
-# evidence above, and a feature, known at purchase, that would put it to the test.
+# A **hypothesis** is a possible explanation that a test could show to be wrong. To test one, add a
+# feature and see whether ROC AUC or cost improves. Recall is not enough, because it rises whenever
+# more orders are flagged.
+#
+# **What do you conclude?** Write two hypotheses about information that the model does not have. For
+# each, give your evidence from the output above, and a new feature that would test it. Avoid
+# leakage: the feature must be known at the time of purchase.
 
 # %% [markdown] question="two_hypotheses" points=4
-# 1. Nearby orders are late because of the seller, not the road. Missed orders travel a median of
-#    371 km and caught ones 814 km, and the model knows nothing about a seller but their state. Test
-#    it with the seller's late rate on orders whose outcome was known before this purchase.
-# 2. A long promise can be a warning. The ten most confident misses were promised about 30 days, and
-#    the model reads that as slack, where it may mean that Olist expected trouble. Test it with the
-#    promise divided by the usual promise for that route.
+# 1. Nearby orders are late because of the seller, and not because of the journey. Missed orders
+#    travel a median of 371 km and caught orders 814 km, and the model knows nothing about a seller
+#    except their state. I would add the seller's late rate, from orders whose outcome was known
+#    before this purchase, and see whether ROC AUC within one state rises.
+# 2. A long promise can be a warning. The ten most confident misses were promised in about 30 days.
+#    The model assumes that such an order will arrive on time, but the long promise may mean that
+#    Olist expected a problem. I would add the promise divided by the usual promise for those two
+#    states, and see whether the cost on validation falls.
 #
-# **Marking guide.** Other hypotheses are welcome, and one that later fails its test still earns its
-# points. A feature such as days late or the review is leakage, and does not earn its point.
+# **Marking guide.** Accept other hypotheses too. A hypothesis earns its points even if it turns out
+# to be wrong: on the real orders, neither of these two improves the model. A feature such as days
+# late or the review is leakage, and does not earn its point.
 #
 # - 1: Supports the first hypothesis with evidence from your own output.
 # - 1: Tests the first hypothesis with a feature that is known at the time of purchase.
@@ -610,13 +764,15 @@ if tutor.ready("worst_mistakes"):
 # - 1: Tests the second hypothesis with a feature that is known at the time of purchase.
 
 # %% [markdown]
-# ## 6. A number needs an interval (30 minutes)
+# Read more in [move 5 of the lesson](README.md#move-5-read-the-mistakes).
 #
-# *"Is the model really better than the rule, or did it get lucky?"*
+# ## 6. A number needs an interval (35 minutes)
 #
-# All our choices are made, so now we open test, once. Nothing that we see there may change the
-# model or the threshold. If it did, test would be a second validation set, and we would have no
-# honest score left.
+# *"Is the model really better than the baseline rule, or was it lucky?"*
+#
+# We have made all our choices, so now we look at test. Nothing that we see there may change the
+# model or the threshold. If it did, test would become a second validation set, and we would have no
+# fair estimate of the model on new orders.
 
 # %%
 print(f"Test: {len(test):,} orders, {test['late'].mean():.1%} of them late")
@@ -624,39 +780,45 @@ print(f"Lift of the model: {lift(test['late'], test['score']):.2f}")
 print(f"Lift of the rule:  {lift(test['late'], test['baseline_score']):.2f}")
 
 # %% [markdown]
+# ### The bootstrap
+#
 # Other orders would have given other numbers. We cannot collect new test sets, but we can imitate
-# them. A **resample** draws as many rows as test has, from test, *with replacement*: some orders
-# come twice and some not at all. Here is one. Run the cell a few times.
+# them. A **resample** draws rows from test at random, as many as test has. It draws *with
+# replacement*: some orders are drawn twice or more, and some are not drawn. Here is one resample.
+# Run the cell a few times.
 
 # %%
 resample = test.sample(len(test), replace=True)
 print(f"Lift on one resample: {lift(resample['late'], resample['score']):.2f}")
 
 # %% [markdown]
-# Doing that a thousand times is the **bootstrap**. To compare two models, measure both on the
-# *same* resample and take the difference, the **gain**. Whatever luck they share then cancels.
+# Doing this many times, often 1,000, is the **bootstrap**. To compare two models, measure both on
+# the *same* resample and subtract. We call the difference the **gain**. This is a *paired*
+# bootstrap.
 #
-# **Guess.** How far will the model's lift move from one resample to the next: by 0.01, 0.1 or 1?
+# **Guess.** How much will the model's lift change from one resample to the next: by about 0.01, 0.1
+# or 1?
 #
 # **By hand.** Five orders have `y` = 1, 0, 0, 1, 0. A resample draws the positions 3, 3, 0, 4, 1,
 # counting from 0. What is its `y`? Which scores go with it?
 #
 # <details><summary>Answer</summary>
 #
-# 1, 1, 1, 0, 0. Both models' scores are taken at those same five positions, so that every label
-# stays with its own scores.
+# Its `y` is 1, 1, 1, 0, 0. Both models' scores are taken at those same five positions, so that
+# every outcome stays with its own scores.
 #
 # </details>
 #
 # ### Exercise: `paired_bootstrap`
 #
-# Draw `n_resamples` resamples, each with as many rows as `y`. Every row has the same chance at
-# every draw, late or not. Return a DataFrame with a row for each resample and three columns: `a` is
-# `metric(y, scores_a)` on that resample, `b` is the same for `scores_b`, and `gain` is a minus b.
+# Draw `n_resamples` resamples, each with as many rows as `y`. In every draw, every row has the same
+# chance, whether it is late or not. `metric` is a function such as `lift`. Return a DataFrame with
+# a row for each resample and three columns: `a` is `metric(y, scores_a)` on that resample, `b` is
+# the same for `scores_b`, and `gain` is `a` minus `b`.
 #
-# - **Repeatable.** The same `seed` gives the same table, and another seed gives another. Use any
-#   random generator.
-# - **Every resample.** Keep each one, even if it holds no late order and `metric` gives NaN.
+# - **Repeatable.** The same `seed` gives the same table, and another seed gives another table. Use
+#   any random generator.
+# - **Every resample.** Keep each resample, even if it has no late order and `metric` gives NaN.
 
 
 # %% exercise="paired_bootstrap" points=7
@@ -675,20 +837,20 @@ def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
 
 
 # %% [markdown]
-# A **95% interval** is the middle 95% of the resampled values.
+# The middle 95% of the resampled values is a 95% **confidence interval**, or *interval* for short.
 #
 # **By hand.** The values are 0, 1, 2, ... 1000. Where does their middle 95% start and end?
 #
 # <details><summary>Answer</summary>
 #
-# 2.5% are left out at each end, so 25 to 975.
+# Leave out 2.5% of the values at each end. The interval is 25 to 975.
 #
 # </details>
 #
 # ### Exercise: `percentile_interval`
 #
-# Return `(low, high)`: the two percentiles between which the middle `level` of `samples` lies. Any
-# usual way of computing a percentile is fine.
+# Return `(low, high)`: the two percentiles that have the middle `level` of `samples` between them.
+# Any usual way of computing a percentile is fine.
 #
 # - **Other levels.** `level` is a share, such as 0.8 or 0.99.
 
@@ -704,84 +866,130 @@ def percentile_interval(samples, level=0.95):
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
-    boot = paired_bootstrap(test["late"], test["score"], test["baseline_score"], lift)
+    boot = tidy.table(paired_bootstrap(test["late"], test["score"], test["baseline_score"], lift))
     lifts, gains = {"model": boot["a"], "rule": boot["b"]}, {"model minus rule": boot["gain"]}
     ranges = {name: percentile_interval(values) for name, values in (lifts | gains).items()}
     show(
-        plots.bootstrap(lifts, ranges, reference=(1, "chance")),
+        plots.bootstrap(lifts, ranges, reference=(1, "random scores")),
         plots.bootstrap(gains, ranges, "Gain in lift", (0, "no gain"), "Is the gain above zero?"),
     )
 
 # %% [markdown]
-# The last digit of an interval depends on the random draws, so expect it to vary from here on.
+# The last digit of an interval depends on the random draws, so yours may differ a little from a
+# classmate's.
 #
-# You might have guessed that answer from the first chart. Now try a closer race: the model against
-# a slightly blurred copy of itself.
+# Now try two models that are much closer: our model, and a copy with a little random noise added to
+# its scores. Do their two intervals overlap? Does the interval of the gain include zero?
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
     blurred = test["score"] + np.random.default_rng(0).normal(0, 0.085, len(test))
-    race = paired_bootstrap(test["late"], test["score"], blurred, lift, n_resamples=300)
-    for name, column in {"model": "a", "blurred copy": "b", "gain": "gain"}.items():
+    race = tidy.table(paired_bootstrap(test["late"], test["score"], blurred, lift, 300))
+    for name, column in {"model": "a", "noisy copy": "b", "gain": "gain"}.items():
         low, high = percentile_interval(race[column])
-        print(f"{name:13} {low:.2f} to {high:.2f}")
+        print(f"{name:11} {low:.2f} to {high:.2f}")
 
 # %% [markdown]
-# **What do you conclude?** Report the test lift and the gain over the rule as you would to a
-# colleague. Then use the closer race to explain why "do the two intervals overlap?" is the wrong
-# test.
+# ### Whole weeks, and a second baseline
+#
+# Two more checks, which the library does for us.
+#
+# - A strike or a storm delays many orders in the same week, so orders are not independent. It is
+#   safer to resample **whole weeks**. We do that from here on.
+# - Beating one baseline does not mean beating every simple rule. Here is a second rule, *shortest
+#   promise first*: the fewer days promised, the higher the score. We thought of it after seeing
+#   test, so it can only warn us. It cannot replace the model.
+#
+# **Guess.** Does the model also beat the second rule?
+
+# %%
+week = test["purchased_at"].dt.to_period("W")
+result = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)
+second = audit.compare(test["late"], test["score"], -test["promised_days"], groups=week)
+
+print("Lift on test, with 95% intervals from resampled weeks")
+show(
+    result.set_axis(["model", "state rule", "gain over the state rule"]),
+    second.set_axis(["model", "shortest promise first", "gain over shortest promise first"]),
+)
+print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['promised_days']):.2f}")
+
+# %% [markdown]
+# **What do you conclude?** Report the model's lift on test, and its gain, as you would to a
+# colleague. Say which baseline you compared it with. Then use the noisy copy to explain why "do the
+# two intervals overlap?" is the wrong way to compare two models.
 
 # %% [markdown] question="how_sure" points=3
-# On test the model's lift is 1.87 (95% interval about 1.72 to 2.06) and the rule's is 1.10. The
-# gain is 0.77 (about 0.65 to 0.92), so it is not luck of the sample. In the closer race the two
-# intervals overlap, yet the interval of the gain is above zero. A resample that is kind to one
-# model is kind to the other, so each lift moves much more than their difference does.
+# On test the model's lift is 1.87 (95% interval about 1.55 to 2.6, from resampled weeks). Its gain
+# over the state rule is 0.77 (about 0.5 to 1.3). That interval is above zero, so the model ranks
+# better than this rule. I cannot say the same for "shortest promise first": the interval of that
+# gain includes zero.
 #
-# **Marking guide.** The ends of an interval vary with the random generator.
+# The intervals of the model and the noisy copy overlap, but the interval of the gain is above zero.
+# A resample that is easy for one model is also easy for the other, so each lift changes much more
+# than their difference does.
+#
+# **Marking guide.** Accept intervals from resampled orders (about 1.72 to 2.06 for the lift) or
+# from resampled weeks. Their ends vary with the random generator.
 #
 # - 1: Reports the lift on test with its interval.
-# - 1: Uses the interval of the gain to say whether the model beats the rule.
-# - 1: Explains why two overlapping intervals do not settle which model is better.
+# - 1: Uses the interval of the gain to say whether the model beats a baseline.
+# - 1: Explains why two overlapping intervals do not show which model is better.
 
 # %% [markdown]
-# ## 7. The world moves (30 minutes)
+# Read more in [move 6 of the lesson](README.md#move-6-a-number-needs-an-interval).
 #
-# *"It beats the rule, and the threshold saved money on validation. So we launch?"*
+# ## 7. The world moves (40 minutes)
 #
-# **Guess.** What does our threshold save on test, against flagging nobody?
+# *"The threshold saved money on validation. Can we start using it?"*
+#
+# The **saving** is the cost of flagging nobody minus the cost of our flags. A negative saving is a
+# loss.
+#
+# **Guess.** What does our threshold save on test?
 
 # %%
 on_test = audit.cost_curve(test["late"], test["score"], [CHOSEN]).iloc[0]
-print(f"Cost per order at {CHOSEN:.2f}:      {on_test['cost']:.3f}")
-print(f"Cost of flagging nobody:     {10 * test['late'].mean():.3f}")
-print(f"Precision of the flags:      {on_test['precision']:.1%}")
+saved = audit.saving(test["late"], test["score"], CHOSEN, groups=week).loc["nobody"]
+saved_text = f"{saved['saving']:.2f} (95% interval {saved['low']:.2f} to {saved['high']:.2f})"
+
+print(f"Cost per order at {CHOSEN:.2f}:   {on_test['cost']:.3f}")
+print(f"Cost of flagging nobody:  {10 * test['late'].mean():.3f}")
+print(f"Saving per order:         {saved_text}")
+print(f"Precision of the flags:   {on_test['precision']:.1%}")
 
 # %% [markdown]
-# To see what happened, slice by time.
+# ### Drift, month by month
 #
-# **By hand.** Each of two months has 100 orders, and in each we flag 40 and catch half of the late
-# ones. The first has 20 late orders and the second has 4. Does flagging pay in each?
+# Data changes over time. This is called **drift**. To see it, slice by month.
+#
+# **By hand.** Two months have 100 orders each. In each month we flag 40 orders and catch half of
+# the late ones. The first month has 20 late orders, and the second has 4. Does flagging save money
+# in each month?
 #
 # <details><summary>Answer</summary>
 #
-# First month: 10 misses and 30 false alarms cost 1.30 per order, against 2.00 for flagging nobody.
-# Second month: 2 misses and 38 false alarms cost 0.58, against 0.40. Recall did not move, but
-# precision fell from 25% to 5%.
+# First month: 10 misses and 30 false alarms cost 1.30 per order, and flagging nobody costs 2.00.
+# Flagging saves money.
+#
+# Second month: 2 misses and 38 false alarms cost 0.58, and flagging nobody costs 0.40. Flagging
+# loses money. Recall did not change, but precision fell from 25% to 5%.
 #
 # </details>
 #
 # ### Exercise: `monthly_report`
 #
-# `frame` has the columns `late`, `score` and `purchased_at` (datetimes, in any order). Return a
-# DataFrame with a row for each month, earliest first, labelled as you like. Its
-# columns are `n`, `late_rate`, `mean_score`, `flagged` (a share), `precision`, `cost` and
-# `cost_nobody`. The last two are per order: with this threshold, and with nobody flagged.
+# `frame` has the columns `late`, `score` and `purchased_at` (dates with times, in any order).
+# Return a DataFrame with a row for each month, earliest first, with any labels. Its columns are
+# `n`, `late_rate`, `mean_score`, `flagged` (a share), `precision`, `cost` and `cost_nobody`. `cost`
+# is the cost per order with this threshold, and `cost_nobody` is the cost per order of flagging
+# nobody.
 #
 # - **Two years.** March 2017 and March 2018 are different months.
 # - **On the threshold.** A score that equals the threshold is flagged.
 # - **Quiet months.** A month may have no late order, or nothing flagged. With nothing flagged,
 #   precision is NaN. A month with no orders at all needs no row.
-# - **Missing values.** Other columns may have gaps. No order is dropped for that.
+# - **Missing values.** Other columns may have missing values. Do not drop an order for that.
 # - **Other costs.** Use `miss_cost` and `alarm_cost` as given.
 
 
@@ -805,42 +1013,96 @@ def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
 
 
 # %%
-BREAK_EVEN = 1 / 11  # case (b) of move 2
 since_march = pd.concat([valid, test], ignore_index=True)
 by_month = since_march.groupby(since_march["purchased_at"].dt.to_period("M").rename("month"))
 
 if tutor.ready("monthly_report"):
-    monthly = monthly_report(since_march, CHOSEN).set_axis(list(by_month.groups))
+    monthly = tidy.table(monthly_report(since_march, CHOSEN)).set_axis(list(by_month.groups))
     show(monthly, plots.months(monthly, BREAK_EVEN))
 
 # %% [markdown]
-# The late rate is not all that moved. Compare the share flagged with what the model was being fed.
+# The model's inputs can drift too. Compare these monthly means with the share flagged in your
+# table.
 
 # %%
 show(by_month[["promised_days", "distance_km", "score"]].mean())
 
 # %% [markdown]
-# *"Your threshold sends me a different amount of work every month. My team can chase one order in
+# ### What changed the cost?
+#
+# The cost per order depends on three rates:
+#
+# cost = 10 × late rate × (1 − recall) + 1 × (1 − late rate) × false positive rate
+#
+# So we can change one rate at a time, from its value on validation to its value on test.
+#
+# **Guess.** Does the change in the late rate explain all of the result on test?
+
+
+# %%
+def three_rates(rows):
+    is_late, is_flagged = rows["late"] == 1, rows["score"] >= CHOSEN
+    return {
+        "late rate": is_late.mean(),
+        "recall": is_flagged[is_late].mean(),
+        "false positive rate": is_flagged[~is_late].mean(),
+    }
+
+
+then, now = three_rates(valid), three_rates(test)
+only_late_rate = then | {"late rate": now["late rate"]}
+steps = pd.DataFrame(
+    [then, only_late_rate, now],
+    index=["validation", "if only the late rate had changed", "test"],
+)
+steps["cost"] = (
+    10 * steps["late rate"] * (1 - steps["recall"])
+    + 1 * (1 - steps["late rate"]) * steps["false positive rate"]
+)
+steps["cost_nobody"] = 10 * steps["late rate"]
+show(steps)
+print(f"ROC AUC on validation: {roc_auc_score(valid['late'], valid['score']):.2f}")
+print(f"ROC AUC on test:       {roc_auc_score(test['late'], test['score']):.2f}")
+
+# %% [markdown]
+# ### Which orders changed the cost?
+#
+# Look again at the chart of the two routes in move 4.
+#
+# **Guess.** On test, for which route do the flags do worse, compared with flagging nobody?
+
+# %%
+test["route"] = np.where(test["same_state"], "within one state", "across states")
+test_routes = audit.by_slice(test["late"], test["score"], test["route"], CHOSEN)
+show(plots.slice_overview(test_routes, BREAK_EVEN, "And how good is it on test?"))
+
+# %% [markdown]
+# ### Planning by capacity
+#
+# *"Your threshold gives my team a different amount of work every month. We can act on one order in
 # ten."*
 #
-# Planning by **capacity** flags a fixed share, whatever the scores are doing.
+# The amount of work that a team can do is its **capacity**. To plan by capacity, flag a fixed share
+# of the orders: those with the highest scores.
 #
-# **By hand.** The scores are 0.2, 0.9, 0.4, 0.7, 0.1, and there is capacity for 50%. Which are
-# flagged?
+# **By hand.** The scores are 0.2, 0.9, 0.4, 0.7 and 0.1. The team can act on 50% of the orders.
+# Which orders are flagged?
 #
 # <details><summary>Answer</summary>
 #
-# Half of five is 2.5, and the team cannot go over. So two: 0.9 and 0.7.
+# Half of five is 2.5, and the team cannot do more than that. So two orders are flagged: 0.9 and
+# 0.7.
 #
 # </details>
 #
 # ### Exercise: `flag_top`
 #
-# Return True or False for each score, in the order given: True for the highest `share` of them.
+# Return True or False for each score, in the order given: True for the highest `share` of the
+# scores.
 #
 # - **Round down.** Of n scores, flag `floor(share * n)`. That may be none of them, or all.
-# - **Ties.** Flag exactly that many even if scores are equal, whichever of the equal ones you like.
-#   Scores that are merely close are not equal.
+# - **Ties.** Flag exactly that many, even if some scores are equal. You may choose any of the equal
+#   scores. Scores that are only very close are not equal.
 
 
 # %% exercise="flag_top" points=3
@@ -858,49 +1120,58 @@ def flag_top(scores, share):
 if tutor.ready("flag_top"):
     periods = {"All of test": test} | {f"{m}": rows for m, rows in list(by_month)[2:]}
     for name, rows in periods.items():
-        top = rows["late"][np.asarray(flag_top(rows["score"], 0.10))]
+        top = rows["late"][np.asarray(flag_top(rows["score"], 0.10), dtype=bool)]
         print(f"{name:12} {len(top):5,} flagged, precision {top.mean():5.1%}")
     print(f"Break-even is {BREAK_EVEN:.1%}")
 
 # %% [markdown]
-# These figures are a diagnosis, not a new score. We thought of them after seeing test, and they
-# have no interval, so only new orders can confirm them.
+# We had this idea after we saw test, and these figures have no interval. They can suggest a policy,
+# but only new orders can confirm it.
 #
-# **What do you conclude?** Why did a threshold that paid on validation do this on test? Propose
-# what the team should do and what it should monitor. A colleague suggests reporting the threshold
-# that is cheapest on test instead: answer them.
+# **What do you conclude?**
+#
+# 1. What did the threshold cost on test, compared with flagging nobody? Which route is responsible?
+# 2. Why is the result so different from validation?
+# 3. What should the team do, and what should it monitor?
+# 4. A colleague says: "Find the threshold that is cheapest on test, and report its cost instead."
+#    What do you answer?
 
 # %% [markdown] question="the_future" points=4
-# At 0.48 test costs 0.551 per order, and flagging nobody costs 0.440. The threshold was chosen on
-# two months that included March, when 19% of orders were late. On test 4.4% were, while shorter
-# promises pushed the share flagged to 73% by August. Precision fell to 7.0%, below the break-even
-# of 9.1%. The ranking weakened too: lift went from 2.34 to 1.87.
+# 1. At 0.48, test costs 0.551 per order and flagging nobody costs 0.440: a loss of 0.11 (95%
+#    interval about 0.01 to 0.21). All of the loss comes from orders across states, the slice that
+#    looked best on validation. They cost 0.61, against 0.39 for flagging nobody. Within one state
+#    the flags save a little: 0.47 against 0.51.
+# 2. The late rate fell from 11.8% to 4.4%. That alone gives a cost of 0.457, about the same as
+#    flagging nobody. The false positive rate also rose, from 33% to 46%, as promises became
+#    shorter. Precision fell to 7.0%, below the break-even of 9.1%. The ranking is weaker too: ROC
+#    AUC fell from 0.73 to 0.69.
+# 3. I would not use this threshold. I would try a threshold chosen on recent orders, or a fixed
+#    capacity, on new orders, and compare it with flagging nobody. Each week I would monitor the
+#    late rate, the share flagged and precision, by route.
+# 4. A threshold that is chosen on test is fitted to test. Its cost there would be too optimistic,
+#    and we would have no fair estimate left.
 #
-# I would not launch this threshold. I would try a threshold re-chosen on recent orders, or a fixed
-# capacity, on new orders and against doing nothing. Each week I would monitor the late rate, the
-# share flagged, and precision against break-even. A threshold picked on test is fitted to test: its
-# cost would be hindsight, and we would have no honest estimate left.
+# **Marking guide.** If their notebook has no chart of the routes on test, the overall costs are
+# enough for the first point. There are two causes, and either one earns the second point: the late
+# rate fell, and the false positive rate rose. A fall in lift does not show a weaker ranking,
+# because lift cannot be compared across periods. A fall in ROC AUC does.
 #
-# **Marking guide.** There are two causes, and either one earns the second point: the late rate
-# fell, and the false positive rate rose. A fall in lift does not show a weaker ranking, because
-# lift cannot be compared across periods.
-#
-# - 1: Compares the cost on test with the cost of flagging nobody, with your own figures.
-# - 1: Explains the change from validation by a rate that moved, with your own figures.
+# - 1: Compares the cost on test with flagging nobody, overall and by route, with your own figures.
+# - 1: Explains the change from validation by a rate that changed, with your own figures.
 # - 1: Proposes what the team should do, and something to monitor.
 # - 1: Answers the colleague who wants to choose the threshold on test, with a reason.
 
 # %% [markdown]
-# ## 8. Write it down (20 minutes)
+# Read more in [move 7 of the lesson](README.md#move-7-the-world-moves).
+#
+# ## 8. Write the model card (20 minutes)
 #
 # *"You leave on Friday. What does the next person need to know?"*
 #
-# A **model card** is one page that travels with a model, unwelcome numbers included. This cell
-# fills in the rows that are facts, and leaves the judgement to you. It never overwrites a card that
-# you have edited.
+# A **model card** is one page that says what a model is for, how well it works and where it fails.
+# It includes the bad results. This cell fills in the rows that are facts.
 
 # %%
-result = audit.compare(test["late"], test["score"], test["baseline_score"])
 spans = result.apply("{0.estimate:.2f} (95% interval {0.low:.2f} to {0.high:.2f})".format, axis=1)
 parts = {"Train": data.train, "Validation": valid, "Test": test}
 
@@ -912,32 +1183,33 @@ facts = {
     "Features": ", ".join(f"`{name}`" for name in models.NUMBERS + models.CATEGORIES) + ".",
     "Model": "Logistic regression with balanced class weights. On validation its mean score is "
     f"{valid['score'].mean():.2f} and the late rate is {valid['late'].mean():.2f}.",
-    "Performance": f"Lift on test: {spans['a']}. Gain over the state rule: {spans['gain']}.",
+    "Performance": f"Lift on test: {spans['a']}. Gain over the state rule: {spans['gain']}. "
+    "The intervals come from resampled weeks.",
     "Decision": f"Flag at {CHOSEN:.2f}, the cheapest threshold on validation if a miss costs 10 "
     f"and a false alarm 1. On test that costs {on_test['cost']:.3f} per order, and flagging "
-    f"nobody costs {10 * test['late'].mean():.3f}.",
+    f"nobody costs {10 * test['late'].mean():.3f}. The saving is {saved_text}.",
 }
 title = "late orders" + (" (simulated data)" if data.simulated else "")
-print("Your card is in", card.save("my-card/MODEL_CARD.md", card.render(title, facts)))
+card.draft("my-card/MODEL_CARD.md", card.render(title, facts))
 
 # %% [markdown]
-# Open that file from the file browser on the left, and write its four to-do rows: **Intended use**,
-# **Not for**, **Where it fails** and **Before using it**. Paste those four rows here for your
-# marker.
+# The other four rows need your judgement. Write one or two sentences for each in the next cell. The
+# last cell of this notebook joins all the rows in `my-card/MODEL_CARD.md`. Do not edit that file.
 
-# %% [markdown] question="model_card" points=4
-# **Intended use.** To rank new orders so that the operations team knows which to chase first.
+# %% [markdown] question="model_card" points=4 card=true
+# **Intended use.** To rank new orders, so that the operations team knows which sellers to contact
+# first.
 #
-# **Not for.** Telling a customer their chance of a delay, judging sellers, or flagging at 0.48
-# without a new trial.
+# **Not for.** Telling a customer the probability of a delay, judging sellers, or flagging at 0.48
+# without a trial on new orders.
 #
-# **Where it fails.** On validation it catches 15% of late orders within one state (n = 5,237) and
-# 20% in São Paulo (n = 5,973), against 68% overall. In calm months its flags cost more than they
-# save.
+# **Where it fails.** On test it loses money on orders across states: 0.61 per order, against 0.39
+# for flagging nobody (n = 15,094). On validation it ranked orders within one state badly, with a
+# ROC AUC of 0.59 (n = 5,237).
 #
-# **Before using it.** Agree the two costs again, and choose the threshold on recent orders. Watch
-# the late rate, the share flagged and precision weekly, by route too. Stop flagging when precision
-# stays below 9.1%.
+# **Before using it.** Confirm the two costs, and choose the threshold on recent orders. Each week,
+# monitor the late rate, the share flagged and precision, by route. Stop flagging on a route when
+# its precision stays below 9.1% for a month.
 #
 # **Marking guide.**
 #
@@ -947,18 +1219,14 @@ print("Your card is in", card.save("my-card/MODEL_CARD.md", card.render(title, f
 # - 1: "Before using it" names something to monitor, and a level at which to stop.
 
 # %% [markdown]
-# ## Before you hand in
-
-# %%
-tutor.progress()
-
-# %% [markdown]
-# Save the notebook. Then open a terminal (*File > New > Terminal*) and run
-# `labkit check my-lab.ipynb`. It restarts and runs everything from the top, so you know that
-# nothing worked only by luck of cell order. Hand in this notebook and your `MODEL_CARD.md`.
+# Read more in [move 8 of the lesson](README.md#move-8-write-the-model-card).
 #
-# Next: `my-credit-lab.ipynb` asks *accurate for whom?*, `my-drift-lab.ipynb` lives through the
-# summer one day at a time, and `my-project.ipynb` takes these moves to a model of your own.
+# ## What next
+#
+# - The **credit lab** asks for whom a model is accurate.
+# - The **drift lab** replays the test months one day at a time.
+# - The **repair lab** tests two hypotheses like yours, and tries to make this model save money.
+# - The **project** applies the eight moves to a model of your own.
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated. The outline follows the course at `evisp/ml-course-labs` on GitHub.

@@ -1,27 +1,61 @@
 # ---
 # jupyter:
 #   week: week-04
+#   limit: An answer about the simulated example earns at most half of them.
 # ---
 
 # %% [markdown]
 # # Project: evaluate your own model
 #
-# In the labs you judged someone else's model. Now judge yours. In seven steps you go from a file of
-# scores to a model card that a colleague could act on. Allow about two hours.
+# In the labs you evaluated someone else's model. Now evaluate yours. You start with a problem card
+# and a file of scores. Seven steps later you have a model card that a colleague could use. It takes
+# about two and a half hours.
 #
-# The code is written for you, with `labkit.audit`, a library that you can keep using at work. Your
-# part is the judgement. **Quote your own figures in each answer**: your marker reads the answers,
-# and does not have your data. A model that turns out to be useless can earn full marks.
+# The code is written for you. It uses `labkit.audit`, a library that you can also use at work. Your
+# part is the judgement. **Give your own figures in each answer**, because your marker does not have
+# your data. We mark your evaluation, and not your model: a model that turns out to be useless can
+# earn full marks.
 #
-# Run it all once as it stands. It uses a **simulated** example: a streaming service predicts who
-# will cancel at their next renewal, and phones the flagged ones with an offer.
+# First run the whole notebook once, without changes. It uses a **simulated** example: a video
+# streaming service predicts who will cancel their subscription, and phones the flagged customers
+# with an offer.
+#
+# > **The example limits your mark.** An answer about this example earns at most half of its points,
+# > unless your instructor has allowed it. For full marks, use your own model and data.
+#
+# ## First: the problem card (15 minutes)
+#
+# A **problem card** says which decision the model is for. Write it before you look at any results,
+# so that the results cannot change what you call a success. It has no points, but every later
+# answer depends on it.
+#
+# Double-click the next cell, and replace the example after each question with your own answer.
+
+# %% [markdown]
+# - **The decision.** Who does what with a flagged case? *Example: the customer team phones the
+#   customer, and offers a discount.*
+# - **One case.** What is one row of your data? *Example: one account, at one renewal of its
+#   subscription.*
+# - **The target.** What exactly is a positive, and when do you learn it? *Example: the customer
+#   cancels. We know this on the day of the renewal.*
+# - **The moment of the score.** When is the score made? A feature that is known only later is
+#   leakage. *Example: one week before the renewal.*
+# - **The two mistakes.** What happens after a miss (false negative), and after a false alarm (false
+#   positive)? *Example: we lose a customer whom a call might have kept; we waste a call and a
+#   discount.*
+# - **The baseline.** What would people do without a model? *Example: phone the customers who asked
+#   for support most often.*
+# - **The split.** How are train, validation and test divided? *Example: by time. January to March
+#   is validation, and April to June is test.*
+# - **Success.** Which result on test would make you use the model? *Example: it costs less than
+#   phoning nobody, phoning everybody and the baseline.*
 
 # %%
 from pathlib import Path
 
 import numpy as np
 
-from labkit import audit, plots
+from labkit import audit, card, plots
 from labkit.audit.example import save_example
 from labkit.audit.report import charts
 from labkit.display import viewer
@@ -31,17 +65,18 @@ OUT = Path("my-project")  # everything that this notebook writes goes here
 # %% [markdown]
 # ## Your file (15 minutes)
 #
-# You need a CSV or Parquet file with a row for each validation and test case. In the notebook where
-# you fitted your model, something like this makes one:
+# You need a CSV or Parquet file with a row for each validation and test case. You can make one in
+# the notebook where you fitted your model, with code like this:
 #
 # ```python
 # rows = pd.concat([valid.assign(split="validation"), test.assign(split="test")])
 # rows["score"] = model.predict_proba(rows[features])[:, 1]
-# rows["rule"] = rows["support_tickets"]  # what people would rank by without a model
+# rows["rule"] = rows["support_tickets"]  # the baseline from your problem card
 # rows.to_csv("my-predictions.csv", index=False)
 # ```
 #
-# Put the file beside this notebook. Then change the names below, and go on one step at a time.
+# Put the file in the same folder as this notebook. Then change the file's name and the column names
+# below.
 
 # %%
 FILE = save_example(OUT)  # yours: FILE = "my-predictions.csv"
@@ -54,7 +89,7 @@ rows = audit.read_predictions(
     baseline="tickets_rule",  # a simple rule's scores, or None
     time="renewal_date",  # or None
     slices=["support_tickets", "region", "plan"],  # three ways to group the rows: see step 3
-    show=["days_idle", "support_tickets", "final_year"],  # to read beside the mistakes
+    show=["days_idle", "support_tickets", "final_year"],  # to show with the mistakes, in step 4
     # If a message asks for an option such as --date-order dmy, add it here: date_order="dmy",
 )
 valid = rows.part("validation")
@@ -62,19 +97,19 @@ show = viewer(rows.source)
 valid
 
 # %% [markdown]
-# Steps 1 to 4 use validation only. Test stays shut until step 5.
+# Steps 1 to 4 use only validation. Do not look at test until step 5.
 #
 # ## 1. What does a mistake cost? (20 minutes)
 #
-# *"Whom should we act on?"*
+# *"Which cases should we act on?"*
 #
-# Say what is done with a flagged case, then price the two mistakes in one unit. In the example a
-# miss loses an account that a call might have kept, worth 40 on average. A false alarm wastes a
-# call and a discount, worth 5.
+# Take the two mistakes from your problem card, and give each a cost in the same unit. In the
+# example, a miss loses a customer whom a call might have kept. That is worth 40 on average. A false
+# alarm wastes a call and a discount, which are worth 5.
 #
-# **By hand first.** With those costs, flag 9 cases of which 1 is positive. You avoid one miss (40)
-# and pay for 8 false alarms (40). So flagging breaks even at a precision of 1 in 9. Work out the
-# same for your costs before you run the cell.
+# **By hand.** With those costs, suppose that you flag 9 cases and 1 of them is positive. You avoid
+# one miss (40), and you pay for 8 false alarms (40). So the break-even precision is 1 in 9.
+# Calculate it for your own costs, and then put your costs in the next cell.
 
 # %%
 MISS_COST, ALARM_COST = 40, 5
@@ -86,8 +121,8 @@ print(f"Break-even precision: {break_even:.1%}")
 print(f"Cost per row with no model: {nobody:.3f} flagging nobody, {everybody:.3f} everybody")
 
 # %% [markdown]
-# Your model must beat the cheaper of those two. **Guess** its best threshold, and how much it
-# saves. A threshold of `inf` means that flagging nobody is cheapest.
+# Your model must cost less than both of those policies. **Guess** its best threshold, and how much
+# it saves. A threshold of `inf` (infinity) means that flagging nobody is cheapest.
 
 # %%
 threshold = audit.choose_round_threshold(valid.y, valid.scores, **costs)
@@ -98,7 +133,7 @@ show(
 )
 
 # %% [markdown]
-# The costs are estimates. How much would it matter if a miss cost half as much, or twice?
+# The costs are estimates. What would change if a miss cost half as much, or twice as much?
 
 # %%
 for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
@@ -107,20 +142,20 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
     print(f"A miss costs {miss_cost:g}: threshold {best:g}, {flagged:.0%} flagged")
 
 # %% [markdown]
-# **Your answer.** What do you predict, and what is done with a flag? Give your two costs and the
-# reasons for them, the threshold, and the break-even precision. Does the model pay on validation,
-# and how much does that choice depend on the costs?
+# **Your answer.** What do you predict, and what is done with a flagged case? Give your two costs
+# with your reasons, the threshold, and the break-even precision. On validation, does the model cost
+# less than flagging nobody and flagging everybody? How much does the threshold depend on the costs?
 
 # %% [markdown] question="costs" points=4
-# On the simulated example: we predict who cancels at renewal, and phone those flagged with an
-# offer. A miss costs 40, the value that a call would keep on average. A false alarm costs 5, for
-# the call and the discount. Flagging breaks even at a precision of 5 / 45 = 11.1%. The cheapest
-# threshold is 0.54. It costs 3.268 per account, against 5.165 for flagging nobody and 4.354 for
-# flagging everybody, so the model pays. The choice holds if a miss costs 20 (0.6), but at 80 we
-# would phone 88% of accounts. The value of a kept account is the figure to get right.
+# On the simulated example: we predict who cancels at renewal, and we phone the flagged customers
+# with an offer. A miss costs 40, the average value that a call would keep. A false alarm costs 5,
+# for the call and the discount. The break-even precision is 5 / 45 = 11.1%. The cheapest threshold
+# is 0.54. It costs 3.268 per account, against 5.165 for flagging nobody and 4.354 for flagging
+# everybody, so the model saves money. The threshold changes little if a miss costs 20 (0.6), but at
+# 80 we would phone 88% of accounts. So the value of a kept account is the most important estimate.
 #
 # **Marking guide.** Every student has different data, so mark the reasoning and the use of their
-# own figures, never the model's quality. An answer about the bundled example earns at most half of
+# own figures, never the model's quality. An answer about the simulated example earns at most half of
 # each question's points, unless you allowed it. A break-even precision of alarm / miss is right
 # too, if the answer says that every flag is paid for.
 #
@@ -131,11 +166,14 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 # - 1: Says how the decision would change with other costs.
 
 # %% [markdown]
+# Read more in [move 2 of the lesson](README.md#move-2-costs-choose-the-threshold).
+#
 # ## 2. Is a score a probability? (10 minutes)
 #
 # *"This case scores 0.7. Is that a 70% chance?"*
 #
-# **Guess** from how you trained the model. Did you weight the classes, or resample them?
+# **Guess** from how you trained the model. Did you use class weights, or add or remove rows to
+# balance the classes?
 
 # %%
 if valid.scores.between(0, 1).all():
@@ -146,14 +184,14 @@ else:
     print(f"Scores run from {valid.scores.min():g} to {valid.scores.max():g}: not probabilities.")
 
 # %% [markdown]
-# **Your answer.** Can your scores be read as chances? Quote a bin with its n, or the range of the
-# scores. What is the likely cause, and does it matter for the way you use them?
+# **Your answer.** Can your scores be read as probabilities? Give one bin with its n, or the range
+# of the scores. What is the likely cause? Does it matter for the way that you use the scores?
 
 # %% [markdown] question="reliability" points=2
-# No. The 822 accounts scored 0.6 to 0.8 have a mean score of 0.688, and 0.240 of them cancelled.
-# Scores that are all too high are what class weights produce. That does not harm the calls, because
-# the threshold was chosen on these same scores. It would harm a forecast of lost revenue, so we
-# would recalibrate before making one.
+# No. The 822 accounts that score 0.6 to 0.8 have a mean score of 0.688, and 0.240 of them
+# cancelled. Class weights make all scores too high in this way. That does not harm the calls,
+# because the threshold was chosen on these same scores. It would harm a forecast of lost income, so
+# we would calibrate the scores before making one.
 #
 # **Marking guide.** A very small bin does not support a conclusion.
 #
@@ -161,52 +199,66 @@ else:
 # - 1: Gives a likely cause, and says whether your use needs probabilities or only a ranking.
 
 # %% [markdown]
+# Read more in [move 3 of the lesson](README.md#move-3-a-score-is-not-always-a-probability).
+#
 # ## 3. For whom does it fail? (20 minutes)
 #
 # *"It works on average. Does it work for my customers?"*
 #
-# Name three columns in `slices=[...]` above: one that the model leans on, one that the business
-# cares about, and one where failing would be unfair. A column of measurements is cut into bands for
-# you.
+# Name three columns in `slices=[...]` above: one that the model depends on, one that matters to the
+# business, and one where a failure would be unfair. A column of measurements is divided into ranges
+# for you.
 #
-# **Guess** the weakest slice. Then read each bar with its interval: 4 caught of 4 is a recall of
-# 100%, but its interval starts at 51%.
+# Low recall alone is not a failure. If a slice's positive rate is below break-even, few flags may
+# be correct. So also read each slice's ROC AUC and cost. Then check the interval in the table: 4
+# caught of 4 is a recall of 100%, but its interval starts at 51%.
+#
+# **Guess** which slice is the weakest.
 
 # %%
-overall = curve.loc[threshold, "recall"]
+intervals = ["recall", "recall_low", "recall_high", "roc_auc", "roc_auc_low", "roc_auc_high"]
 for column in valid.slices:
     table = audit.by_slice(valid.y, valid.scores, valid.slices[column], threshold, **costs)
+    largest = table[table["n"].rank(ascending=False, method="first") <= 8]  # for the chart
+    title = f"How good is the model, by {column}?"
     show(
-        charts.recall(table, overall, "validation"),
-        table[["n", "positives", "recall", "recall_low", "recall_high", "roc_auc", "note"]],
+        plots.slice_overview(largest, break_even, title, unit="row", positive="positive"),
+        table[["n", "positive_rate", *intervals, "cost", "cost_nobody", "note"]],
     )
 
 # %% [markdown]
-# **Your answer.** Why these three columns? For each, give the weakest slice with its n and its
-# interval. Which weakness is real, which could be chance, and who bears the cost?
+# **Your answer.** Why did you choose these three columns? For each column, give the weakest slice,
+# with its n and an interval. Which weakness is real, and which could be chance? Who is harmed?
 
 # %% [markdown] question="slices" points=3
-# The model leans on support tickets, the teams are organised by region, and students have the least
-# money to spare. Overall recall is 0.557. With no ticket it is 0.452 (n = 3,257, interval 0.400 to
-# 0.506): quiet leavers are missed. The east is the lowest region, at 0.549 (n = 1,649, 0.482 to
-# 0.614), which is no different from the rest. The islands look best, but rest on 6 positives.
-# Students are the real failure: 0.189 (n = 718, 0.127 to 0.272), with a ROC AUC of 0.501, a coin
-# toss. They seldom get the offer that others get.
+# The model depends on support tickets, the teams are organised by region, and students have the
+# least money. By tickets, the lowest ROC AUC in a large slice is 0.657, with one ticket (n = 1,959,
+# interval 0.618 to 0.694), and the flags still save money there. With no ticket, recall is only
+# 0.452, but those accounts seldom cancel, so that is not a failure. The north is the lowest region,
+# at 0.705 (n = 2,450, 0.671 to 0.737), which could be chance. The islands have too few accounts to
+# judge (n = 55).
+#
+# Students are the real failure. Their ROC AUC is 0.501 (n = 718, 0.443 to 0.559), which is no
+# better than random, and their recall is 0.189 although they cancel most often. They seldom get the
+# offer that others get.
 #
 # **Marking guide.** "No slice is clearly weak" is a full answer when the intervals say so. Low
-# recall in a slice with few positives is not by itself a weakness.
+# recall in a slice with a low positive rate is not by itself a weakness.
 #
 # - 1: Names three columns, with a reason for each.
 # - 1: Gives the weakest slice of each column, with a figure and its n.
 # - 1: Uses the intervals to tell a real weakness from chance in a small slice.
 
 # %% [markdown]
-# ## 4. What do the mistakes share? (20 minutes)
+# Read more in [move 4 of the lesson](README.md#move-4-the-average-hides-the-failures).
+#
+# ## 4. What do the mistakes have in common? (20 minutes)
 #
 # *"What would you try next?"*
 #
-# First set the missed positives beside the caught ones. Then read the ten most confident mistakes
-# in each direction, row by row. Add columns to `show=[...]` above until you can picture each case.
+# First compare the positives that you missed with the positives that you caught. Then read the ten
+# most confident misses and the ten most confident false alarms, row by row. Add columns to
+# `show=[...]` above until you understand each case.
 
 # %%
 if profile := charts.profile(valid, threshold):
@@ -217,18 +269,18 @@ about = valid.slices.assign(**valid.details).loc[mistakes.index]
 show(about.assign(score=mistakes["score"]).set_index(mistakes["mistake"], append=True))
 
 # %% [markdown]
-# **Your answer.** Write two hypotheses. For each: the pattern that you saw, what might cause it,
-# and a check that could prove you wrong without touching test.
+# **Your answer.** Write two hypotheses. For each, give the pattern that you saw, a possible cause,
+# and a check that could show that you are wrong. The check must not use test.
 
 # %% [markdown] question="hypotheses" points=4
-# First: students are about an eighth of the accounts but six of the ten surest misses, and five of
-# those six are in their final year. Perhaps they leave when the student price ends, however much
-# they watch. Add `final_year` as a feature; if recall for students on validation does not rise,
-# this is wrong.
+# First: students are about an eighth of the accounts, but six of the ten most confident misses.
+# Five of those six are in their final year. Perhaps they leave when the student price ends, however
+# much they watch. I would add `final_year` as a feature. If ROC AUC for students on validation does
+# not rise, I am wrong.
 #
-# Second: the surest false alarms have been idle for weeks, and stayed. Perhaps some people always
-# watch in bursts, so a long gap is normal for them. Compare each gap with that account's usual gap;
-# if false alarms and caught accounts look alike on that, this is wrong.
+# Second: the most confident false alarms did not use the service for weeks, but they stayed.
+# Perhaps a long break is normal for some people. I would compare each break with that account's
+# usual break. If false alarms and caught accounts are alike in this, I am wrong.
 #
 # **Marking guide.** "More data" and "a bigger model" are not hypotheses.
 #
@@ -238,40 +290,44 @@ show(about.assign(score=mistakes["score"]).set_index(mistakes["mistake"], append
 # - 1: The second check could also fail, and uses only what is known when the score is made.
 
 # %% [markdown]
+# Read more in [move 5 of the lesson](README.md#move-5-read-the-mistakes).
+#
 # ## 5. How good is it, and how sure are you? (15 minutes)
 #
 # *"Is it better than what we do now?"*
 #
-# **Stop here until your model and threshold are final.** Once you change something because of what
-# test showed, test is only a second validation set.
+# **Stop here until your model and threshold are final.** If you change something because of what
+# you see on test, then test becomes a second validation set.
 #
-# **Guess** the lift on test. Then `a` is your model, `b` is the baseline, and `gain` is their
-# difference on the same 1,000 resamples.
+# **Guess** the lift on test. In the table, `a` is your model and `b` is the baseline. `gain` is
+# their difference, measured on the same 1,000 resamples.
 
 # %%
 test = rows.part("test")
 show(audit.compare(test.y, test.scores, test.baseline, metric="lift"))
 
 # %% [markdown]
-# That interval treats rows as independent. If the cases of one week share their fate, resample
-# whole weeks. It takes eight weeks or more to mean much.
+# That interval assumes that the rows are independent. If one event can affect many cases in the
+# same week, resample whole weeks. You need at least eight weeks for this.
 
 # %%
 weeks = None if test.dates is None else test.dates.dt.to_period("W")
 if weeks is not None and weeks.nunique() >= 8:
     show(audit.compare(test.y, test.scores, test.baseline, groups=weeks))
 else:
+    weeks = None
     print("There are too few weeks to resample.")
 
 # %% [markdown]
 # **Your answer.** Give one test score with its interval, and the gain over your baseline with its
-# interval. Why is that baseline a fair one? What can you claim, and what can you not?
+# interval. Why is your baseline a fair one? What can you conclude, and what can you not conclude?
 
 # %% [markdown] question="uncertainty" points=3
-# Lift on test is 2.683 (2.439 to 2.947), and the rule's is 1.340. The gain is 1.343 (1.120 to
-# 1.600), or 1.061 to 1.665 when whole weeks are resampled. The rule is fair because it is how the
-# call list is made today. The gain's interval is above zero, so the model ranks better than the
-# rule on accounts like these. That says nothing yet about money, or about another season.
+# Lift on test is 2.683 (2.439 to 2.947), and the baseline's is 1.340. The gain is 1.343 (1.120 to
+# 1.600), or 1.061 to 1.665 when whole weeks are resampled. The baseline is fair because the team
+# chooses its calls in that way today. The interval of the gain is above zero, so the model ranks
+# accounts like these better than this baseline. That says nothing yet about money, about other
+# baselines, or about another season.
 #
 # **Marking guide.** Do not give the last point to an answer that argues from whether two separate
 # intervals overlap.
@@ -281,35 +337,43 @@ else:
 # - 1: Draws its conclusion from the interval of the gain.
 
 # %% [markdown]
-# ## 6. Does it still pay? (15 minutes)
+# Read more in [move 6 of the lesson](README.md#move-6-a-number-needs-an-interval).
 #
-# *"If we had switched it on, would we have saved money?"*
+# ## 6. Does it still save money? (15 minutes)
 #
-# The threshold is the one from step 1. **Guess** whether it beats flagging nobody on test, and
-# whether it does so in every month.
+# *"If we had used the model, would we have saved money?"*
+#
+# We keep the threshold from step 1. **Guess** whether it costs less than flagging nobody on test,
+# and whether it does so in every month.
 
 # %%
 money = ["n", "positive_rate", "flagged", "precision", "cost", "cost_nobody"]
 show(audit.by_slice(rows.y, rows.scores, rows.split, threshold, **costs)[money])
+
+print("The saving per row on test against each alternative, with its 95% interval:")
+rule = None if valid.baseline is None else audit.choose_threshold(valid.y, valid.baseline, **costs)
+others = {"baseline": test.baseline, "baseline_threshold": rule}
+show(audit.saving(test.y, test.scores, threshold, **costs, **others, groups=weeks))
 
 if rows.dates is not None:
     periods = audit.by_period(rows.y, rows.scores, rows.dates, threshold, **costs, period="month")
     show(charts.periods(periods, break_even), periods[money])
 
 # %% [markdown]
-# **Your answer.** What did the decision cost on test, against doing nothing? Explain any change
-# from validation. Name two things to monitor, how soon you would know each, and the level at which
-# you would act.
+# **Your answer.** What did the decision cost on test, compared with flagging nobody? Is that a
+# success, by your problem card? Explain any change from validation. Name two things to monitor. For
+# each, say how soon you would know it, and at what level you would act.
 
 # %% [markdown] question="monitoring" points=4
-# At 0.54 the cost on test is 3.318 per account, against 5.116 for flagging nobody, and it pays in
-# every month. Little changed from validation (3.268) because the positive rate hardly moved, from
-# 0.129 to 0.128, and precision stayed far above break-even.
+# At 0.54 the cost on test is 3.318 per account, against 5.116 for flagging nobody. It also costs
+# less than the baseline, by 0.787 (0.553 to 1.021), so it is a success by our problem card. The
+# model saves money in every month. Little changed from validation (3.268), because the positive
+# rate hardly changed, from 0.129 to 0.128, and precision stayed far above break-even.
 #
-# We would watch the share flagged each week, which is known at once, and look into it if it leaves
-# 20% to 40%. We would watch precision each month, once the renewals are in, on a random group that
-# we do not phone, because a call changes the outcome. If it is under 11.1% we stop the calls and
-# choose the threshold again on recent months.
+# We would watch the share flagged each week. It is known at once, and we would investigate if it is
+# outside 20% to 40%. We would watch precision each month, when the renewals are known. We would
+# measure it on a random group that we do not phone, because a call changes the outcome. If it is
+# below 11.1%, we stop the calls and choose the threshold again on recent months.
 #
 # **Marking guide.** Do not give the first point if the threshold was chosen again on test. A model
 # that loses money loses no points.
@@ -320,37 +384,51 @@ if rows.dates is not None:
 # - 1: Gives a level at which to act, and the action.
 
 # %% [markdown]
+# Read more in [move 7 of the lesson](README.md#move-7-the-world-moves).
+#
 # ## 7. The model card (20 minutes)
 #
-# *"I have two minutes. What must I know before I use this?"*
+# *"I have two minutes. What must I know before I use this model?"*
 #
-# This cell writes a full report, and a card with your figures filled in. Did it notice anything
-# that you did not?
+# The first cell below writes a full report. Did the report find anything that you did not? The
+# second cell shows the parts of your model card that come from the figures.
 
 # %%
 evaluation = audit.evaluate(rows, **costs)
 print(*audit.summary(evaluation), sep="\n\n", end="\n\n")
-for path in audit.write_report(evaluation, OUT):
+for path in audit.write_report(evaluation, OUT, card=False):
     print("Wrote", path)
 
-# %% [markdown]
-# Open `my-project/MODEL_CARD.md` and replace every *To do* with your own words. Keep the unwelcome
-# numbers. Once you have edited the card it is safe: running the cell again writes fresh figures to
-# `MODEL_CARD.new.md`.
-#
-# **Your answer.** Paste your finished card here.
+# %%
+card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 
-# %% [markdown] question="card" points=5
-# The rows that the figures cannot fill, for the simulated example:
+# %% [markdown]
+# **Your answer.** Write the rest of the card in the next cell. Use your problem card, and include
+# the bad results. The last cell of this notebook joins your words and the figures in
+# `my-project/MODEL_CARD.md`. Do not edit that file.
+
+# %% [markdown] question="card" points=5 card=true
+# **What it predicts.** Whether an account cancels at its next renewal. The score is made one week
+# before.
 #
-# - **What it predicts.** Whether an account cancels at its next renewal, scored a week before.
-# - **Intended use.** Choosing whom the retention team phones with an offer.
-# - **Not for.** Student plans, forecasts of revenue, or setting anyone's price.
-# - **Data and split.** Simulated renewals. January to March is validation, April to June is test.
-# - **Features and model.** Idle days, support tickets and plan, all known a week before renewal.
-#   The scores rank accounts, and are far too high to be chances.
-# - **Before using it.** Test on a random group that a call really keeps an account. Handle students
-#   by another rule. Stop if monthly precision is under 11.1%.
+# **Intended use.** The customer team uses it to choose whom to phone with an offer.
+#
+# **Not for.** Student plans, forecasts of income, or setting anyone's price.
+#
+# **Data.** Simulated renewals, one row for each account.
+#
+# **Split.** By time. January to March is validation, and April to June is test.
+#
+# **Features.** Days without use, support tickets and plan. All are known one week before the
+# renewal.
+#
+# **Model.** The scores rank the accounts. They are much too high to be probabilities.
+#
+# **Where it fails.** For students the ranking is no better than random: ROC AUC 0.501 on validation
+# (n = 718).
+#
+# **Before using it.** Test on a random group whether a call really keeps an account. Use another
+# rule for students. Stop if monthly precision is below 11.1%.
 #
 # **Marking guide.**
 #
@@ -361,14 +439,17 @@ for path in audit.write_report(evaluation, OUT):
 # - 1: A stranger could act on "Before using it".
 
 # %% [markdown]
-# ## Keep it
+# Read more in [move 8 of the lesson](README.md#move-8-write-the-model-card).
 #
-# You do not need this notebook next time. In a terminal, one command writes the same report, and
-# another fails a build when a slice is badly served. Add `--help` to either for its options.
+# ## Use it again
+#
+# Next time you do not need this notebook. In a terminal, the first command below writes the same
+# report. The second is a gate: it fails when the model works badly for a slice. Add `--help` to
+# either command to see its options.
 #
 # ```
 # labkit evaluate my-predictions.csv --label cancelled --score score --split split --out my-report
 # labkit gate my-predictions.csv --label cancelled --score score --slice plan
 # ```
 #
-# If you began with `python start.py`, put those two words in front of `labkit`.
+# If you started with `python start.py`, write `python start.py labkit` in place of `labkit`.

@@ -72,8 +72,12 @@ def reliability(
         top = 0.5 if table[["mean_score", "observed_rate"]].max(axis=None) < 0.4 else 1
         axes.plot([0, top], [0, top], color=GREY, ls=":", label="calibrated")
         points = table["mean_score"], table["observed_rate"]
-        axes.plot(*points, color=colour, marker=marker, label="bins, with their n")
-        _label_sizes(axes, table)
+        if len(table) > 1 and table["n"].max() <= 1.01 * table["n"].min():
+            sizes = f"bins of about {table['n'].mean():,.0f} each"
+        else:
+            sizes = "bins, with their n"
+            _label_sizes(axes, table)
+        axes.plot(*points, color=colour, marker=marker, label=sizes)
         axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
         axes.set(xlim=(-0.12 * top, 1.12 * top), ylim=(-0.12 * top, 1.12 * top))
         axes.set(xticks=np.linspace(0, top, 6), yticks=np.linspace(0, top, 6))

@@ -63,7 +63,7 @@ def slices(
 def slice_overview(
     table: pd.DataFrame,
     break_even: float,
-    title: str = "How well is each slice served?",
+    title: str = "How good is the model on each slice?",
     unit: str = "order",
     positive: str = "late",
 ) -> Figure:

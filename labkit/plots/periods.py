@@ -28,7 +28,7 @@ def months(
     break_even: float,
     rate: str = "late_rate",
     unit: str = "order",
-    title: str = "Does flagging still pay, month by month?",
+    title: str = "Does flagging save money in each month?",
 ) -> Figure:
     """`rate` and `precision` above, `cost` and `cost_nobody` below, for each row, with its `n`."""
     figure, (top, bottom) = canvas(title, rows=2, height=6, share_x=True)

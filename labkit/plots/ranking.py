@@ -46,7 +46,7 @@ def curves(
     for threshold in marked:
         row = first.iloc[np.abs(first.index - threshold).argmin()]
         for axes, point, offset in (
-            (roc, (row["false_positive_rate"], row["recall"]), (-4, 6)),
+            (roc, (row["false_positive_rate"], row["recall"]), (2, 8)),
             (pr, (row["recall"], row["precision"]), (6, 6)),
         ):
             axes.plot(*point, "o", color="black", label="a threshold" * (threshold == marked[0]))

@@ -62,5 +62,12 @@ def test_the_rubric_covers_seven_steps_and_students_do_not_get_it():
     lab = labs()["project"]
     answers = [c.source for c in lab.source.cells if "question" in c.metadata]
     assert ["**Marking guide.**" in answer for answer in answers] == [True] * 7
-    assert f"has {sum(lab.questions.values())} points" in " ".join(answers[-1].split())
+    assert sum(lab.questions.values()) == 25
     assert "Marking guide" not in NOTEBOOK.read_text(encoding="utf-8")
+
+
+def test_it_opens_with_the_limit_on_the_example_and_a_problem_card():
+    cells = nbformat.read(NOTEBOOK, as_version=4).cells
+    text = " ".join(" ".join(cell.source for cell in cells).split())
+    assert text.index("at most half") < text.index("## First: the problem card")
+    assert text.index("## First: the problem card") < text.index("read_predictions")
