@@ -155,8 +155,8 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 # 80 we would phone 88% of accounts. So the value of a kept account is the most important estimate.
 #
 # **Marking guide.** Every student has different data, so mark the reasoning and the use of their
-# own figures, never the model's quality. An answer about the simulated example earns at most half of
-# each question's points, unless you allowed it. A break-even precision of alarm / miss is right
+# own figures, never the model's quality. An answer about the simulated example earns at most half
+# of each question's points, unless you allowed it. A break-even precision of alarm / miss is right
 # too, if the answer says that every flag is paid for.
 #
 # - 1: Says what is done with a flag, and gives the two costs with a reason for each.
