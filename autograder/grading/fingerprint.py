@@ -20,7 +20,7 @@ NOT_CODE = {"__pycache__", "bundled"}
 
 def of_labs(labs: Iterable[str], limits: Limits, seed: str) -> dict[str, str]:
     """For each lab, a digest that changes whenever the same notebook could get another mark."""
-    shared = _digest(_code(), _libraries(), float(limits.seconds), limits.megabytes, seed)
+    shared = _digest(code_digests(), _libraries(), float(limits.seconds), limits.megabytes, seed)
     return {lab: _digest(shared, master(lab).solved) for lab in labs}
 
 
@@ -29,7 +29,7 @@ def of_record(record: Record, lab: str) -> str:
     return _digest(lab, record.digest)
 
 
-def _code() -> dict[str, str]:
+def code_digests() -> dict[str, str]:
     """Every file of both packages, so that no move or new file can be missed."""
     found = {}
     for package in PACKAGES:

@@ -17,6 +17,7 @@ from autograder.course.labs import labs
 from autograder.grading import grade
 from autograder.grading.running.runner import Result, Runner
 from autograder.marking import Mark
+from tests.grading.handing_in import rows
 
 SMALL, SECOND = "small-lab", "second-lab"
 
@@ -35,7 +36,7 @@ def small_course(once):
         yield folder
 
 
-def _by_text(runner, rebuilt, files):
+def by_text(runner, rebuilt, files):
     lab, cells = rebuilt.master.lab, {slot.name: slot for slot in rebuilt.slots}
     marks = {}
     for name, worth in lab.exercises.items():
@@ -50,10 +51,16 @@ def _by_text(runner, rebuilt, files):
 
 def not_running():
     """While this holds, no notebook is run: the model answer earns full marks, and all else 0."""
-    return mock.patch.object(Runner, "mark", _by_text)
+    return mock.patch.object(Runner, "mark", by_text)
 
 
 def quickly_graded(source, out, **options):
     """`grade`, with all of its steps but the running of notebooks. It takes real labs too."""
     with not_running():
         return grade(source, out, **options)
+
+
+def total(out):
+    """The first student's total, and how many of their answers wait for a marker."""
+    row = rows(out / "totals.csv")[0]
+    return float(row["total"]), int(row["unmarked"])

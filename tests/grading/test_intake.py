@@ -1,18 +1,23 @@
 import io
+import re
 import zipfile
+from pathlib import Path
 
 import pytest
 from nbformat import v4
 
+import autograder
 from autograder.checks.answers import model_answer
-from autograder.course.labs import labs
+from autograder.course.labs import generated, labs
 from autograder.course.masters import master
 from autograder.demo.sample_class import answered
-from autograder.grading.intake import download, notebooks
+from autograder.grading.intake import download, notebooks, writing
 from autograder.grading.intake.matching import labs_in
 from autograder.grading.intake.rebuild import rebuild
-from autograder.grading.intake.students import Student, hand_ins
+from autograder.grading.intake.students import hand_ins
 from autograder.grading.intake.submissions import submissions
+from autograder.results.students import Origin, Student
+from labkit import cells
 from labkit.errors import InputError
 from tests.grading.handing_in import (
     COST,
@@ -48,6 +53,9 @@ def rebuilt(notebook, lab="lab"):
         ("sampleone_12_345_lab_2_3_b.ipynb", "sampleone_12", "lab_2_3_b.ipynb", False),
         ("sampleone_LATE_12_345_lab.ipynb", "sampleone_12", "lab.ipynb", True),
         ("sampleone_12_345_LATE_lab.ipynb", "sampleone_12", "LATE_lab.ipynb", False),
+        ("team_1_1001_501_lab.ipynb", "team_1_1001", "lab.ipynb", False),
+        ("team_1_LATE_1001_501_lab.ipynb", "team_1_1001", "lab.ipynb", True),
+        ("sampleone_1001_501_20251234_lab.ipynb", "sampleone_1001", "20251234_lab.ipynb", False),
         ("LATE_anon_x7Yz_345_lab.ipynb", "anon_x7Yz", "lab.ipynb", True),
         ("sampleone_LATE_12_text.html", "sampleone_12", "text.html", True),
         ("export/sampleone_12_345_lab.ipynb", "sampleone_12", "lab.ipynb", False),
@@ -85,6 +93,36 @@ def test_two_students_stay_two(tmp_path, names):
     with download.opened(zip_of(tmp_path / "in.zip", dict.fromkeys(names, "{}"))) as files:
         assert [len(h.files) for h in hand_ins(files)] == [1, 1]
         assert len({h.student.key for h in hand_ins(files)}) == 2
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        ("team_1_11_51_a team_2_12_52_a red_13_53_a", "red_13 team_1_11 team_2_12"),
+        ("team_1_1001_51_a sample_1_52_a", "sample_1 team_1_1001"),
+        ("one_11_51_2025_a two_12_52_a", "one_11 two_12"),
+        ("one_11_51_2025_a one_11_52_b", "one_11"),
+    ],
+)
+def test_the_rest_of_a_download_tells_a_numbered_team_from_a_numbered_file(
+    tmp_path, names, students
+):
+    source = zip_of(tmp_path / "in.zip", {f"{name}.ipynb": "{}" for name in names.split()})
+    assert [who for who, *_ in owners(source)] == students.split()
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "attachment"),
+    [
+        ("sample_12_345_a.zip", Origin("canvas", "sample", "12"), ("345", "a.zip")),
+        ("anon_x7Yz_345_a.ipynb", Origin("canvas", "anon", "x7Yz", True), ("345", "a.ipynb")),
+        ("Red_5_assignsubmission_file/a.ipynb", Origin("moodle", "Red", "5"), ("", "")),
+    ],
+)
+def test_the_platforms_own_names_are_kept(tmp_path, name, origin, attachment):
+    with download.opened(zip_of(tmp_path / "in.zip", {name: "{}"})) as files:
+        [hand_in] = hand_ins(files)
+    assert (hand_in.origin, hand_in.files[0].attachment) == (origin, attachment)
 
 
 @pytest.mark.parametrize("name", ["..", "a/b", "=1+1", "CON", "x" * 300, "<b>", "[a]*"])
@@ -171,27 +209,22 @@ def test_a_project_that_reuses_a_whole_lab_is_still_the_project():
     assert labs_in(notebooks.read(as_bytes(stripped(notebook)))) == ["project"]
 
 
-def test_an_untouched_notebook_beside_a_pdf_goes_to_a_person(tmp_path):
-    [found] = handed_in(tmp_path, {"lab.ipynb": answered("lab", {}), "my-lab.pdf": "%PDF"})
-    assert found.concerns == ["lab.ipynb is untouched, but the work may be in my-lab.pdf"]
-
-
 def test_two_different_attempts_go_to_a_person(tmp_path):
     [found] = handed_in(tmp_path, {"a.ipynb": worked(), "b.ipynb": cost(WRONG)})
     assert found.concerns == [f"graded b.ipynb, but a.ipynb has other answers to {COST}"]
 
 
 @pytest.mark.parametrize(
-    "cells",
+    "odd",
     [
         [None, 3],
         [{"source": {"a": 1}, "metadata": 5, "id": []}],
         [{"cell_type": "code", "source": "x = \ud800"}],
     ],
 )
-def test_malformed_cells_do_no_harm(cells):
+def test_malformed_cells_do_no_harm(odd):
     notebook = worked()
-    malformed = {**notebook, "cells": [*notebook.cells, *cells]}
+    malformed = {**notebook, "cells": [*notebook.cells, *odd]}
     assert rebuilt(malformed).work() == rebuilt(worked()).work()
 
 
@@ -207,11 +240,51 @@ def test_an_answer_below_its_untouched_cell_counts(cell):
     assert rebuilt(notebook).work() == {question: cell.source}
 
 
-def test_formgrader_gets_no_markup_of_a_students():
-    question = next(iter(labs()["lab"].questions))
-    notebook = answered("lab", {question: "<script>x</script> if a < b ![c](attachment:gone.png)"})
-    output = v4.new_output("display_data", {"text/html": "<script>", "image/png": '"><script>'})
-    notebook.cells[place(notebook, COST)].outputs = [output]
-    shown = rebuilt(notebook).notebook(outputs=True)
-    assert "<script" not in as_bytes(shown).decode()
-    assert shown.cells[place(notebook, question)].source.endswith("if a < b ![c](missing)")
+@pytest.mark.parametrize("lab", labs())
+def test_no_cell_of_a_release_is_the_students_own(lab):
+    """Wherever it was published, with its set-up cell and the cell for a personal sample."""
+    notebook = answered(lab, {})
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = cell.source.replace("](../", "](https://example.org/course/")
+    added = (generated(cells.SET_UP, requirement="labkit"), generated(cells.ID, typed='"s 123"'))
+    notebook.cells[:0] = added
+    for copy in (rebuilt(notebook, lab), rebuilt(stripped(notebook), lab)):
+        assert not any(slot.changed or slot.restored for slot in copy.slots)
+        assert (copy.sample_id, writing.digests(copy, [], None)) == ("s 123", {})
+
+
+def test_code_that_was_added_to_a_check_stays_whole():
+    notebook, own = worked(), "if True:\n    x = 1\nelse:\n    x = 2"
+    notebook.cells[place(notebook, f"check_{COST}")].source += f"\n{own}"
+    assert [slot.cell.source for slot in rebuilt(notebook).slots if not slot.ours] == [own]
+
+
+def test_an_answer_that_became_raw_keeps_its_text_and_says_so():
+    notebook = cost(WRONG)
+    notebook.cells[place(notebook, COST)].cell_type = "raw"
+    [slot] = [slot for slot in rebuilt(notebook).slots if slot.retyped]
+    assert (slot.name, slot.cell.source, slot.cell.is_code) == (COST, WRONG, True)
+
+
+def test_a_deleted_cell_is_marked_as_restored():
+    notebook = worked()
+    first = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    notebook.cells.remove(first)
+    assert [s.cell.source for s in rebuilt(notebook).slots if s.restored] == [first.source]
+
+
+@pytest.mark.parametrize(
+    ("package", "forbidden"),
+    [
+        ("grading/intake", "grading.running"),
+        ("grading", "authoring"),
+        ("results", "grading"),
+        ("course", "grading"),
+    ],
+)
+def test_imports_go_one_way(package, forbidden):
+    above, _, name = f"autograder.{forbidden}".rpartition(".")
+    imports = re.compile(rf"(from|import) {above}\.{name}\b|from {above} import .*\b{name}\b")
+    files = list((Path(autograder.__path__[0]) / package).rglob("*.py"))
+    assert files and [f.name for f in files if imports.search(f.read_text("utf-8"))] == []

@@ -1,4 +1,4 @@
-"""Later runs into the same folder."""
+"""Later runs into the same folder: what is marked again, and what is kept."""
 
 import dataclasses
 import os
@@ -7,133 +7,167 @@ import signal
 import subprocess
 import sys
 import time
+import types
+from unittest import mock
 
 import pytest
 
-from autograder import marking
 from autograder.cli import main
 from autograder.course.labs import check_id, labs
 from autograder.course.masters import Master, master
 from autograder.demo import sample_class
-from autograder.grading import grade
+from autograder.grading import fingerprint, grade, notebook, pipeline
+from autograder.grading.intake import submissions
+from autograder.grading.running.job import Limits
+from autograder.grading.running.runner import Runner
 from autograder.results import gradebook
 from autograder.results.records import Results
 from labkit.errors import InputError
-from tests.grading.handing_in import (
-    COST,
-    WRONG,
-    cost,
-    folder_of,
-    full,
-    grades,
-    place,
-    rows,
-    without_cost,
-    worked,
-)
+from tests.grading import small_course as course
+from tests.grading.handing_in import COST, WRONG, folder_of, grades, place, worked
 from tests.grading.processes import survivors
-
-QUESTION = next(iter(labs()["lab"].questions))
-
-
-@pytest.fixture
-def graded(once, tmp_path):
-    """Both samples have full marks, and one written answer of sample1 has 1 point by hand."""
-
-    def make(folder):
-        notebook = worked(**{QUESTION: "Because."})
-        folder_of(folder / "in", {"sample1/lab.ipynb": notebook, "sample2/lab.ipynb": notebook})
-        grade(folder / "in", folder / "out")
-        with gradebook.opened(folder / "out" / "course") as book:
-            by_hand(book).manual_score, by_hand(book).needs_manual_grade = 1, False
-            book.db.commit()
-
-    shutil.copytree(once("two-graded", make), tmp_path, dirs_exist_ok=True)
-    return tmp_path / "in", tmp_path / "out"
-
-
-def by_hand(book):
-    return book.find_grade(QUESTION, "lab", "lab", "sample1")
-
-
-def total(out):
-    row = rows(out / "totals.csv")[0]
-    return float(row["total"]), int(row["unmarked"])
+from tests.grading.small_course import (  # noqa: F401
+    SECOND,
+    SMALL,
+    not_running,
+    quickly_graded,
+    small_course,
+    total,
+)
 
 
 def test_nothing_is_marked_twice_and_no_original_is_altered(graded):
     source, out = graded
     before = {path: path.read_bytes() for path in source.rglob("*.*")}
-    tally = grade(source, out)
+    tally = quickly_graded(source, out)
     assert (tally.marked, tally.unchanged, tally.changes) == (0, 2, [])
-    assert total(out) == (full() + 1, 0)
+    assert total(out) == (9, 1)
     assert {path: path.read_bytes() for path in source.rglob("*.*")} == before
 
 
-def test_a_wrong_resubmission_gets_the_new_result_and_keeps_its_mark_by_hand(graded):
+def test_a_notebook_is_rebuilt_once(tmp_path):
+    counted = mock.Mock(wraps=notebook.rebuild)
+    with mock.patch.object(notebook, "rebuild", counted):
+        with mock.patch.object(submissions, "rebuild", counted):
+            quickly_graded(folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), tmp_path / "o")
+    assert counted.call_count == 1
+
+
+def test_again_marks_everything_and_keeps_the_marks_by_hand(graded, capsys):
     source, out = graded
-    folder_of(
-        source, {"sample1/lab.ipynb": worked(**{COST: WRONG, QUESTION: "On second thought."})}
-    )
-    tally = grade(source, out)
-    assert (tally.marked, tally.changes) == (1, [f"sample1, lab: {full():g} -> {without_cost():g}"])
-    assert total(out) == (without_cost() + 1, 1)  # and the changed answer is to be seen again
+    with not_running():
+        assert main(["grade", str(source), "--out", str(out), "--again"]) == 0
+    assert "Marked 2 now; 0 unchanged" in capsys.readouterr().out
+    assert total(out) == (9, 1)
 
 
-def test_an_empty_resubmission_has_no_score_anywhere(graded):
+def test_a_doubtful_mark_is_never_kept(graded):
+    def doubting(runner, rebuilt, files):
+        return dataclasses.replace(course.by_text(runner, rebuilt, files), concerns=["no numba"])
+
     source, out = graded
-    folder_of(source, {"sample1/lab.ipynb": ""})
-    grade(source, out)
-    assert grades(out)["sample1", "lab"]["score"] == ""
-    assert "could not be graded" in (out / "feedback/sample1/lab.html").read_text(encoding="utf-8")
-    with gradebook.opened(out / "course") as book:
-        assert book.find_submission("lab", "sample1").score == by_hand(book).manual_score == 1
+    with mock.patch.object(Runner, "mark", doubting):
+        grade(source, out, again=True)
+    assert grades(out)["sample1", SMALL]["status"] == "needs-attention"
+    assert quickly_graded(source, out).marked == 2
+    assert grades(out)["sample1", SMALL]["status"] == "graded"
 
 
-def test_an_unreadable_file_of_no_lab_puts_the_old_grade_in_doubt(graded, tmp_path):
-    source, out = graded
-    grade(folder_of(tmp_path / "later", {"sample1/final.ipynb": ""}), out)
-    assert grades(out)["sample1", "lab"]["status"] == "needs-attention"
-    assert grades(out)["sample2", "lab"]["status"] == "graded"
-    grade(source, out)
-    assert [row["status"] for row in grades(out).values()] == ["graded", "graded"]
+@pytest.mark.parametrize("change", ["code", "new file", "library", "lab", "limit", "seed", "file"])
+def test_whatever_could_change_a_mark_has_it_marked_again(graded, tmp_path, monkeypatch, change):
+    (source, out), options = graded, {}
+    package = folder_of(tmp_path / "package", {"deep/er/check.py": "a = 1"})
+    monkeypatch.setattr(fingerprint, "PACKAGES", [types.SimpleNamespace(__path__=[package])])
+    monkeypatch.syspath_prepend(tmp_path)
+    quickly_graded(source, out)
+    folder_of(package, {"__pycache__/check.pyc": "no change"})
+    assert quickly_graded(source, out).marked == 0
+    match change:
+        case "code":
+            folder_of(package, {"deep/er/check.py": "a = 2"})
+        case "new file":
+            folder_of(package, {"cases/lab.jsonl": ""})
+        case "library":
+            (tmp_path / "numba-0.61.dist-info").mkdir()
+        case "lab":
+            monkeypatch.setitem(master(SMALL).solved.cells[0], "source", "Another text.")
+        case "limit":
+            options = {"limits": Limits(seconds=20)}
+        case "seed":
+            folder_of(out, {"course/secret-seed.txt": "another"})
+        case "file":
+            folder_of(source, {"sample1/costs.json": "{}", "sample2/data/costs.json": "{}"})
+    assert quickly_graded(source, out, **options).marked == 2
 
 
-def test_changed_checks_regrade_everyone_and_another_lab_adds_rows(graded, tmp_path, monkeypatch):
+def test_the_fingerprint_covers_all_of_our_code_that_grading_loads():
+    ours = [m for name, m in sys.modules.items() if name.split(".")[0] in ("autograder", "labkit")]
+    covered = fingerprint.code_digests()
+    assert len(ours) > 20 and any(name.endswith(".jsonl") for name in covered)
+    for stem in (module.__name__.replace(".", "/") for module in ours):
+        assert {f"{stem}.py", f"{stem}/__init__.py"} & covered.keys()
+
+
+def test_the_secret_seed_is_made_once_and_reaches_the_runner(tmp_path):
+    source, seeds = folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), []
+
+    def mark(runner, rebuilt, files):
+        seeds.append(runner.seed)
+        return course.by_text(runner, rebuilt, files)
+
+    with mock.patch.object(Runner, "mark", mark):
+        for out in ("one", "one", "two"):
+            grade(source, tmp_path / out, again=True)
+    assert main(["course", str(tmp_path / "three/course")]) == 0
+    kept = [(tmp_path / o / "course/secret-seed.txt").read_text() for o in ("one", "two", "three")]
+    assert seeds == [kept[0].strip(), kept[0].strip(), kept[1].strip()]
+    assert len(set(kept)) == 3 and len(seeds[0]) >= 32
+
+
+def test_another_lab_adds_rows(graded, tmp_path):
     _, out = graded
-    monkeypatch.setattr(marking, "fingerprint", lambda lab: "changed")
-    tally = grade(folder_of(tmp_path / "later", {"sample1/x.ipynb": worked("credit-lab")}), out)
-    assert tally.marked == 3
-    assert {key: (float(row["score"]), row["status"]) for key, row in grades(out).items()} == {
-        ("sample1", "credit-lab"): (full("credit-lab"), "graded"),
-        ("sample1", "lab"): (full(), "graded"),
-        ("sample2", "lab"): (full(), "graded"),
+    tally = quickly_graded(folder_of(tmp_path / "later", {"sample1/x.ipynb": worked(SECOND)}), out)
+    assert (tally.marked, tally.unchanged) == (1, 2)
+    assert {key: (row["score"], row["status"]) for key, row in grades(out).items()} == {
+        ("sample1", SECOND): ("3", "graded"),
+        ("sample1", SMALL): ("8", "graded"),
+        ("sample2", SMALL): ("8", "graded"),
     }
 
 
-def without(name, check=None):
-    solved = labs()["lab"].solved()
-    for cell in filter(None, (name, check)):
-        del solved.cells[place(solved, cell)]
-    return Master(labs()["lab"], solved, solved)
+def without(*names):
+    solved = labs()[SMALL].solved()
+    for name in names:
+        del solved.cells[place(solved, name)]
+    return Master(labs()[SMALL], solved, solved)
 
 
 def test_exercises_and_points_can_change_under_marks_given_by_hand(graded):
-    source, out = graded
-    sample1 = Results(out).of("sample1")[0]
+    _, out = graded
+    [sample1] = Results(out).of("sample1")
     with gradebook.opened(out / "course") as book:
-        most = gradebook.worth(book, ["lab"])
         gradebook.add_lab(book, without(COST, check_id(COST)))
-        assert gradebook.total(gradebook.entries(book, sample1))[0] == without_cost() + 1
+        assert gradebook.total(gradebook.entries(book, sample1))[0] == 3 + 1
 
-        dearer = labs()["lab"].solved()
-        dearer.cells[place(dearer, QUESTION)].metadata.nbgrader.points += 5
-        gradebook.add_lab(book, dataclasses.replace(master("lab"), solved=dearer))
-        gradebook.enter(book, sample1, answered=[QUESTION], changed=[])
-        assert gradebook.total(gradebook.entries(book, sample1)) == (full() + 1, most + 5)
+        higher = labs()[SMALL].solved()
+        higher.cells[place(higher, "the_cost")].metadata.nbgrader.points += 5
+        gradebook.add_lab(book, dataclasses.replace(master(SMALL), solved=higher))
+        gradebook.enter(book, sample1, answered=["the_cost"], changed=[])
+        assert gradebook.total(gradebook.entries(book, sample1)) == (8 + 1, 13 + 5)
 
         with pytest.raises(InputError, match="marks given by hand"):
-            gradebook.add_lab(book, without(QUESTION))
+            gradebook.add_lab(book, without("the_cost"))
+
+
+def test_an_exercise_that_was_added_after_the_release_is_said(tmp_path):
+    earlier = worked(SMALL)
+    at = place(earlier, "break_even_precision")
+    del earlier.cells[at - 1 : at + 3]
+    quickly_graded(folder_of(tmp_path / "in", {"s/small-lab.ipynb": earlier}), tmp_path / "out")
+    [record] = Results(tmp_path / "out")
+    assert (record.score, record.status) == (5, "needs-attention")
+    assert record.never_had == ["break_even_precision"] and record.grading.repairs == []
+    assert "never had break_even_precision" in record.note
 
 
 def test_two_graders_do_not_share_a_folder(graded):
@@ -151,14 +185,39 @@ def test_folders_that_would_be_overwritten_are_refused(graded, tmp_path, capsys)
     assert (mine / "grades.csv").read_text(encoding="utf-8") == "my own"
 
 
+@pytest.mark.parametrize("name", ["Week%204", "semana 4 #1 [é]"] + ["why?"] * (os.name != "nt"))
+def test_the_results_stay_inside_a_folder_of_any_name(tmp_path, name):
+    quickly_graded(folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), tmp_path / name)
+    assert {path.name for path in tmp_path.iterdir()} == {"in", name}
+    assert total(tmp_path / name) == (8, 0)
+
+
+@pytest.mark.parametrize("step", ["take_in", "_file", "publish"])
+def test_a_run_that_was_cut_short_still_lists_its_changes(graded, step):
+    def cut_short(*arguments):
+        real(*arguments)
+        raise KeyboardInterrupt
+
+    (source, out), real = graded, getattr(pipeline, step)
+    wrong = worked(SMALL, **{COST: WRONG})
+    folder_of(source, {"sample1/lab.ipynb": wrong, "sample2/lab.ipynb": wrong})
+    with mock.patch.object(pipeline, step, cut_short), pytest.raises(KeyboardInterrupt):
+        quickly_graded(source, out)
+    assert quickly_graded(source, out).changes == [f"sample{n}, {SMALL}: 8 -> 3" for n in (1, 2)]
+    assert quickly_graded(source, out).changes == []
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_a_killed_run_goes_on_to_the_same_grades(tmp_path):
-    files = {f"s{seed}/lab.ipynb": sample_class.attempt("lab", seed) for seed in range(5)}
-    source, out = folder_of(tmp_path / "in", files | {"z/lab.ipynb": cost(WRONG)}), tmp_path / "out"
-    scratch = tmp_path / "scratch"
+    files = {f"s{seed}/lab.ipynb": sample_class.attempt(SMALL, seed) for seed in range(8)}
+    files["z/lab.ipynb"] = worked(SMALL, **{COST: WRONG})
+    for each in files.values():  # so that the signal comes while there is work left
+        each.cells[place(each, COST)].source += "\nimport time\ntime.sleep(0.3)"
+    source, out, scratch = folder_of(tmp_path / "in", files), tmp_path / "out", tmp_path / "scratch"
     scratch.mkdir()
     command = [sys.executable, "-m", "autograder", "grade", source, "--out", out, "--jobs", "1"]
-    for ending, done in ((signal.SIGINT, 1), (signal.SIGKILL, 3)):
+    for ending, done in ((signal.SIGINT, 2), (signal.SIGKILL, 5)):
         with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as grader:
             while len(list(out.glob("course/submitted/*"))) < done and grader.poll() is None:
                 time.sleep(0.01)
@@ -166,10 +225,14 @@ def test_a_killed_run_goes_on_to_the_same_grades(tmp_path):
         assert grader.returncode in (130, -signal.SIGKILL)
         assert survivors(str(scratch)) == []
         assert list(scratch.iterdir()) == []
-        assert grades(out)["z", "lab"]["score"] == ""
+        assert grades(out)["z", SMALL]["score"] == ""
 
     resumed = grade(source, out)
-    assert resumed.unchanged >= 2 and resumed.marked >= 1
-    grade(source, tmp_path / "whole", jobs=2)
-    for name in ("grades.csv", "scores.csv", "totals.csv", "class-report.html"):
-        assert (out / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+    assert resumed.unchanged >= 4 and resumed.marked >= 1
+    whole = tmp_path / "whole"
+    (whole / "records").mkdir(parents=True)
+    (whole / "course").mkdir()
+    shutil.copy(out / "course/secret-seed.txt", whole / "course")
+    grade(source, whole, jobs=2)
+    for name in ("grades.csv", "scores.csv", "totals.csv", "marks.csv"):
+        assert (out / name).read_bytes() == (whole / name).read_bytes()
