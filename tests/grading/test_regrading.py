@@ -45,11 +45,11 @@ def test_nothing_is_marked_twice_and_no_original_is_altered(graded):
     assert {path: path.read_bytes() for path in source.rglob("*.*")} == before
 
 
-def test_a_notebook_is_rebuilt_once(tmp_path):
+def test_a_notebook_is_rebuilt_once(tmp_path, monkeypatch):
     counted = mock.Mock(wraps=notebook.rebuild)
-    with mock.patch.object(notebook, "rebuild", counted):
-        with mock.patch.object(submissions, "rebuild", counted):
-            quickly_graded(folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), tmp_path / "o")
+    for module in (notebook, submissions):
+        monkeypatch.setattr(module, "rebuild", counted)
+    quickly_graded(folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), tmp_path / "out")
     assert counted.call_count == 1
 
 

@@ -108,6 +108,7 @@ def test_a_file_with_an_earlier_date_is_in_doubt(graded):
     assert row["score"] == "3" and "seems older" in row["note"] and "score was 8" in row["note"]
 
 
+@pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's own add_submission
 def test_a_timestamp_after_the_due_date_of_the_instructors_course_is_late(tmp_path):
     files = {"nbgrader_config.py": ""}
     for student, hour in (("early", 11), ("excused", 13), ("late", 13)):

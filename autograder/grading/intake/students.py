@@ -136,12 +136,15 @@ def _unwrapped(files: list[File]) -> list[File]:
     ours = {name for lab in labs().values() for name in (lab.name, lab.week)}
     loose = [file.name for file in inside if len(file.parts) == 1]
     folders = {file.parts[0] for file in inside if len(file.parts) > 1}
+    # Beside a notebook, a folder with none is for that notebook's cards, charts or data.
+    homes = {file.parts[0] for file in inside if file.name.endswith(".ipynb")}
+    students = folders if homes <= folders else folders & homes
     is_class = (
         CLASS_FOLDER.fullmatch(top)
         or "submitted" in folders
         or any((match := _canvas(name)) and match["name"] not in ours for name in loose)
         or sum(name.endswith(".ipynb") and not named_lab(name) for name in loose) > 2
-        or (len(folders) > 1 and not folders & ours)
+        or (len(students) > 1 and not folders & ours)
     )
     beside = [file for file in files if len(file.parts) == 1]
     return _unwrapped(inside) + beside if is_class else files

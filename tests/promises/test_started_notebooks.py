@@ -1,0 +1,112 @@
+"""A notebook that was started on 005ef18 is graded by today's checks, on its own text."""
+
+import json
+
+import nbformat
+import pytest
+
+from autograder.course.labs import labs
+from autograder.course.masters import grade_id, master, releases
+from autograder.grading import grade
+from autograder.grading.intake import notebooks, writing
+from autograder.grading.intake.matching import labs_in
+from autograder.grading.intake.rebuild import rebuild
+from autograder.results.records import Results
+from labkit import notebook
+from tests.grading.handing_in import as_bytes, folder_of, place, stripped
+from tests.grading.outputs import outputs_of
+from tests.grading.small_course import quickly_graded
+from tests.promises.samples import SAMPLES
+
+LABS = ["lab", "credit-lab", "drift-lab", "project"]
+
+
+def started(lab):
+    return nbformat.v4.reads((SAMPLES / f"started-{lab}.ipynb").read_text("utf-8"))
+
+
+def answered_in(work):
+    return [
+        grade_id(cell)
+        for cell in work.cells
+        if cell.metadata.get("nbgrader", {}).get("solution")
+        and "NotImplementedError" not in cell.source
+        and cell.source != "YOUR ANSWER HERE"
+    ]
+
+
+@pytest.mark.parametrize("lose_metadata", [False, True])
+@pytest.mark.parametrize("lab", LABS)
+def test_only_the_students_own_cells_count_as_theirs(lab, lose_metadata):
+    answers = answered_in(started(lab))
+    read = notebooks.read(as_bytes(stripped(started(lab)) if lose_metadata else started(lab)))
+    assert labs_in(read) == [lab]
+    rebuilt = rebuild(read, master(lab))
+    assert [s.name or s.cell.source for s in rebuilt.slots if s.changed] == [
+        "my_own = 1 + 1",
+        *answers,
+    ]
+    assert set(filter(None, (writing.own_text(slot, rebuilt) for slot in rebuilt.slots))) == {
+        "my_own = 1 + 1",
+        "A sample answer.",
+    }
+    assert lose_metadata or rebuilt.repairs == []
+    # What would run is what their kernel had, in its order.
+    theirs = [cell.source for cell in read.cells if cell.is_code]
+    assert [slot.cell.source for slot in rebuilt.slots if slot.cell.is_code] == theirs
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_the_exercises_and_questions_keep_their_names_and_points(lab):
+    cells = [cell.metadata.get("nbgrader", {}) for cell in started(lab).cells]
+    then = {
+        cell["grade_id"].removeprefix("check_"): cell["points"]
+        for cell in cells
+        if cell.get("grade")
+    }
+    assert then.items() <= (labs()[lab].exercises | labs()[lab].questions).items()
+
+
+def test_the_marker_sees_the_question_that_the_student_saw(tmp_path):
+    quickly_graded(folder_of(tmp_path / "in", {"s/my-lab.ipynb": started("lab")}), tmp_path / "out")
+    results = Results(tmp_path / "out")
+    [record] = results
+    filed, theirs = (
+        nbformat.from_dict(json.loads(results.filed(record).read_bytes())),
+        started("lab"),
+    )
+    nbformat.validate(filed)
+    for name in record.answers.keys() & labs()["lab"].questions.keys() - set(record.never_had):
+        assert (
+            filed.cells[place(filed, name) - 1].source
+            == theirs.cells[place(theirs, name) - 1].source
+        )
+
+
+def test_cells_of_two_releases_in_one_notebook_are_all_ours():
+    today, earlier = (each.released for each in releases("lab")[:2])
+    texts = {cell.source for cell in today.cells}
+    old = [c for c in earlier.cells if c.source not in texts and not grade_id(c)][:5]
+    mixed = {**today, "cells": [*today.cells, *old]}
+    rebuilt = rebuild(notebooks.read(as_bytes(mixed)), master("lab"))
+    assert len(old) == 5 and not any(slot.changed for slot in rebuilt.slots)
+
+
+@pytest.mark.slow
+def test_each_started_notebook_earns_what_it_answered(tmp_path):
+    files = {f"{lab}/my-{lab}.ipynb": started(lab) for lab in LABS}
+    grade(
+        folder_of(tmp_path / "in", {f"s-{name}": n for name, n in files.items()}), tmp_path / "out"
+    )
+    assert {r.lab: (r.score, r.status) for r in Results(tmp_path / "out")} == {
+        lab: (sum(labs()[lab].exercises.get(n, 0) for n in answered_in(started(lab))), "graded")
+        for lab in LABS
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lab", LABS)
+def test_the_releases_own_cells_still_run_in_a_kernel(lab, tmp_path):
+    solved = nbformat.writes(releases(lab)[1].solved)
+    ran = notebook.run(folder_of(tmp_path, {"my.ipynb": solved}) / "my.ipynb")
+    assert [o.evalue for o in outputs_of(ran) if o.output_type == "error"] == []
