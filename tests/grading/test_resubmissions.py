@@ -58,6 +58,14 @@ def test_a_corrupt_resubmission_has_no_score_but_shows_the_earlier_one(graded):
     assert grades(out)["sample1", SMALL]["status"] == "graded" and total(out) == (9, 1)
 
 
+def test_a_broken_file_does_not_undo_the_good_one_that_came_after_it(graded):
+    source, out = graded
+    os.utime(folder_of(source, {"sample1/small-lab.ipynb": ""}) / "sample1/small-lab.ipynb", (1, 1))
+    (source / "sample1/lab.ipynb").unlink()
+    assert quickly_graded(source, out).set_aside == [f"sample1, {SMALL}"]
+    assert total(out) == (9, 1)
+
+
 def test_an_unreadable_file_of_no_lab_puts_the_old_grade_in_doubt(graded, tmp_path):
     source, out = graded
     quickly_graded(folder_of(tmp_path / "later", {"sample1/final.ipynb": ""}), out)

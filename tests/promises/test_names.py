@@ -22,7 +22,9 @@ def assert_still_takes(value, parameters):
         assert (
             kind not in ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD") or list(now)[position] == name
         )
-        assert not default or repr(now[name].default) == default[0]
+        is_wording = default and " " in default[0]  # such as a chart's title
+        assert not default or is_wording or repr(now[name].default) == default[0]
+        assert not default or now[name].default is not now[name].empty
     old = {name for name, *_ in parameters}
     for new in (parameter for name, parameter in now.items() if name not in old):
         assert new.default is not new.empty or new.kind in (new.VAR_POSITIONAL, new.VAR_KEYWORD)

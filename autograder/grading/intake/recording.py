@@ -110,7 +110,9 @@ def _fullest(cards: Iterable[tuple[KeptFile, int]]) -> KeptFile | None:
 
 
 def _is_older(new: Record, old: Record) -> bool:
-    """Whether the platform says so. Canvas numbers its attachments in the order they arrive."""
+    """Whether that is certain. Canvas numbers its attachments in the order they arrive."""
+    if not new.digest and 0 < new.saved_at < old.saved_at - SAME_MOMENT:
+        return True  # the broken file that the instructor has since replaced with a good one
     if new.timestamp and old.timestamp:
         return new.timestamp < old.timestamp
     ids = new.origin.attachment_id, old.origin.attachment_id

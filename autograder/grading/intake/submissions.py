@@ -204,9 +204,10 @@ def _add_files(submission: Submission, found: _Sorted, homes: list[tuple[str, ..
         submission.files.append(Belonging(file, (), for_marker, for_marker and bool(owners)))
     if notebook:
         submission.files = belongings.placed(notebook, submission.files)
-    if others := [file for file in kept if file in found.others]:
+    plain = set(found.others)
+    if others := [file for file in kept if file in plain]:
         submission.notes.append(f"other files: {_listed(others)}")
-    if left_out := [file for file in left_out if notebook or file in found.others]:
+    if left_out := [file for file in left_out if notebook or file in plain]:
         submission.concerns.append(
             f"left out, past the limit of {belongings.MOST_FILES} files or "
             f"{belongings.MOST_BYTES >> 20} MB beside a notebook: {_listed(left_out)}"

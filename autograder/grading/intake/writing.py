@@ -6,9 +6,8 @@ Nothing here judges whether text is prose. Only the plain code of an exercise is
 import ast
 import hashlib
 import json
-import warnings
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from autograder.course.masters import releases
 from autograder.grading.intake.rebuild import Rebuilt
@@ -26,12 +25,12 @@ def own_text(slot: Slot, rebuilt: Rebuilt) -> str:
         return ""
     if slot.name in lab.questions:
         return generated.written(source)
-    lines = (generated.own_part(source) if slot.role else source).split("\n")
-    plain = _plain_code(lines) if slot.name in lab.exercises else set()
+    source = generated.own_part(source) if slot.role else source
+    plain = _plain_code(source) if slot.name in lab.exercises else set()
     given = _given_lines(lab.name)
     own = (
         line
-        for number, line in enumerate(lines, start=1)
+        for number, line in enumerate(source.split("\n"), start=1)
         if number not in plain and _bare(line) not in given
     )
     return "\n".join(own)
@@ -75,11 +74,11 @@ def _given_lines(lab: str) -> set[str]:
     return {"", *(_bare(line) for cell in cells for line in cell.source.split("\n"))}
 
 
-def _plain_code(lines: list[str]) -> set[int]:
+@lru_cache(maxsize=256)
+def _plain_code(source: str) -> set[int]:
     """The numbers of the lines in a definition with no comment, and no string but a single name."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse("\n".join(lines))
+        tree = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return set()
 
@@ -90,4 +89,4 @@ def _plain_code(lines: list[str]) -> set[int]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
             plain -= set() if text.isascii() and text.isidentifier() else set(span(node))
-    return plain - {number for number, line in enumerate(lines, start=1) if "#" in line}
+    return plain - {number for number, line in enumerate(source.split("\n"), 1) if "#" in line}
