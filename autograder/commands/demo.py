@@ -45,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
     )
     summary = grade_class(download, out, default_jobs(), Limits(SECONDS))
     print(*grade_table(Results(out)), "", *summary, sep="\n")
+    print("The samples are made from our own solutions, so similar.csv lists most of them.")
     return 0 if sound else 1
 
 

@@ -6,6 +6,8 @@ Nothing here judges whether text is prose. Only the plain code of an exercise is
 import ast
 import hashlib
 import json
+import threading
+import warnings
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -16,6 +18,9 @@ from autograder.results.records import KeptFile
 from labkit import cells as generated
 
 CODE = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_PARSING = threading.Lock()  # some versions of Python cannot build two syntax trees at once
+_CELL = "<cell of a student>"
+warnings.filterwarnings("ignore", module=_CELL)
 
 
 def own_text(slot: Slot, rebuilt: Rebuilt) -> str:
@@ -78,7 +83,8 @@ def _given_lines(lab: str) -> set[str]:
 def _plain_code(source: str) -> set[int]:
     """The numbers of the lines in a definition with no comment, and no string but a single name."""
     try:
-        tree = ast.parse(source)
+        with _PARSING:
+            tree = ast.parse(source, _CELL)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return set()
 
