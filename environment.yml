@@ -10,12 +10,14 @@ dependencies:
   - beautifulsoup4>=4.12
   - charset-normalizer>=3.3
   - filelock>=3.15
+  - ipykernel>=6.17
   - ipython>=7.34
   - jinja2>=3.1
   - jupyter_client>=7.4
   - jupyterlab>=4.2
   - jupytext>=1.16
   - markdown-it-py>=3
+  - markupsafe>=2.1
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbformat>=5.10
@@ -23,10 +25,10 @@ dependencies:
   - nh3>=0.2
   - numpy>=2.0
   - openpyxl>=3.1
+  - packaging>=24
   - pandas>=2.2
   - pillow>=10
   - platformdirs>=4
-  - pooch>=1.8
   - psutil>=6
   - pyarrow>=17
   - requests>=2.32

@@ -14,7 +14,7 @@ BUNDLED = [
     "requirements/*.txt",
     ".gitattributes",
     ".gitignore",
-    "environment.yml",
+    "hatch_build.py",
     "LICENSE",
     "pyproject.toml",
     "start.py",

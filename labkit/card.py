@@ -27,9 +27,11 @@ ROWS = {
 
 _SEAL = "\n<!-- labkit replaces this card only while it is unedited: {} -->\n"
 _TO_DO = re.compile(r"^\*To do: .*\*$", re.MULTILINE)
-# A row starts at its name: as a heading, in bold, or before a colon or a full stop.
+_NAMES = "|".join(ROWS)
+# A row starts at its name: as a heading, in bold, or before a colon.
 _ROW = re.compile(
-    rf"^[ \t]*(?:[-+*] |\d+\. |#+)?[ \t*_]*({'|'.join(ROWS)})(?:[*_]*[.:][*_]*|[*_]+|[ \t]*$)",
+    rf"^[ \t]*(?:[-+*] +|\d+\. +)?(?=#|\*\*|__|(?:{_NAMES}):)#* *[*_]*({_NAMES})"
+    r"(?:[*_]*[.:][*_]*|[*_]+|[ \t]*$)",
     re.MULTILINE | re.IGNORECASE,
 )
 

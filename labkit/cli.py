@@ -36,6 +36,10 @@ def dispatch(program: str, package: ModuleType, argv: Sequence[str] | None) -> i
     except (InputError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)
         return 2
+    except ModuleNotFoundError as error:  # a student's set-up leaves out the grader's libraries
+        advice = f"In the course's folder, `python start.py {program} ...` installs what it needs."
+        print(f"{program}: {error.name} is not installed. {advice}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         print(f"\n{program}: stopped.", file=sys.stderr)
         return 130

@@ -82,7 +82,7 @@ def _report(notebook: NotebookNode, path: Path, unsaved: list[str], closing: lis
         kind, title = "finished", "Ready to hand in"
     else:
         kind, title = "unfinished", "Not finished yet"
-    reasons = tuple((c.title, c.message) for c in readiness.checks if not c.passed and c.message)
+    reasons = tuple((c.title, c.message) for c in readiness.checks if c.message)
     body = "\n\n".join([*unsaved, *readiness.paragraphs(), *closing])
     return Notice(kind, title, body, folded=reasons)
 

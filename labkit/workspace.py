@@ -76,7 +76,18 @@ def hand_out(folder: Path) -> list[str]:
             # A copy cut short by a full disk must not pass for the student's work next time.
             shutil.copyfile(notebook, copy.with_suffix(".part")).replace(copy)
             lines.append(f"  {copy.name}: new")
+    if not course.IS_CLONE:
+        _copy_lessons(folder)
     return lines
+
+
+def _copy_lessons(folder: Path) -> None:
+    """The notebooks link to the lessons, and an editor cannot open those where pip put them."""
+    for page in course.ROOT.glob("week-*/**/*"):
+        copy = folder / page.relative_to(course.ROOT)
+        if page.suffix in (".md", ".png") and page.name != "MODEL_CARD.md" and not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(page, copy)
 
 
 def _state(copy: Path) -> str:

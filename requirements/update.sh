@@ -6,10 +6,11 @@ cd "$(dirname "$0")"
 # Left out: jsonschema's optional check of the "iri" format, which no Jupyter schema uses, and its
 # parser. If it is installed, every program that opens a notebook spends seconds on loading it.
 pin() {
-  uv pip compile ../pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+  uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
     --no-emit-package rfc3987-syntax --no-emit-package lark "$@"
 }
-pin --all-extras -c constraints.txt -o dev.txt "$@"
+pin ../pyproject.toml --all-extras -c constraints.txt -o dev.txt "$@"
 # The smaller sets take their versions from the largest, so that installing one never undoes another.
-pin --extra test --extra site -c dev.txt -o test.txt
-pin -c dev.txt -o run.txt
+pin ../pyproject.toml --extra test --extra site -c dev.txt -o test.txt
+pin ../pyproject.toml -c dev.txt -o run.txt
+pin --group ../pyproject.toml:labkit --group ../pyproject.toml:editor -c dev.txt -o student.txt

@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-import posixpath
 import re
-import tomllib
 from collections.abc import Collection, Iterable
-from pathlib import Path
-from urllib.parse import unquote
+from pathlib import Path, PurePosixPath
+
+import jinja2
 
 import labkit
-from autograder.authoring import build
+from autograder.authoring import build, installable, variants
+from autograder.authoring.variants import Variant, without_dead_links
+from autograder.course.labs import labs
 from labkit import course
 from labkit.errors import InputError
 
@@ -19,42 +20,23 @@ COPIED = (
     "week-*/**/*",
     "datasets/*.md",
     "docs/evaluate.md",
-    "requirements/run.txt",
+    "requirements/student.txt",
     ".gitattributes",
     ".gitignore",
-    "environment.yml",
+    "hatch_build.py",
     "LICENSE",
     "start.py",
 )
 PACKAGE = Path(labkit.__file__).resolve().parent
-README = Path(__file__).with_name("students_readme.md")
+README = Path(__file__).with_name("students_readme.md.jinja")
 RECORD = ".release.json"
 """The checksum of each released file: how the next release knows what it may replace."""
 
-PYPROJECT = """\
-[build-system]
-requires = ["hatchling>=1.26"]
-build-backend = "hatchling.build"
-
-[project]
-name = "{name}"
-version = "{version}"
-requires-python = "{python}"
-license = "{license}"
-dependencies = {dependencies}
-
-[project.scripts]
-labkit = "labkit.cli:main"
-
-[tool.hatch.build.targets.wheel]
-packages = ["labkit"]
-"""
-
 PRIVATE = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|\*\*Marking guide\.")
-CODE_OR_LINK = re.compile(r"(`+).*?\1|!?\[(?P<text>[^\]]*)\]\((?P<target>[^)\s]+)\)", re.DOTALL)
+WHOLE_COURSE = Variant()
 
 
-def contents() -> dict[str, bytes]:
+def contents(variant: Variant = WHOLE_COURSE) -> dict[str, bytes]:
     """Every file of the students' repository, by its path there."""
     if course.IS_CLONE and (stale := build.stale()):
         names = ", ".join(path.relative_to(course.ROOT).as_posix() for path in stale)
@@ -64,15 +46,31 @@ def contents() -> dict[str, bytes]:
         if name.startswith("week-") and PRIVATE.search(content):
             raise InputError(f"{name} holds answers or hidden tests. Move it, or name it my-...")
     helper = (path for path in PACKAGE.rglob("*") if not path.is_relative_to(PACKAGE / "bundled"))
-    files |= _read(PACKAGE.parent, helper)
-    files |= {"README.md": _readme(files).encode(), "pyproject.toml": _pyproject().encode()}
+    files |= _read(PACKAGE.parent, helper) | installable.files()
+    for path in course.notebooks():
+        name = path.relative_to(course.ROOT).as_posix()
+        if variant.labs and path.stem not in variant.labs:
+            del files[name]
+            files.pop(f"labkit/checks/visible/{path.stem}.jsonl", None)
+        elif path.stem in labs():
+            files[name] = variants.notebook(files[name], name, variant)
+    weeks = {name.split("/")[0] for name in files if name.endswith(".ipynb")}
+    files = {k: v for k, v in files.items() if k.split("/")[0] in weeks or k[:5] != "week-"}
+    if not variant.lesson_results:
+        files = variants.without_results(files)
+    files["README.md"] = _readme(files, variant).encode()
     for name in files:
         if name.endswith(".md"):
             files[name] = without_dead_links(files[name].decode(), name, files).encode()
     return files
 
 
-def release(folder: Path) -> int:
+def labs_in(folder: Path) -> list[str]:
+    """The labs of the release in a folder."""
+    return [Path(name).stem for name in _earlier(folder.resolve()) if name.endswith(".ipynb")]
+
+
+def release(folder: Path, variant: Variant = WHOLE_COURSE) -> int:
     """Write the repository into `folder`, and return its number of files.
 
     A later release replaces the earlier one's files and touches nothing else, `.git` included.
@@ -80,7 +78,7 @@ def release(folder: Path) -> int:
     folder = folder.resolve()
     if any(folder.is_relative_to(inside) for inside in (PACKAGE, *course.ROOT.glob("week-*"))):
         raise InputError(f"{folder} is inside what gets released. Choose a folder elsewhere.")
-    earlier, files = _earlier(folder), contents()
+    earlier, files = _earlier(folder), contents(variant)
     record = {name: _checksum(content) for name, content in sorted(files.items())}
     present = {name for name in {*earlier, *files} if (folder / name).exists()}
     if edited := [
@@ -103,20 +101,6 @@ def release(folder: Path) -> int:
     return len(files)
 
 
-def without_dead_links(markdown: str, page: str, released: Collection[str]) -> str:
-    """The page, with each link to a file that students don't get reduced to its text."""
-
-    def mended(match: re.Match[str]) -> str:
-        target = (match["target"] or "").partition("#")[0]
-        if not target or ":" in target:
-            return match[0]
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(page), unquote(target)))
-        alive = path == "." or any(f"{name}/".startswith(f"{path}/") for name in released)
-        return match[0] if alive else match["text"]
-
-    return CODE_OR_LINK.sub(mended, markdown)
-
-
 def _read(root: Path, paths: Iterable[Path]) -> dict[str, bytes]:
     return {
         path.relative_to(root).as_posix(): path.read_bytes()
@@ -129,20 +113,13 @@ def _is_personal(name: str) -> bool:
     return name.startswith(("my-", ".")) or name == "__pycache__"
 
 
-def _readme(files: Collection[str]) -> str:
-    rows = []
-    for week in sorted({notebook.parent.name for notebook in course.notebooks()}):
-        lesson = f"[{week}]({week}/README.md)" if f"{week}/README.md" in files else week
-        names = [path.stem for path in course.notebooks() if path.parent.name == week]
-        copies = ", ".join(f"`my-{name}.ipynb`" for name in sorted(names, key=lambda n: n != "lab"))
-        rows.append(f"| {lesson} | {copies} |")
-    return README.read_text(encoding="utf-8").replace("{weeks}", "\n".join(rows))
-
-
-def _pyproject() -> str:
-    ours = tomllib.loads((course.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    listed = json.dumps(ours["dependencies"], indent=4)
-    return PYPROJECT.format_map({**ours, "python": ours["requires-python"], "dependencies": listed})
+def _readme(files: Collection[str], variant: Variant) -> str:
+    notebooks = [PurePosixPath(name) for name in files if name.endswith(".ipynb")]
+    # In each week the main lab is first, and the project is last.
+    notebooks.sort(key=lambda path: (path.parent, path.stem != "lab", "lab" not in path.stem, path))
+    text = README.read_text(encoding="utf-8")
+    template = jinja2.Template(text, keep_trailing_newline=True, trim_blocks=True)
+    return template.render(notebooks=notebooks, address=variant.address, personal=variant.personal)
 
 
 def _earlier(folder: Path) -> dict[str, str]:

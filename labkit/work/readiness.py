@@ -10,7 +10,7 @@ from nbformat import NotebookNode, v4
 
 from labkit import card, cells
 from labkit import notebook as notebooks
-from labkit.checks.diagnosis import PASSED
+from labkit.checks.diagnosis import NOT_ATTEMPTED, PASSED
 from labkit.checks.notices import MIME
 from labkit.work.editions import answer_name
 from labkit.work.pairing import Pairing, with_course
@@ -27,6 +27,7 @@ class Check:
     passed: bool
     title: str
     message: str
+    """Why an attempt does not pass."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,11 @@ class Readiness:
     def __str__(self) -> str:
         checks = [
             f"{check.title}\n{textwrap.indent(check.message, '    ')}\n"
-            if check.message and not check.passed
-            else check.title
             for check in self.checks
+            if check.message
         ]
         verdict = "Ready to hand in." if self.finished else "Not finished yet."
-        return "\n".join([*checks, "", *self.paragraphs(), "", verdict]).strip()
+        return "\n".join([*checks, *self.paragraphs(), "", verdict]).strip()
 
 
 def assess(notebook: NotebookNode, path: Path, seconds_per_cell: int = 120) -> Readiness:
@@ -122,7 +122,8 @@ def _notices(ran: list[NotebookNode]) -> list[NotebookNode]:
 
 def _check(data: NotebookNode) -> Check:
     title, _, message = data["text/plain"].partition("\n\n")
-    return Check(data[MIME]["kind"] == PASSED, title, message)
+    outcome = data[MIME]["kind"]
+    return Check(outcome == PASSED, title, "" if outcome in (PASSED, NOT_ATTEMPTED) else message)
 
 
 def _rows(pairing: Pairing, place: int) -> dict[str, str]:

@@ -50,3 +50,33 @@ def test_an_edited_card_is_kept_and_so_is_an_edited_successor(tmp_path, edit):
 
 def test_plain_leaves_no_markup():
     assert card.plain("<b>[x](y)\n# *z*") == r"\<b\>\[x\](y) \# \*z\*"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        f"{card.prompt('Not for')}\n\nSellers.\n\n{card.prompt('Data')}\n",
+        "**Not for.** Sellers.\n\n**Data.**",
+        "- **not for**: Sellers.\n- **Data**:",
+        "# Model card: x\n\n## Not for\n\nSellers.\n\n## Data\n\n*To do: Where from?*\n<!-- x -->",
+        "Not for: Sellers.\nData:",
+    ],
+)
+def test_rows_are_found_however_they_are_headed(written):
+    assert card.rows_in(written) == {"Not for": "Sellers.", "Data": ""}
+
+
+def test_a_sentence_that_starts_with_a_rows_name_starts_no_row():
+    text = "Data from 2019.\nModel drift is likely.\n*Model* users, or any automatic\ndecision."
+    assert card.rows_in(f"**Not for.** {text}") == {"Not for": text}
+
+
+def test_a_draft_becomes_the_one_card(tmp_path):
+    path = tmp_path / "MODEL_CARD.md"
+    draft = card.draft(path, card.render("x", {"Data": "9 rows.\n\n*To do: Where from?*"}))
+    assert draft.save(tmp_path, {"Data": r"From C:\1.", "Not for": "Sellers.", "Split": ""})
+    rows = {"Data": "9 rows.\n\nFrom C:\\1.", "Not for": "Sellers."}
+    assert path.read_text(encoding="utf-8").startswith(card.render("x", rows))
+    path.write_text("mine", encoding="utf-8")
+    assert not card.draft(path, draft.text).save(tmp_path, rows)
+    assert [file.read_text(encoding="utf-8") for file in tmp_path.iterdir()] == ["mine"]

@@ -1,10 +1,13 @@
 """What a student sees of the tutor."""
 
+import re
+
 import numpy as np
 import pytest
 
 from labkit.checks import Tutor
 from labkit.checks import tutor as module
+from labkit.checks.notices import MIME
 from labkit.errors import InputError
 from tests.checks.answering import notebook
 
@@ -24,6 +27,20 @@ def test_hints_come_one_at_a_time(shown):
         tutor.hint("flag_top")
     hints = tutor.exercises["flag_top"].hints
     assert [sum(hint in notice.body for hint in hints) for notice in shown] == [1, 2, 3, 3]
+
+
+def test_a_hint_cell_gives_nothing_away_until_a_hint_is_opened(shown):
+    tutor = Tutor("lab", {})
+    tutor.hints("flag_top")
+    bundle = shown[0]._repr_mimebundle_()
+    closed = re.findall("<details(?![^>]*open).*?</details>", bundle["text/html"], re.DOTALL)
+    assert len(closed) == len(tutor.exercises["flag_top"].hints) and shown[0].body == ""
+
+
+def test_a_checks_data_names_its_exercise_and_outcome(shown):
+    Tutor("lab", notebook("lab", STUCK)).check("cost_per_order")
+    data = shown[0]._repr_mimebundle_()[MIME]
+    assert (data["exercise"], data["outcome"]) == ("cost_per_order", "not-attempted")
 
 
 def test_progress_counts_and_lists(shown):

@@ -1,15 +1,9 @@
 """`labkit lab`: the student's own copies, and the JupyterLab that opens them."""
 
-import json
 import os
-import socket
-import subprocess
 import sys
-import time
 
-import psutil
 import pytest
-import requests
 
 from labkit import course, workspace
 from labkit.cli import main
@@ -45,36 +39,17 @@ def test_an_unknown_lab_lists_the_known_ones(here, capsys):
     assert not list(here.iterdir())
 
 
-def test_jupyterlab_opens_the_copy_with_this_python(here):
-    # A student may have a "python3" kernel from another course, which lacks our packages.
-    other = here / "jupyter" / "kernels" / "python3"
-    other.mkdir(parents=True)
-    spec = {"argv": ["another-python"], "display_name": "Other", "language": "python"}
-    (other / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    folders = ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_PATH", "IPYTHONDIR")
-    env = {**os.environ, **dict.fromkeys(folders, str(here / "jupyter")), "JUPYTER_TOKEN": "t"}
-    env["PYTHONPATH"] = str(course.ROOT)
-    web, url = requests.Session(), f"http://127.0.0.1:{port}"
-    web.trust_env, web.headers["Authorization"] = False, "token t"
-    command = [sys.executable, "-m", "labkit", "lab", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, env=env, stdin=subprocess.DEVNULL) as server:
-        try:
-            for _ in range(600):
-                assert server.poll() is None
-                with socket.socket() as knock:
-                    if knock.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            assert web.get(url, timeout=60).url.split("?")[0] == f"{url}/lab/tree/my-lab.ipynb"
-            assert web.get(f"{url}/api/contents/my-lab.ipynb", timeout=60).ok
-            assert web.post(f"{url}/api/kernels", json={"name": "python3"}, timeout=60).ok
-            started = [
-                process.info["cmdline"] or []  # a child that has just ended has none
-                for process in psutil.process_iter(["ppid", "cmdline"])
-                if process.info["ppid"] == server.pid
-            ]
-            assert [line[0] for line in started if "ipykernel_launcher" in line] == [sys.executable]
-        finally:
-            server.terminate()
+def test_the_wrong_folder_gets_advice(here, monkeypatch, capsys):
+    main(["lab", "--no-open"])
+    (here / "my-card").mkdir()
+    monkeypatch.chdir(here / "my-card")
+    assert main(["check", "my-lab.ipynb"]) == main(["update"]) == 2
+    said = capsys.readouterr().err
+    assert said.count(f" in {here}. ") == 2 and "Errno" not in said
+    assert f'"{os.path.join("..", "my-lab.ipynb")}"' in said
+
+
+def test_without_jupyterlab_it_says_what_to_open(here, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "jupyterlab", None)
+    assert main(["lab", "credit"]) == 0
+    assert "Open my-credit-lab.ipynb in your editor" in capsys.readouterr().out

@@ -9,12 +9,17 @@ import sys
 import tomllib
 import zipfile
 
+import nbformat
 import pytest
+import yaml
+from packaging.requirements import Requirement
 
-from autograder.authoring import build, release
+from autograder.authoring import address, build, release, variants
 from autograder.cli import main
 from autograder.course.labs import labs
-from labkit import course
+from labkit import cells, course
+from labkit.errors import InputError
+from tests.install.environments import COLAB
 
 ANSWER = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)\n[^\n]*END SOLUTION", re.DOTALL)
 MARKING = re.compile(r"BEGIN MARK SCHEME[^\n]*\n(.*?)\n[^\n]*END MARK SCHEME", re.DOTALL)
@@ -123,7 +128,7 @@ def test_a_dead_link_keeps_its_text():
 
 
 def test_it_starts_as_the_course_does(released, tmp_path):
-    for name in ("start.py", "requirements/run.txt"):
+    for name in ("start.py", "requirements/student.txt"):
         assert released[name] == (course.ROOT / name).read_bytes()
     assert list(tomllib.loads(released["pyproject.toml"].decode())["project"]["scripts"]) == [
         "labkit"
@@ -136,12 +141,114 @@ def test_it_starts_as_the_course_does(released, tmp_path):
     assert (tmp_path / "my-lab.ipynb").read_bytes() == released["week-04/lab.ipynb"]
 
 
+def cells_of(content):
+    return nbformat.reads(content.decode(), 4).cells
+
+
+def release_with(folder, *options):
+    assert main(["release", str(folder), *options]) == 0
+    return tree(folder)
+
+
+def test_it_needs_neither_nbgrader_nor_jupyterlab_and_accepts_colabs_versions(released):
+    needs = tomllib.loads(released["pyproject.toml"].decode())["project"]["dependencies"]
+    needs = {need.name: need.specifier for need in map(Requirement, needs)}
+    assert "pandas" in needs and not {"nbgrader", "jupyterlab"} & set(needs)
+    assert [name for name in COLAB if COLAB[name] not in needs.get(name, [COLAB[name]])] == []
+    conda = yaml.safe_load(released["environment.yml"])["dependencies"]
+    assert len(conda) == len(needs) + 4 and "nbgrader" not in str(conda)
+
+
+def test_labs_are_released_one_at_a_time(tmp_path, capsys):
+    files = release_with(tmp_path, "--lab", "credit")
+    of_labs = [name for name in files if name.endswith((".ipynb", ".jsonl"))]
+    assert sorted(of_labs) == ["labkit/checks/visible/credit-lab.jsonl", "week-04/credit-lab.ipynb"]
+    assert b"my-lab" not in files["README.md"] and b"](lab.ipynb" not in files["week-04/README.md"]
+    python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
+    assert [path.name for path in tmp_path.glob("my-*")] == ["my-credit-lab.ipynb"]
+    assert "week-04/lab.ipynb" in release_with(tmp_path, "--lab", "lab", "--lab", "project")
+    assert "Taken out: credit-lab." in capsys.readouterr().out
+    assert main(["release", str(tmp_path), "--lab", "cerdit"]) == 2
+
+
+def test_no_lesson_holds_back_the_marked_results_and_their_charts():
+    lesson = (
+        "Idea ![a](figures/a.png)\n<!-- results -->\n0.48 ![b](figures/b.png)\n<!-- /results -->"
+    )
+    files = dict.fromkeys(["week-04/figures/a.png", "week-04/figures/b.png"], b"")
+    files |= {"week-04/README.md": lesson.encode(), "week-05/README.md": b"0.48, unmarked"}
+    kept = variants.without_results(files)
+    assert sorted(kept) == ["week-04/README.md", "week-04/figures/a.png"]
+    assert b"Idea" in kept["week-04/README.md"] and b"0.48" not in kept["week-04/README.md"]
+    with pytest.raises(InputError, match="has no pair"):
+        variants.without_results({"a.md": b"<!-- results -->\n0.48\n" + lesson.encode()})
+
+
+def test_no_lesson_leaves_no_page_with_the_figures_of_the_model_answers(released, tmp_path):
+    def with_figures(files):
+        pages = (name for name in files if name.endswith((".md", ".ipynb")))
+        figures = r"\b(0\.48|0\.551|0\.440|1\.87|2\.34)\b"
+        return [name for name in pages if re.search(figures, text_of(name, files[name]))]
+
+    assert "week-04/README.md" in with_figures(released)
+    assert with_figures(release_with(tmp_path, "--no-lesson")) == []
+
+
+def test_an_address_and_personal_add_two_cells_and_change_no_other(released, tmp_path):
+    files = release_with(tmp_path, "--personal", "--address", "https://github.com/uni/course.git")
+    link = "https://colab.research.google.com/github/uni/course/blob/main/week-04/lab.ipynb"
+    assert f"[Open in Colab]({link})" in files["README.md"].decode()
+    for lab in labs().values():
+        name = f"{lab.week}/{lab.name}.ipynb"
+        nbformat.validate(nbformat.reads(files[name].decode(), 4))
+        found, plain = cells_of(files[name]), cells_of(released[name])
+        added = [cells.SET_UP] if lab.name == "project" else [cells.SET_UP, cells.ID]
+        code = [cell for cell in found if cell.cell_type == "code"]
+        assert [cells.role(cell.source) for cell in code[: len(added)]] == added
+        assert '"git+https://github.com/uni/course"' in code[0].source
+        assert [(c.id, cells.without_addresses(c.source)) for c in found if c.id not in added] == [
+            (c.id, cells.without_addresses(c.source)) for c in plain
+        ]
+        assert "](../" not in text_of(name, files[name])
+
+
+@pytest.mark.parametrize(
+    ("typed", "installs", "opens"),
+    [
+        ("github.com/u/c/", "git+https://github.com/u/c", "u/c/blob/trunk"),
+        ("git@github.com:u/c.git", "git+https://github.com/u/c", "u/c/blob/trunk"),
+        (
+            "https://github.com/u/c/tree/term-2",
+            "git+https://github.com/u/c@term-2",
+            "u/c/blob/term-2",
+        ),
+        (" git+https://git.example.org/u/c ", "git+https://git.example.org/u/c", ""),
+        (
+            "https://example.org/c-1-py3-none-any.whl",
+            "https://example.org/c-1-py3-none-any.whl",
+            "",
+        ),
+    ],
+)
+def test_an_address_as_people_type_it(typed, installs, opens, tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".git/HEAD").write_text("ref: refs/heads/trunk\n")
+    assert address.parse(typed, tmp_path) == address.Address(installs, opens)
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "my course", 'https://example.org/"; ls', "https://me:token@example.org/c"]
+)
+def test_a_bad_address_writes_nothing(typed, tmp_path):
+    assert main(["release", str(tmp_path), "--address", typed]) == 2 and tree(tmp_path) == {}
+
+
 def test_a_second_release_replaces_only_its_own_files(released, tmp_path, monkeypatch):
     theirs = {".git/HEAD": b"ref", "timetable.md": b"Monday"}
     (tmp_path / ".git").mkdir()
     (tmp_path / ".git/HEAD").write_bytes(b"ref")
     with monkeypatch.context() as last_term:
-        last_term.setattr(release, "contents", lambda: {"start.py": b"old", "week-03/a.md": b""})
+        last_term.setattr(release, "contents", lambda _: {"start.py": b"old", "week-03/a.md": b""})
         release.release(tmp_path)
     (tmp_path / "timetable.md").write_bytes(b"Monday")
     release.release(tmp_path)
@@ -179,6 +286,7 @@ def test_a_stray_solved_notebook_is_not_released(tmp_path, monkeypatch, capsys):
     assert "lab-Copy1.ipynb holds answers" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_the_course_and_releases_the_same(released, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     ignored = shutil.ignore_patterns(".git", ".venv", ".*_cache", "tests", "*.parquet", "download")

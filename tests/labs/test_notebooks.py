@@ -1,4 +1,7 @@
-"""The generated notebooks, and `labkit check`. Whole labs run in grading/test_both_graders.py."""
+"""The generated notebooks, and `labkit check`."""
+
+import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -8,7 +11,11 @@ from autograder.authoring import build
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
-from labkit import cli
+from labkit import cells, cli, notebook
+from labkit.work import editions
+from tests.grading.outputs import notices, outputs_of, trouble
+
+STARTED = Path(__file__).parents[1] / "promises" / "005ef18"
 
 
 def test_the_generated_files_are_up_to_date():
@@ -21,17 +28,67 @@ def test_a_changed_source_makes_them_stale(monkeypatch):
     monkeypatch.setattr(
         build, "visible_checks", lambda lab: (build.VISIBLE / f"{lab}.jsonl").read_text("utf-8")
     )
-    assert set(build.stale()) == {labs()["lab"].solved_path, labs()["lab"].student_path}
+    lab = labs()["lab"]
+    assert set(build.stale()) == {lab.solved_path, lab.student_path, editions.RECORD}
 
 
-def check(cells, tmp_path, capsys, *options):
+@pytest.mark.parametrize("lab", labs().values(), ids=labs())
+def test_everything_that_is_marked_shows_its_points_and_limits(lab):
+    given = notebook.read(lab.student_path).cells
+    above = {b.id: a.source.splitlines()[-1] for a, b in zip(given, given[1:], strict=False)}
+    for name, points in (lab.exercises | lab.questions).items():
+        assert above[name].startswith(f"**{points:g} point")
+        assert ("labkit.audit" in above[name]) == (name in lab.exercises)
+        assert ("example" in above[name]) == (lab.name == "project")
+    assert cells.role(given[-1].source) == cells.HAND_IN
+
+
+@pytest.mark.parametrize("role", [cells.CHECK, cells.HINT])
+def test_a_new_kernel_is_told_to_run_the_cells_above(role, capsys):
+    exec(cells.TEMPLATES[role].format(exercise="flag_top"), {})
+    assert "Run the cells above" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("role", cells.TEMPLATES)
+def test_a_generated_cell_is_told_from_what_a_student_adds_to_it(role):
+    source = cells.TEMPLATES[role].format(exercise="f", lab="a-b", typed='"s 1"', requirement="u")
+    own = "def f(x):\n    if x:\n        return 1\n    else:\n        return 2"
+    assert (cells.role(source), cells.own_part(source), cells.role(own)) == (role, "", "")
+    assert cells.own_part(f"{source}\n\n{own}".replace('"', "'")) == own
+
+
+@pytest.mark.parametrize("typed", ['"012a"', "' 012a '  # me", "012a", '""012a', "“012a”"])
+def test_an_id_is_read_without_running_its_cell(typed):
+    assert cells.student_id(cells.TEMPLATES[cells.ID].format(typed=typed)) == "012a"
+    assert cells.student_id(cells.TEMPLATES[cells.ID].format(typed='""')) == ""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", labs())
+def test_an_untouched_lab_is_calm(name, tmp_path):
+    copy = shutil.copyfile(labs()[name].student_path, tmp_path / "mine.ipynb")
+    outputs = outputs_of(notebook.run(copy))
+    assert trouble(outputs) == []
+    assert notices(outputs).count("not-attempted") == len(labs()[name].exercises)
+    assert not {"passed", "partial", "failed"} & set(notices(outputs))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("started", sorted(STARTED.glob("started-*.ipynb")), ids=lambda p: p.stem)
+def test_a_notebook_started_on_the_first_release_runs_as_it_is(started, tmp_path):
+    outputs = outputs_of(notebook.run(Path(shutil.copy(started, tmp_path))))
+    assert trouble(outputs) == [] and not {"partial", "failed"} & set(notices(outputs))
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+def check(added, tmp_path, capsys, *options):
     """`labkit check` on the credit lab's exercises, without the cells that draw."""
     work = answered(
         "credit-lab", {n: model_answer("credit-lab", n) for n in labs()["credit-lab"].exercises}
     )
     first = next(cell for cell in work.cells if cell.cell_type == "code")
     own = [cell for cell in work.cells if cell.metadata.get("nbgrader", {}).get("solution")]
-    work.cells = [first, *own, *map(v4.new_code_cell, cells)]
+    work.cells = [first, *own, *map(v4.new_code_cell, added)]
     nbformat.write(work, path := tmp_path / "mine.ipynb")
     before = path.read_bytes()
     code = cli.main(["check", str(path), *options])
@@ -43,9 +100,11 @@ def test_labkit_check_passes_finished_work(tmp_path, capsys):
     code, out = check([], tmp_path, capsys)
     assert code == 0
     assert "6 of 6 exercises pass. Every cell ran." in out
-    assert "Written answers still to do: for_whom" in out
+    assert "Written answers still to do" in out and "\n- 1. " in out and "for_whom" not in out
+    assert out.endswith("Not finished yet.\n")
 
 
+@pytest.mark.slow
 def test_labkit_check_finds_work_that_ran_by_luck(tmp_path, capsys):
     redefined = "def rate_under_mix(rates, mix): return rates.mean()"
     code, out = check(["print(later)", "later = 1", redefined], tmp_path, capsys)

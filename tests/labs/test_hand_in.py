@@ -1,0 +1,159 @@
+"""What the hand-in cell says in each editor. The notebook's own run is left out, to be quick."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import nbformat
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from nbformat import v4
+from traitlets.config import Config
+
+from labkit import card, cells, course, hand_in, notebook
+from labkit.work import editor
+from labkit.work.editions import answer_name
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "my-lab.ipynb"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
+    shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}))
+    shell.shown = []
+    for module in (hand_in, editor):
+        monkeypatch.setattr(module, "get_ipython", lambda: shell)
+    monkeypatch.setattr(hand_in, "display", shell.shown.append)
+    monkeypatch.setattr(hand_in, "clear_output", lambda wait: None)
+    monkeypatch.setattr(editor, "_runs", [])
+    monkeypatch.setattr(notebook, "execute", lambda *args: None)
+    editor.watch()
+    return shell
+
+
+def work(**changed):
+    """The lab with every question answered, but for the ones given here. None deletes the cell."""
+    mine = notebook.read(course.ROOT / "week-04" / "lab.ipynb")
+    for cell in mine.cells:
+        cell.source = (
+            changed.get(answer_name(cell), cell.source.replace(cells.NO_ANSWER, "Mine."))
+            if answer_name(cell)
+            else cell.source
+        )
+    mine.cells = [cell for cell in mine.cells if cell.source is not None]
+    return mine
+
+
+def save(mine, name="my-lab.ipynb", ago=0):
+    nbformat.write(mine, name)
+    os.utime(name, (time.time() - ago,) * 2)
+
+
+def said(shell, *args):
+    hand_in.hand_in("lab", *args)
+    return str(shell.shown[-1])
+
+
+def test_finished_work_is_ready_and_the_file_is_named(shell, tmp_path):
+    save(work(), ago=200)
+    text = said(shell)
+    assert text.startswith("Ready to hand in") and "saved 3 minutes ago" in text
+    assert f"`{tmp_path / 'my-lab.ipynb'}`" in text and "File > Download" in text
+
+
+@pytest.mark.parametrize("keeps_metadata", [True, False])
+def test_open_answers_are_listed_by_move(shell, keeps_metadata):
+    rows = "**Intended use.** Calls.\n\n**Not for.** YOUR ANSWER HERE"
+    mine = work(the_trade=cells.NO_ANSWER, the_threshold=" \n", how_sure=None, model_card=rows)
+    for number, cell in enumerate([] if keeps_metadata else mine.cells):
+        cell.metadata, cell.id = {}, f"new-{number}"
+    save(mine)
+    text = said(shell)
+    assert text.startswith("Not finished yet") and "still to do: 4 of 8" in text
+    listed = [line for line in text.splitlines() if line.startswith("- ")]
+    assert [line[2:5] for line in listed] == ["1. ", "2. ", "6. ", "8. "]
+    assert "Not for" in listed[-1] and "Intended use" not in listed[-1]
+
+
+def test_code_that_ran_after_the_last_save_must_be_in_the_file(shell):
+    mine = work()
+    shell.run_cell("scratch = 1", store_history=True)
+    save(mine)
+    assert said(shell).startswith("Ready")
+    shell.run_cell("later = 2", store_history=True)
+    assert said(shell).startswith("Not saved")
+    mine.cells.append(v4.new_code_cell("later = 2\n"))
+    save(mine)
+    shell.run_cell("later = 2", store_history=True)
+    assert said(shell).startswith("Ready")
+
+
+@pytest.mark.parametrize(("typed", "title"), [('""', "Not finished"), ('"s-01"', "Ready")])
+def test_a_personal_lab_needs_an_id(shell, typed, title):
+    mine = work()
+    mine.cells.insert(1, v4.new_code_cell(cells.TEMPLATES[cells.ID].format(typed=typed)))
+    save(mine)
+    assert said(shell).startswith(title) and "student id" in said(shell)
+
+
+def test_the_card_is_made_from_the_notebooks_rows(shell, monkeypatch):
+    def draft(ran, *args):
+        shown = card.draft("my-card/MODEL_CARD.md", card.render("x", {"Data": "9 rows."}))
+        ran.cells[-2].outputs = [v4.new_output("display_data", shown._repr_mimebundle_())]
+
+    monkeypatch.setattr(notebook, "execute", draft)
+    save(work())
+    assert "was made from this notebook" in said(shell)
+    rows = card.rows_in((path := Path("my-card/MODEL_CARD.md")).read_text(encoding="utf-8"))
+    assert (rows["Data"], rows["Not for"], rows["Before using it"]) == ("9 rows.", "Mine.", "Mine.")
+    path.write_text("By hand.", encoding="utf-8")
+    assert "by hand, so it was left" in said(shell)
+    assert [file.read_text() for file in path.parent.iterdir()] == ["By hand."]
+
+
+def test_on_a_hub(shell, monkeypatch):
+    monkeypatch.setenv("JUPYTERHUB_USER", "sample01")
+    monkeypatch.setenv("JPY_SESSION_NAME", "course/my-lab.ipynb")
+    save(work())
+    assert "on the hub" in said(shell) and "Your file is" in said(shell)
+
+
+def test_in_vs_code(shell, tmp_path):
+    save(work(the_trade=""), ago=9)
+    save(work(), "final.ipynb")
+    assert "saved later: `final.ipynb`" in said(shell)
+    shell.user_ns["__vsc_ipynb_file__"] = str(tmp_path / "final.ipynb")
+    assert said(shell).startswith("Ready") and "Explorer" in said(shell)
+
+
+def test_on_colab(shell, monkeypatch):
+    reply = {"ipynb": work(the_trade="")}
+    message = SimpleNamespace(blocking_request=lambda *args, **options: reply)
+    monkeypatch.setitem(sys.modules, "google", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "google.colab", SimpleNamespace(_message=message))
+    text = said(shell)
+    assert "1 of 8" in text and "cannot tell whether Colab has saved" in text
+    assert "Download .ipynb" in text
+    reply.clear()
+    assert "cannot tell which file" in said(shell) and "Download .ipynb" in said(shell)
+
+
+def test_an_editor_that_names_no_file(shell, monkeypatch):
+    monkeypatch.delenv("JPY_SESSION_NAME")
+    save(work(), "one.ipynb")
+    assert "does not say which file is open" in said(shell)
+    save(work(), "two.ipynb")
+    assert said(shell).startswith("This cell cannot tell which file is open")
+    assert said(shell, "two.ipynb").startswith("Ready")
+    assert said(shell, "three.ipynb").startswith("The notebook could not be checked")
+
+
+@pytest.mark.parametrize("variable", [notebook.UNATTENDED, "NBGRADER_EXECUTION"])
+def test_it_does_nothing_while_a_notebook_is_checked_or_graded(shell, monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    hand_in.hand_in("lab")
+    assert shell.shown == []
