@@ -108,7 +108,7 @@ def test_a_failed_set_up_is_said_and_redone(machine):
         machine.start()
     machine.failing = {"uv"}
     assert machine.start() == 0
-    assert [call[2] for call in machine.calls if "--force-reinstall" in call] == ["pip"]
+    assert [call[2] for call in machine.calls if "--force-reinstall" in call] == ["uv", "pip"]
 
 
 def test_a_larger_set_up_serves_a_smaller_need(machine):
@@ -193,4 +193,5 @@ def test_the_pins_leave_out_what_only_slows_every_start():
 def test_conda_follows_pyproject():
     listed = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     conda = {Requirement(line.replace("-base", "")) for line in listed if isinstance(line, str)}
-    assert set(wanted("test", "site")) - conda == set()
+    by_pip = {Requirement(line) for line in listed[-1]["pip"] if not line.startswith("-")}
+    assert set(wanted("test", "site")) - conda - by_pip == set()

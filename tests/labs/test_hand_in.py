@@ -39,11 +39,8 @@ def work(**changed):
     """The lab with every question answered, but for the ones given here. None deletes the cell."""
     mine = notebook.read(course.ROOT / "week-04" / "lab.ipynb")
     for cell in mine.cells:
-        cell.source = (
-            changed.get(answer_name(cell), cell.source.replace(cells.NO_ANSWER, "Mine."))
-            if answer_name(cell)
-            else cell.source
-        )
+        if name := answer_name(cell):
+            cell.source = changed.get(name, cell.source.replace(cells.NO_ANSWER, "Mine."))
     mine.cells = [cell for cell in mine.cells if cell.source is not None]
     return mine
 

@@ -166,7 +166,7 @@ def test_an_up_to_date_notebook_is_not_rewritten(capsys):
     mine = current()
     answer_all(mine)
     mine.cells[1].source += "\n# mine"
-    mine.cells.insert(5, copy.deepcopy(mine.cells[4]) | {"id": "a-copy"})
+    mine.cells.insert(5, nbformat.from_dict(mine.cells[0] | {"id": "a-copy"}))
     assert update(mine) == mine and not Path("my-backups").exists()
 
 
