@@ -40,9 +40,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {count} files to {args.folder}. Publish that folder as a repository of its own.")
     print(f"Labs: {', '.join(labs)}.")
     if gone := [lab for lab in before if lab not in labs]:
-        print(
-            f"Taken out: {', '.join(gone)}. To keep a lab, name it with --lab too."
-        )
+        print(f"Taken out: {', '.join(gone)}. To keep a lab, name it with --lab too.")
     results = "shows its results" if variant.lesson_results else "holds back its results"
     data = "their own sample of the" if variant.personal else "the same"
     print(f"The lesson {results}. Each student gets {data} data.")

@@ -131,9 +131,8 @@ def test_the_hand_in_cell_with_unsaved_and_then_unfinished_work(page, server):
     run(page, "def threshold_table")
     shows(run(page, "hand_in("), "Not saved")
 
-    cell_with(page, cells.NO_ANSWER).dblclick()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text("Precision rises and recall falls.")
+    page.locator(".jp-MarkdownOutput", has_text=cells.NO_ANSWER).dblclick()
+    page.locator(".jp-MarkdownCell.jp-mod-active .cm-content").fill("Precision rises.")
     save(page)
     said = run(page, "hand_in(")
     for text in ("Not finished yet", "Not attempted: threshold_table", "still to do: 7 of 8"):
@@ -148,9 +147,8 @@ def test_a_link_opens_the_lesson(page):
 
 
 def test_the_terminal_finds_labkit(page, server):
-    page.get_by_role("menuitem", name="File").click()
-    page.get_by_role("menuitem", name="New", exact=True).click()
-    page.get_by_role("menuitem", name="Terminal").click()
+    page.locator(".lm-DockPanel-tabBar .lm-TabBar-addButton").first.click()
+    page.locator(".jp-LauncherCard", has_text="Terminal").click()
     page.locator(".jp-Terminal .xterm-screen").click()
     # The terminal draws on a canvas, so its answer is read from a file.
     answer = server.folder / "version.txt"

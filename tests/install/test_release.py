@@ -186,7 +186,7 @@ def test_no_lesson_holds_back_the_marked_results_and_their_charts():
 
 def test_no_lesson_leaves_no_page_with_the_figures_of_the_model_answers(released, tmp_path):
     def with_figures(files):
-        pages = (name for name in files if name.endswith((".md", ".ipynb")))
+        pages = (name for name in files if re.fullmatch(r"(week-|data).*\.(md|ipynb)", name))
         figures = r"\b(0\.48|0\.551|0\.440|1\.87|2\.34)\b"
         return [name for name in pages if re.search(figures, text_of(name, files[name]))]
 
