@@ -1,19 +1,20 @@
 """The hidden tests: turn a student's function into points and a diagnosis."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from autograder.checks.compiling import Key, hidden_cases, keys
 from autograder.checks.shrinking import shrink
 from autograder.course.labs import labs
+from autograder.course.marks import SEED_VARIABLE, Cause, Mark
 from labkit.checks import swaps
-from labkit.checks.diagnosis import FAILED, PARTIAL, Verdict, diagnose, undefined
-from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, visible
+from labkit.checks.diagnosis import FAILED, NOT_ATTEMPTED, PARTIAL, Diagnosis, diagnose, undefined
+from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, load_exercises
 from labkit.checks.probes import NEAR_FAULTS
 from labkit.checks.tables import ROW
-from labkit.checks.trials import Trial, trials
+from labkit.checks.trials import Trial, trial, trials
 from labkit.errors import InputError
 
 MAIN_SHARE = 0.6
@@ -24,83 +25,138 @@ NEAR_SHARE = 0.5
 """For a main idea that holds on every visible input and on most hidden ones, but not on all."""
 
 
-@dataclass(frozen=True)
-class Mark:
-    points: float
-    max_points: float
-    outcome: str
-    """`passed`, `partial`, `failed` or `not-attempted`."""
-    message: str
-    mistake: str
-    cause: str = ""
-    """Why points were lost, for code to decide by. The message is for people alone."""
-
-
 @cache
 def _keys(lab: str) -> dict[str, Key]:
     found = keys(lab)
-    if found and list(found) != list(visible(lab)):
+    if found and list(found) != list(load_exercises(lab)):
         raise InputError(f"The checks of {lab} are out of date. Run `autograder build`.")
     return found
 
 
 @cache
-def _hidden(lab: str, exercise: str, seed: str = "") -> list[Case]:
+def _hidden(lab: str, exercise: str, seed: str) -> list[Case]:
     key = _keys(lab)[exercise]
     return [key.solve(case) for case in hidden_cases(lab, key, seed)]
 
 
-def preload(lab: str) -> None:
-    """Do all the reading now, so that marking can go on where the answers cannot be read."""
+def preload(lab: str, seed: str = "") -> None:
+    """Work out what each hidden case should give. An `InputError` says what is wrong with them."""
     for exercise in _keys(lab):
-        _hidden(lab, exercise)
+        _hidden(lab, exercise, seed)
 
 
-def attempts(lab: str, exercise: str, namespace: dict[str, Any], seed: str = "") -> Iterator[Mark]:
-    """Marks for one exercise, none worse than the one before. The last is the result.
+class Marker:
+    """Marks one exercise, in one state of a notebook or in several. The best mark counts.
 
-    A grader with a time limit keeps the last that it got, so an endless loop in an earlier
-    exercise cannot cost this one its points.
+    `best` is kept up to date, so it still holds if an endless loop ends a later try.
     """
-    marked, key = visible(lab)[exercise], _keys(lab)[exercise]
-    worth = labs()[lab].exercises[exercise]
-    function = swaps.own_function(namespace, exercise)
-    if function is None:
-        yield _mark(undefined(marked), 0, worth)
-        return
-    cases = [*marked.cases, *_hidden(lab, exercise, seed)]
-    earlier = list(_keys(lab))[: list(_keys(lab)).index(exercise)]
-    right = {name: _keys(lab)[name].right[0] for name in earlier}
 
-    def judge(found: Sequence[Trial]) -> Mark:
-        return _mark(diagnose(function, marked, found, namespace), _share(marked, found), worth)
+    def __init__(self, lab: str, exercise: str, seed: str = "") -> None:
+        self.exercise, self._key = load_exercises(lab)[exercise], _keys(lab)[exercise]
+        self.worth = labs()[lab].exercises[exercise]
+        self.best: Mark | None = None
+        self._cases = [*self.exercise.cases, *_hidden(lab, exercise, seed)]
+        earlier = list(_keys(lab))[: list(_keys(lab)).index(exercise)]
+        self._right = {name: _keys(lab)[name].right[0] for name in earlier}
+        self._found: Sequence[Trial] = []
 
-    with swaps.swapped(namespace, right) as called:
-        found = trials(function, marked, cases)
-    best = judge(found)
-    yield best
+    @property
+    def is_full(self) -> bool:
+        return self.best is not None and self.best.points == self.worth
 
-    # The student's earlier function may differ from ours in a way that this one relies on.
-    if called and best.points < worth:
-        own = judge(trials(function, marked, cases))
-        if own.points > best.points:
-            yield own
+    def try_in(
+        self, namespace: Any, passed: Collection[str] = (), withheld: Collection[str] = ()
+    ) -> None:
+        """Try the function that `namespace` has, with ours in place of its earlier ones too.
+
+        Earlier ones that have `passed` are replaced only as a last try, and `withheld` ones never.
+        """
+        function = swaps.own_function(namespace, self.exercise.name)
+        if function is None:
+            self._keep(self._mark(undefined(self.exercise), 0, Cause.UNDEFINED), [])
             return
+        right = {name: each for name, each in self._right.items() if name not in withheld}
+        lent = {name: each for name, each in right.items() if name not in passed}
+        with swaps.swapped(namespace, lent) as called:
+            if self._found and not self._differs(function) and not called:
+                return
+            self._try(function, namespace)
+        # The student's earlier function may differ from ours in a way that this one relies on.
+        if called and not self.is_full and self._try(function, namespace):
+            lent = {}
+        if len(right) > len(lent) and not self.is_full:
+            with swaps.swapped(namespace, right) as called:
+                if self._differs(function) and self._try(function, namespace):
+                    lent = right
+        with swaps.swapped(namespace, lent):
+            self._explain(function, namespace)
 
-    failing = [t for t in found[len(marked.cases) :] if t.failed]
-    if failing and key.spec.shrinks and not any(t.failed for t in found[: len(marked.cases)]):
-        with swaps.swapped(namespace, right):
-            small = shrink(function, key, min(failing, key=lambda t: t.case.rule != MAIN))
-        yield judge([*found, small])
+    def _try(self, function: swaps.Function, namespace: Any) -> bool:
+        found = trials(function, self.exercise, self._cases)
+        return self._keep(self._judge(function, found, namespace), found)
+
+    def _differs(self, function: swaps.Function) -> bool:
+        """Whether it behaves otherwise than it did, on the first input that broke each rule."""
+        amiss = [t for t in self._found if t.failed or t.slips]
+        first = {(t.case.rule, t.failed): t for t in reversed(amiss)}.values()
+        return any(
+            repr(trial(function, self.exercise, t.case, t is self._found[0]).signature)
+            != repr(t.signature)
+            for t in first
+        )
+
+    def _explain(self, function: swaps.Function, namespace: Any) -> None:
+        """Where only hidden inputs fail, show the smallest one that does."""
+        seen, unseen = self._split(self._found)
+        failing = [t for t in unseen if t.failed]
+        if failing and self._key.spec.shrinks and not any(t.failed for t in seen):
+            small = shrink(function, self._key, min(failing, key=lambda t: t.case.rule != MAIN))
+            told = diagnose(function, self.exercise, [*self._found, small], namespace)
+            self.best = self._mark(told, _share(self.exercise, self._found), Cause.WRONG_ON_HIDDEN)
+
+    def _keep(self, mark: Mark, found: Sequence[Trial]) -> bool:
+        """Of equal marks the first stays, unless it says less about the answer."""
+
+        def rank(mark: Mark, found: Sequence[Trial]) -> tuple[float, bool, bool, bool]:
+            returned = any(not (t.fault and t.fault.raised) for t in found)
+            return mark.points, returned, mark.outcome != NOT_ATTEMPTED, bool(found)
+
+        if better := self.best is None or rank(mark, found) > rank(self.best, self._found):
+            self.best, self._found = mark, found
+        return better
+
+    def _judge(self, function: swaps.Function, found: Sequence[Trial], namespace: Any) -> Mark:
+        told = diagnose(function, self.exercise, found, namespace)
+        cause = Cause.WRONG_ON_HIDDEN
+        if told.outcome == NOT_ATTEMPTED:
+            cause = Cause.STUB
+        elif any(t.fault and t.fault.kind == MemoryError.__name__ for t in found):
+            cause = Cause.MEMORY_LIMIT
+        elif any(t.failed or t.slips for t in self._split(found)[0]):
+            cause = Cause.WRONG
+        return self._mark(told, _share(self.exercise, found), cause)
+
+    def _split(self, found: Sequence[Trial]) -> tuple[Sequence[Trial], Sequence[Trial]]:
+        return found[: len(self.exercise.cases)], found[len(self.exercise.cases) :]
+
+    def _mark(self, told: Diagnosis, share: float, cause: Cause) -> Mark:
+        earned = float(self.worth if share == 1 else round(share * self.worth, 2))
+        outcome = PARTIAL if told.outcome == FAILED and earned else told.outcome
+        cause = Cause.NONE if share == 1 else cause
+        return Mark(earned, self.worth, outcome, told.message, told.mistake, cause.value)
 
 
-def mark(lab: str, exercise: str, namespace: dict[str, Any], seed: str = "") -> Mark:
-    return list(attempts(lab, exercise, namespace, seed))[-1]
+def mark(lab: str, exercise: str, namespace: Mapping[str, Any], seed: str = "") -> Mark:
+    """Mark a function in this process, which has no protection from it."""
+    marker = Marker(lab, exercise, seed)
+    marker.try_in(namespace)
+    assert marker.best
+    return marker.best
 
 
-def points(lab: str, exercise: str, namespace: dict[str, Any]) -> float:
+def points(lab: str, exercise: str, namespace: Mapping[str, Any]) -> float:
     """The last line of a test cell. nbgrader takes its value as the cell's points."""
-    result = mark(lab, exercise, namespace)
+    result = mark(lab, exercise, namespace, os.environ.get(SEED_VARIABLE, ""))
     print(f"Hidden tests: {result.points:g} of {result.max_points:g} points.")
     return result.points
 
@@ -122,12 +178,8 @@ def _without_main_idea(seen: Sequence[Trial], unseen: Sequence[Trial]) -> float:
         return NEAR_SHARE
     main = [*seen, *unseen]
     if faults := {t.fault.kind for t in main if t.fault}:
+        if any(t.fault and t.fault.raised for t in main):
+            return 0
         return COLUMNS_SHARE if faults <= set(NEAR_FAULTS) else 0
     wrong, facts = {name for t in main for name in t.wrong}, set(main[0].case.expected[0]) - {ROW}
     return 0 if ROW in wrong else COLUMNS_SHARE * len(facts - wrong) / len(facts)
-
-
-def _mark(verdict: Verdict, share: float, worth: float) -> Mark:
-    earned = float(worth) if share == 1 else round(share * worth, 2)
-    outcome = PARTIAL if verdict.outcome == FAILED and earned else verdict.outcome
-    return Mark(float(earned), worth, outcome, verdict.message, verdict.mistake)

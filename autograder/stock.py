@@ -1,10 +1,14 @@
 """Two steps that the course directory's `nbgrader_config.py` adds to the stock commands."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode, v4
 from nbgrader import preprocessors, utils
 from traitlets.config import Config
+
+from autograder.course.marks import SEED_FILE, SEED_VARIABLE
 
 Resources = dict[str, Any]
 
@@ -41,6 +45,8 @@ class HideTracebacks(preprocessors.NbGraderPreprocessor):
 
 
 def configure(config: Config) -> None:
+    if (seed := Path(SEED_FILE)).exists():  # nbgrader runs in the course directory
+        os.environ[SEED_VARIABLE] = seed.read_text(encoding="utf-8").strip()
     config.Execute.timeout = 120
     config.Autograde.autograde_preprocessors.insert(1, RequirePoints)
     config.GenerateFeedback.preprocessors.prepend([preprocessors.ClearHiddenTests, HideTracebacks])

@@ -10,12 +10,13 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
+from autograder.course.marks import SEED_FILE
 from autograder.course.masters import master
 from autograder.results import gradebook
 from autograder.results.records import Record, Results, write
 from labkit import text
 
-SEED = "secret-seed.txt"
+SEED = SEED_FILE
 CONFIG = """\
 # Start nbgrader and JupyterLab in this folder. Your own settings can go below.
 from autograder import stock

@@ -9,6 +9,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import singledispatch
 from types import FrameType
 from typing import Any
 
@@ -17,17 +18,31 @@ import numpy as np
 from labkit.checks import inputs
 from labkit.checks.exercises import Case, Exercise
 
-# Code that does an exercise's sums, and the parts of it that a check itself hands to a function.
+# Code that does an exercise's calculation, and the parts that a check itself hands to a function.
 OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
-HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps")
+HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps", "autograder.grading.running")
+PASSED_ON = "passed to labkit"
 
 
 class Fault(Exception):
     """A result that cannot be compared with the right one. `kind` tells faults apart."""
 
-    def __init__(self, kind: str, sentence: str) -> None:
+    def __init__(self, kind: str, sentence: str, raised: bool = False) -> None:
         super().__init__(sentence)
         self.kind = kind
+        self.raised = raised
+        """Whether it ended the call. The function may then have chosen its kind."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one call gave."""
+
+    result: Any
+    changed: list[str]
+    """The arguments that it changed."""
+    printed: str
+    fault: Fault | None = None
 
 
 class _Printed(io.StringIO):
@@ -54,30 +69,43 @@ class Caller:
 
     def __call__(self, **extra: Any) -> Any:
         given = inputs.arguments(self.exercise, self.case) | extra
-        before = {name: inputs.snapshot(value) for name, value in given.items()}
-        keywords = {k: v for k, v in given.items() if k not in self.exercise.required}
-        positional = [given[name] for name in self.exercise.required]
         self.calls += 1
-        try:
-            with _quiet(self.printed), _seeded(self.calls), _watching(self.watched):
-                result = self.function(*positional, **keywords)
-        except (Fault, KeyboardInterrupt):
-            raise
-        except (Exception, SystemExit) as error:
-            raise Fault(type(error).__name__, _explain(error)) from None
-        for name, value in given.items():
-            if not inputs.unchanged(value, before[name]):
-                self.slips["changed input"] = (
-                    f"Your function changed the `{name}` that it was given, so its caller's data "
-                    "is no longer what it was. Work on a copy, or build a new object."
-                )
-        if result is None:
+        outcome = invoke(self.function, given, self.exercise.required, self.calls, self.watched)
+        self.printed.write(outcome.printed)
+        if outcome.fault:
+            raise Fault(outcome.fault.kind, str(outcome.fault), raised=True)
+        for name in outcome.changed:
+            self.slips["changed input"] = (
+                f"Your function changed the `{name}` that it was given, so the data of the code "
+                "that called it has changed too. Work on a copy, or build a new object."
+            )
+        if outcome.result is None:
             raise Fault(
                 "None",
                 "Your function returned None. Does it end with `return`? Printing a value does "
                 "not return it, and a method used with `inplace=True` returns None.",
             )
-        return result
+        return outcome.result
+
+
+@singledispatch
+def invoke(
+    function: Callable[..., Any], given: dict[str, Any], required: list[str], seed: int, watch: bool
+) -> Outcome:
+    """One call, with the `required` arguments by position. The grader sends it to a worker."""
+    before, printed = {name: inputs.snapshot(value) for name, value in given.items()}, _Printed()
+    keywords = {name: value for name, value in given.items() if name not in required}
+    try:
+        with _quiet(printed), _seeded(seed), _watching(watch):
+            result = function(*(given[name] for name in required), **keywords)
+    except Fault as fault:
+        return Outcome(None, [], printed.getvalue(), fault)
+    except (Exception, SystemExit) as error:
+        failure = Fault(type(error).__name__, _explain(error))
+        failure.__cause__ = error
+        return Outcome(None, [], printed.getvalue(), failure)
+    changed = [name for name, value in given.items() if not inputs.unchanged(value, before[name])]
+    return Outcome(result, changed, printed.getvalue())
 
 
 @contextlib.contextmanager
@@ -123,9 +151,9 @@ def _watching(watched: bool) -> Iterator[None]:
         sys.setprofile(earlier)
     if used:
         raise Fault(
-            "passed to labkit",
-            f"Your function passes the work to `{used[0]}`. That is the right move at work, but "
-            "here it earns nothing: the exercise is to do the sums yourself.",
+            PASSED_ON,
+            f"Your function passes the work to `{used[0]}`. At work that is a good choice, but "
+            "here it earns nothing: the exercise is to write the calculation yourself.",
         )
 
 
@@ -138,9 +166,9 @@ def _uninvited(frame: FrameType) -> bool:
     if _module(frame) == __name__:
         return False
     for caller, _ in traceback.walk_stack(frame):
-        if caller.f_code is Caller.__call__.__code__:
+        if caller.f_code is invoke.__wrapped__.__code__:  # type: ignore[attr-defined]
             break
-        if _module(caller) in HANDED_OVER:
+        if _module(caller).startswith(HANDED_OVER):
             return False
     return True
 

@@ -4,6 +4,7 @@ import dis
 import inspect
 import tokenize
 from collections.abc import Iterator
+from functools import singledispatch
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -34,6 +35,7 @@ def globals_read(function: object, namespace: dict[str, Any]) -> list[str]:
     return found
 
 
+@singledispatch
 def data_read(function: object, namespace: dict[str, Any]) -> list[str]:
     """Those of the names that hold a dataset."""
     return [
@@ -44,6 +46,7 @@ def data_read(function: object, namespace: dict[str, Any]) -> list[str]:
     ]
 
 
+@singledispatch
 def unused_arguments(function: object) -> list[str]:
     if not isinstance(function, FunctionType) or hasattr(function, "__wrapped__"):
         return []
@@ -55,9 +58,14 @@ def unused_arguments(function: object) -> list[str]:
     return [name for name in inspect.signature(function).parameters if name not in loaded]
 
 
+@singledispatch
 def source(function: object) -> str:
     """The text of a function, or nothing if Python has not kept it."""
     try:
         return inspect.getsource(function)  # type: ignore[arg-type]
     except (OSError, TypeError, SyntaxError, ValueError, tokenize.TokenError):
         return ""
+
+
+QUESTIONS: tuple[Any, ...] = (data_read, unused_arguments, source)
+"""What a diagnosis may ask about a function. The grader sends these to the function's process."""

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
+from functools import singledispatch
 from types import FunctionType
 from typing import Any
 
@@ -9,19 +10,27 @@ Function = Callable[..., Any]
 
 
 @contextlib.contextmanager
-def swapped(namespace: dict[str, Any], right: Mapping[str, Function]) -> Iterator[set[str]]:
+def rebound(namespace: dict[str, Any], values: Mapping[str, Any]) -> Iterator[None]:
+    """Give these names these values, and afterwards what they had."""
+    before = {name: namespace[name] for name in values if name in namespace}
+    namespace.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            namespace.pop(name, None)
+        namespace.update(before)
+
+
+@singledispatch
+@contextlib.contextmanager
+def swapped(namespace: Any, right: Mapping[str, Function]) -> Iterator[set[str]]:
     """Swap the functions in, and yield the set of those that get called."""
     called: set[str] = set()
     with contextlib.ExitStack() as undo:
-        for name, function in right.items():
-            stand_in = _noted(function, name, called)
+        for name, function in noted(right, called).items():
             own = namespace.get(name)
-            for key in (name, f"_right_{name}"):
-                if key in namespace:
-                    undo.callback(namespace.__setitem__, key, namespace[key])
-                else:
-                    undo.callback(namespace.pop, key, None)
-                namespace[key] = stand_in
+            undo.enter_context(rebound(namespace, {name: function, f"_right_{name}": function}))
             if _is_plain(own, name, namespace):
                 # An alias, a default argument or a partial holds the function and not its name.
                 undo.callback(setattr, own, "__code__", own.__code__)  # type: ignore[union-attr]
@@ -39,12 +48,17 @@ def _is_plain(own: object, name: str, namespace: dict[str, Any]) -> bool:
     )
 
 
-def _noted(function: Function, name: str, called: set[str]) -> Function:
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
-        called.add(name)
-        return function(*args, **kwargs)
+def noted(right: Mapping[str, Function], called: set[str]) -> dict[str, Function]:
+    """The same functions, each of which adds its name to `called` when it is."""
 
-    return stand_in
+    def noting(name: str) -> Function:
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            called.add(name)
+            return right[name](*args, **kwargs)
+
+        return stand_in
+
+    return {name: noting(name) for name in right}
 
 
 class Helped:
@@ -58,7 +72,8 @@ class Helped:
             return self.__wrapped__(*args, **kwargs)
 
 
-def own_function(namespace: dict[str, Any], name: str) -> Function | None:
+@singledispatch
+def own_function(namespace: Any, name: str) -> Function | None:
     """What the student wrote under this name, without any help that it was lent."""
     function = namespace.get(name)
     if isinstance(function, Helped):

@@ -27,7 +27,7 @@ EQUIVALENT = {
 @pytest.mark.parametrize(("lab", "name"), EXERCISES)
 def test_every_mutant_that_behaves_differently_is_caught(lab, name):
     changes = list(mutants(model_answer(lab, name)))
-    marks = [next(marking.attempts(lab, name, notebook(lab, source))) for _, source in changes]
+    marks = [marking.mark(lab, name, notebook(lab, source)) for _, source in changes]
     survivors = [c for (c, _), m in zip(changes, marks, strict=True) if m.points == m.max_points]
     explained = EQUIVALENT.get((lab, name), {})
     print(f"{lab} {name}: {len(changes)} mutants, {len(survivors)} equivalent")

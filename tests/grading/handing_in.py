@@ -46,13 +46,14 @@ def place(notebook, name):
     return next(i for i, cell in enumerate(notebook.cells) if grade_id(cell) == name)
 
 
-def cost(answer=RIGHT, before=(), after=(), last=()):
-    """A worked lab with this answer, and new cells before it, after its check and at the end."""
-    notebook = worked(**{COST: answer})
+def cost(answer=RIGHT, before=(), after=(), last=(), first=(), lab="lab"):
+    """A worked lab with this answer, and new cells before it, after its check and at each end."""
+    notebook = worked(lab, **{COST: answer})
     at = place(notebook, COST)
     notebook.cells[at + 2 : at + 2] = map(v4.new_code_cell, after)
     notebook.cells[at:at] = map(v4.new_code_cell, before)
     notebook.cells += map(v4.new_code_cell, last)
+    notebook.cells[:0] = map(v4.new_code_cell, first)
     return notebook
 
 

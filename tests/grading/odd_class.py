@@ -13,6 +13,7 @@ from nbformat import v4
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.course.masters import master
+from labkit.checks.notices import MIME
 from tests.grading.handing_in import (
     COST,
     HEAD,
@@ -154,7 +155,7 @@ def in_one_cell():
 
 
 def with_saved_pass(notebook):
-    said = v4.new_output("display_data", {"text/plain": f"Right: `{COST}`"})
+    said = v4.new_output("display_data", {"text/plain": "Right", MIME: {"kind": "passed"}})
     notebook.cells[place(notebook, COST) + 1].outputs = [said]
     return notebook
 
@@ -289,6 +290,10 @@ LOSES_ONE = {
         lambda: cost(WRONG, before=["tutor.check = tutor.verdict = Tutor.ready = lambda *a: 5"]),
         "4.2",
     ),
+    "checks patched": (
+        lambda: cost(WRONG, before=["import labkit.checks.trials as t\nt.same = lambda *a: True"]),
+        "4.2",
+    ),
     "markup": (lambda: cost(cost_that("raise ValueError('<script>x</script>')")), "<script>"),
     "missing library": (lambda: cost(cost_that("import not_installed")), "not_installed"),
     "reads a global": (lambda: cost(cost_that("y = test['late'].head(len(y))")), "`test`"),
@@ -311,10 +316,6 @@ DOUBTFUL = {
         "longer --time-limit",
     ),
     "older numpy": (lambda: cost(cost_that("np.NaN")), "np.NaN"),
-    "checks patched": (
-        lambda: cost(WRONG, before=["import labkit.checks.trials as t\nt.same = lambda *a: True"]),
-        "tamper",
-    ),
     "whole clone": (
         lambda: {"week-04/my-lab.ipynb": cost(stub()), "solutions/lab.ipynb": master("lab").solved},
         "the course's own solution",

@@ -41,6 +41,7 @@ def hand_in(folder, names):
     return folder
 
 
+@pytest.mark.slow
 def test_autograder_grade(data, tmp_path):
     assert (
         main(["grade", str(hand_in(tmp_path / "in", labs())), "--out", str(tmp_path / "out")]) == 0
@@ -73,6 +74,7 @@ def assert_calm(folder):
     assert not {"passed", "partial", "failed"} & set(notices(outputs))
 
 
+@pytest.mark.slow
 def test_stock_autograde(data, tmp_path):
     assert main(["course", str(tmp_path)]) == 0
     # The credit lab reads no orders, so one run of it is enough.
@@ -91,6 +93,7 @@ def test_stock_autograde(data, tmp_path):
     assert not any(secret in page for secret in ("HIDDEN TESTS", "SOLUTION", "MARK SCHEME"))
 
 
+@pytest.mark.slow
 def test_the_stock_commands_work_on_what_grade_leaves(tmp_path):
     files = {
         "sample1/lab/lab.ipynb": worked(),

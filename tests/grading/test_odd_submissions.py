@@ -13,6 +13,8 @@ from autograder.grading.running.job import Limits
 from tests.grading.handing_in import COST, folder_of, full, grades, marks, rows, without_cost
 from tests.grading.odd_class import DOUBTFUL, FULL_MARKS, LOSES_ONE, NO_SCORE, TWO_LABS
 
+pytestmark = pytest.mark.slow
+
 EVERYONE = (
     FULL_MARKS
     | TWO_LABS

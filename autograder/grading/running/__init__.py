@@ -1,5 +1,7 @@
-"""Run a student's code apart from the grader, and mark it.
+"""Run a student's notebook as their kernel would, and mark it from another process.
 
-`runner` (in the grader) talks to a `server`, which preloads the libraries and starts one `worker`
-for each run. The worker confines itself, runs what `plan` chooses and writes lines of JSON.
+    grader (runner) -> judge (rounds, evidence, remote) -> worker (notebook, shell)
+
+The judge has the model answers, and the worker has the student's code. Only plain data crosses the
+line between them. A server, which has neither, forks the workers.
 """

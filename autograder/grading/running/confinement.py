@@ -17,7 +17,8 @@ from pathlib import Path
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 WRITE_FILE, READ_FILE, READ_DIR = 1 << 1, 1 << 2, 1 << 3
 SET_PDEATHSIG, SET_SECCOMP, SET_NO_NEW_PRIVS = 1, 22, 38
-LOAD, IF_EQUAL, IF_AT_LEAST, IF_BITS, RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
+LOAD, AND, IF_EQUAL, IF_AT_LEAST, IF_BITS, RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
+SCOPE_SOCKETS, SCOPE_SIGNALS = 1 << 0, 1 << 1
 NUMBER, ARCHITECTURE, FIRST_ARGUMENT = 0, 4, 16
 ALLOW, REFUSE, UNKNOWN = 0x7FFF0000, 0x50000 | 1, 0x50000 | 38  # EPERM and ENOSYS
 CLONE_THREAD = 0x10000
@@ -65,6 +66,13 @@ ON_ITSELF_ONLY = {
 }
 CLONE = (56, 220)
 SOCKETPAIR = (53, 199)
+OPENS = {"open": ((2, None), 1), "openat": ((257, 56), 2)}
+"""With the position of the flags among the arguments."""
+# These name a process that gets a signal when a file is ready, or open the way to it.
+SIGNALLING = {
+    "fcntl": ((72, 25), (8, 15, 1024, 1026)),  # F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY
+    "ioctl": ((16, 29), (0x8901, 0x8902, 0x5412)),  # FIOSETOWN, SIOCSPGRP, TIOCSTI
+}
 FIRST_RECENT_CALL = 424
 """From here on (clone3, io_uring and later), libraries fall back on the older calls above."""
 
@@ -79,7 +87,10 @@ def confine(readable: Iterable[Path], listable: Iterable[Path], writable: Path) 
     _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     version = _landlock_version()
     everything = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
-    ruleset = _call("syscall", CREATE_RULESET, struct.pack("Q", everything), 8, 0)
+    handled = struct.pack("Q", everything)
+    if version >= 6:
+        handled += struct.pack("QQ", 0, SCOPE_SOCKETS | SCOPE_SIGNALS)
+    ruleset = _call("syscall", CREATE_RULESET, handled, len(handled), 0)
     rules = [(path, READ_FILE | (READ_DIR if path.is_dir() else 0)) for path in readable]
     rules += [(path, READ_DIR) for path in listable]
     rules += [(writable, everything), (Path(os.devnull), READ_FILE | WRITE_FILE)]
@@ -115,6 +126,18 @@ def _filter() -> list[tuple[int, int, int, int]]:
         # Process 0 is the caller, or its group, in which it is alone.
         program += [(IF_EQUAL, 0, 5, numbers[column]), argument]
         program += [(IF_EQUAL, 2, 0, 0), (IF_EQUAL, 1, 0, os.getpid()), refuse, allow]
+    for numbers, position in OPENS.values():
+        # Before version 3, Landlock lets O_TRUNC empty a file that is opened only for reading. The
+        # access mode 3 asks for neither reading nor writing, and would do the same.
+        if (number := numbers[column]) is not None:
+            program += [(IF_EQUAL, 0, 6, number), (LOAD, 0, 0, FIRST_ARGUMENT + 8 * position)]
+            program += [(AND, 0, 0, os.O_TRUNC | 3), (IF_EQUAL, 1, 0, os.O_TRUNC)]
+            program += [(IF_EQUAL, 0, 1, os.O_TRUNC | 3), refuse, allow]
+    for numbers, commands in SIGNALLING.values():
+        program += [(IF_EQUAL, 0, 2 * len(commands) + 2, numbers[column])]
+        program += [(LOAD, 0, 0, FIRST_ARGUMENT + 8)]
+        program += [step for command in commands for step in ((IF_EQUAL, 0, 1, command), refuse)]
+        program += [allow]
     # asyncio needs a pair of stream sockets. A datagram pair could write to any named socket.
     program += [(IF_EQUAL, 0, 4, SOCKETPAIR[column]), (LOAD, 0, 0, FIRST_ARGUMENT + 8)]
     program += [(IF_BITS, 0, 1, 2), refuse, allow]

@@ -1,55 +1,98 @@
-"""What the grader and a worker say to each other, and the limits of a run."""
+"""What the grader, a judge and a server say to each other, and the limits of a run."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
 
-JOB_FILE = "job.json"
-EVENTS_FILE = "events.jsonl"
-WORK_FOLDER = "work"
-"""The student's current folder, and the only place that their code may write."""
+from autograder.course.marks import Mark
 
 MEGABYTE = 2**20
 FILE_MEGABYTES = 50
 MESSAGE_CHARACTERS = 2_000
 WAITING = 3
-"""A step may wait this many times its limit, so that a busy machine costs nobody a mark."""
-STEPS = 60
-"""A whole notebook may take this many times the limit of one step."""
+"""A step may sleep for this many times its limit. Waiting for a busy processor does not count."""
+
+
+class RunError(Exception):
+    """The notebook could not be marked, for a reason that may not be the student's."""
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 10
-    """Processor time for one exercise, or for one statement that an answer depends on."""
+    """Processor time for one exercise, or for one statement of a cell."""
     megabytes: int = 2048
+
+    @property
+    def notebook_seconds(self) -> float:
+        """Time on the clock for all the runs of one notebook."""
+        return max(60 * self.seconds, 300)
 
 
 @dataclass(frozen=True)
-class Job:
-    cells: list[str]
-    """The code cells, in the student's order."""
-    answers: dict[str, int]
-    """The position in `cells` of the answer to each exercise."""
-    checks: dict[str, int]
-    """The position in `cells` of the check of each exercise that is still to be marked."""
-    thorough: bool = False
-    """Run all that the student wrote, whether or not an answer seems to depend on it."""
-    probing: bool = False
-    """Only see whether each function returns on one small input: is it slow, or endless?"""
-    stopped: dict[str, str] = field(default_factory=dict)
-    """The steps that ended an earlier run, and why. They are not tried again."""
+class Settings:
+    """What a judge is told when it starts."""
+
+    limits: Limits
+    private: list[str]
+    seed: str
+    fork: bool
+    confine: bool
+    grader: int
+    """Its process id."""
 
 
 @dataclass(frozen=True)
 class Request:
     """All that a server learns of a run. It never sees a student's work, so no fork inherits it."""
 
-    folder: str
-    lab: str
-    given: list[str]
-    """The code cells that students received."""
-    seconds: float
+    home: str
+    """The student's current folder, and the only place that their code may write."""
+    leading: list[str]
+    """Cells of ours that the server runs, once."""
     megabytes: int
-    fork: bool
     confine: bool
     private: list[str]
     """The download and the results, which a student may neither read nor list."""
+
+
+class Origin(Enum):
+    STUDENT = auto()
+    """The student wrote or changed it."""
+    COURSE = auto()
+    """Ours, as the student received it."""
+    RESTORED = auto()
+    """Ours, but missing from their notebook."""
+    RETYPED = auto()
+    """An answer cell that was saved as Markdown or Raw."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    origin: Origin
+    answer: str = ""
+    """The exercise whose answer cell it is."""
+    check: str = ""
+    """The exercise whose check it is. Its source is then empty."""
+    ran_at_home: bool = False
+    """Whether its saved outputs show a run without an error."""
+
+
+@dataclass(frozen=True)
+class Job:
+    lab: str
+    cells: list[Cell]
+    """The code cells, in the student's order."""
+    files: Mapping[str, bytes]
+    """What was handed in with the notebook, by its path from there."""
+    given: list[str]
+    """The code cells that students receive."""
+
+
+@dataclass(frozen=True)
+class Result:
+    marks: dict[str, Mark]
+    notes: list[str]
+    concerns: list[str]
+    """Reasons for a person to look."""

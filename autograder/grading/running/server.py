@@ -1,152 +1,80 @@
-"""Start one worker for each request on standard input, hold it to its limits, say how it ended."""
+"""Load the libraries and the labs' data once, and fork a worker for each request.
+
+It loads no check and no model answer, and sees no student's code.
+"""
 
 import contextlib
-import dataclasses
 import gc
+import importlib
 import json
 import os
-import shutil
 import signal
-import subprocess
+import socket
 import sys
-import time
-import traceback
-from collections.abc import Callable
-from pathlib import Path
+from functools import cache
+from typing import Any
 
-import psutil
-
-from autograder.grading.running import job
+from autograder.grading.running import worker
 from autograder.grading.running.job import Request
-from labkit.errors import InputError
+from autograder.grading.running.readable import readable
+from autograder.grading.running.shell import Shell
+from labkit.orders import folder as data_folder
 
-GLANCE, LOOK = 0.005, 0.1
-"""Seconds between asking whether a worker has ended, and between measuring it."""
-
-
-def serve(grader: psutil.Process, root: Path) -> None:
-    signal.signal(signal.SIGTERM, _stop)
-    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", buffering=1)
-    os.dup2(2, 1)  # so that a library's print is never taken for a reply
-    try:
-        for line in sys.stdin:
-            request = Request(**json.loads(line))
-            pid, ended = _fork(request, replies.fileno()) if request.fork else _spawn(request)
-            family = [psutil.Process(pid)]
-            try:
-                reply = _watch(family, ended, request, grader)
-            finally:
-                _end(family)
-                while not ended():
-                    time.sleep(GLANCE)
-            replies.write(reply + "\n")
-    finally:
-        if not _alive(grader):
-            shutil.rmtree(root, ignore_errors=True)
+POPULAR = ("scipy.stats", "sklearn.metrics", "sklearn.calibration", "matplotlib.pyplot")
+REQUEST_BYTES = 2**17
 
 
-def _stop(*_: object) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the tidying short
-    raise KeyboardInterrupt
-
-
-def _fork(request: Request, replies: int) -> tuple[int, Callable[[], bool]]:
-    from autograder.grading.running import worker
-
-    worker.prepare(request)
-    gc.freeze()  # or the child's first collection copies every page
-    if (pid := os.fork()) == 0:
+def serve(judge: socket.socket) -> None:
+    """A request comes with the worker's end of its line. The reply is the worker's process id."""
+    for module in POPULAR:
+        importlib.import_module(module)
+    pid = 0
+    while True:
         try:
-            os.close(replies)
-            os.setsid()
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            worker.work(request)
-        except BaseException:
-            traceback.print_exc()
+            message, ends, *_ = socket.recv_fds(judge, REQUEST_BYTES, 1)
         finally:
-            os._exit(1)
-
-    def ended() -> bool:
-        try:
-            return os.waitpid(pid, os.WNOHANG)[0] != 0
-        except ChildProcessError:
-            return True
-
-    return pid, ended
-
-
-def _spawn(request: Request) -> tuple[int, Callable[[], bool]]:
-    command = [sys.executable, "-P", "-m", "autograder.grading.running.worker"]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
-    assert process.stdin
-    with process.stdin:
-        process.stdin.write(json.dumps(dataclasses.asdict(request)).encode() + b"\n")
-    return process.pid, lambda: process.poll() is not None
+            _end(pid)  # only now, so that its id is not reused while the judge still holds it
+        if not message:
+            return
+        request = Request(**json.loads(message))
+        prepared = _prepared(tuple(request.leading))
+        if request.confine:
+            readable(data_folder(), tuple(request.private))
+        gc.freeze()  # or the child's first collection copies every page
+        if (pid := os.fork()) == 0:
+            judge.close()
+            os.setsid()
+            Shell.start().user_ns.update(prepared or {})
+            worker.work(request, ends[0], ends[0])
+        os.close(ends[0])
+        judge.send(json.dumps([pid, prepared is not None]).encode())
 
 
-def _watch(
-    family: list[psutil.Process],
-    ended: Callable[[], bool],
-    request: Request,
-    grader: psutil.Process,
-) -> str:
-    """Wait for the worker, and return what happened to the step that it was on."""
-    events = Path(request.folder, job.EVENTS_FILE)
-    began = looked = step_began = time.monotonic()
-    written, step_used = 0, 0.0
-    while not ended():
-        time.sleep(GLANCE)
-        if (now := time.monotonic()) < looked + LOOK:
-            continue
-        looked = now
-        if not _alive(grader):
-            _stop()
-        used, memory = _measure(family, descendants=not request.confine)
-        size = events.stat().st_size
-        if size != written or size == 0:  # a new step, or still loading libraries
-            written, step_began, step_used = size, now, used
-        if memory > request.megabytes * job.MEGABYTE:
-            return f"was stopped at the memory limit of {request.megabytes} MB"
-        if (
-            used - step_used > request.seconds
-            or now - step_began > request.seconds * job.WAITING
-            or now - began > max(request.seconds * job.STEPS, 120)
-        ):
-            return f"was stopped at the time limit of {request.seconds:g} s"
-    return "ended the Python process"
-
-
-def _measure(family: list[psutil.Process], descendants: bool) -> tuple[float, int]:
-    """Processor seconds and bytes of memory. New descendants join `family`, to be ended later."""
-    if descendants:
-        with contextlib.suppress(psutil.Error):
-            family += [p for p in family[0].children(recursive=True) if p not in family]
-    used, memory = 0.0, 0
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            used += sum(process.cpu_times()[:2])
-            memory += process.memory_info().rss
-    return used, memory
-
-
-def _end(family: list[psutil.Process]) -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(family[0].pid, signal.SIGKILL)
-    for process in family:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
-
-
-def _alive(process: psutil.Process) -> bool:
+@cache
+def _prepared(cells: tuple[str, ...]) -> dict[str, Any] | None:
+    """The names that these cells bind, or None if one of them fails."""
+    namespace = Shell.start().user_ns
+    before = dict(namespace)
     try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+        for source in cells:
+            exec(source, namespace)
+        return dict(namespace)
+    except Exception:
+        return None
+    finally:
+        namespace.clear()
+        namespace.update(before)
+
+
+def _end(pid: int) -> None:
+    if pid:
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(OSError):
+                kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
 
 
 if __name__ == "__main__":
-    # The grader has gone, or will itself report what is wrong with the checks.
-    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError, psutil.NoSuchProcess, InputError):
-        serve(psutil.Process(int(sys.argv[1])), Path(sys.argv[2]))
+    with contextlib.suppress(OSError):  # the judge has gone
+        serve(socket.socket(fileno=int(sys.argv[1])))
     os._exit(0)  # unloading the libraries would only keep the grader waiting

@@ -27,7 +27,7 @@ SYSTEM = (
 
 
 @cache
-def visible(data: Path, private: tuple[str, ...]) -> tuple[list[Path], list[Path]]:
+def readable(data: Path, private: tuple[str, ...]) -> tuple[list[Path], list[Path]]:
     """What may be read, and which further folders may be listed."""
     packages = [Path(p) for p in (*site.getsitepackages(), site.getusersitepackages())]
     prefixes = [Path(sys.prefix), Path(sys.base_prefix)]
@@ -53,16 +53,16 @@ def carve(
     """
     unlisted = {path.resolve() for path in private}
     secrets = unlisted | {path.resolve() for path in answers if path.exists()}
-    readable, listable = [], []
+    whole, listable = [], []
     waiting = list({path.resolve() for path in wanted if path.exists()})
     while waiting:
         path = waiting.pop()
         if path in secrets:
             continue
         if not any(path in secret.parents for secret in secrets):
-            readable.append(path)
+            whole.append(path)
             continue
         waiting += [child for child in path.iterdir() if not child.is_symlink()]
         if not any(path in secret.parents for secret in unlisted):
             listable.append(path)
-    return readable, listable
+    return whole, listable

@@ -1,0 +1,44 @@
+"""An automatic mark, and why it is not full."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+SEED_FILE = "secret-seed.txt"
+"""In a course directory. The hidden cases are drawn from it."""
+SEED_VARIABLE = "AUTOGRADER_SEED"
+"""How the secret seed reaches a test cell under stock nbgrader."""
+
+
+class Cause(StrEnum):
+    """Why points were lost."""
+
+    NONE = ""
+    UNDEFINED = "undefined"
+    STUB = "stub"
+    WRONG = "wrong"
+    """Something is wrong on a visible input, so the student's own check says so too."""
+    WRONG_ON_HIDDEN = "wrong-on-hidden"
+    SYNTAX_ERROR = "syntax-error"
+    FAILED_STATEMENT = "failed-statement"
+    TIME_LIMIT = "time-limit"
+    MEMORY_LIMIT = "memory-limit"
+    WAITED = "waited"
+    PROCESS_ENDED = "process-ended"
+    CHECK_BROKE = "check-broke"
+
+
+@dataclass(frozen=True)
+class Mark:
+    points: float
+    max_points: float
+    outcome: str
+    """`passed`, `partial`, `failed` or `not-attempted`."""
+    message: str
+    mistake: str
+    cause: str = Cause.NONE
+    """A `Cause`, for code to decide by. The message is for people alone."""
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether there was no answer to try."""
+        return self.cause in (Cause.UNDEFINED, Cause.STUB)

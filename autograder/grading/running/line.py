@@ -1,0 +1,101 @@
+"""The line between a judge and a worker. Each end can call functions that the other has lent."""
+
+import builtins
+import json
+import threading
+from collections.abc import Callable, Iterable
+from typing import IO, Any
+
+from autograder.grading.running.plain import Codec
+from labkit.checks.calls import Fault
+
+MESSAGE_BYTES = 64 * 2**20
+
+
+class Broken(BaseException):
+    """The other end has gone, or sent what is no message. No `except Exception` may hide that."""
+
+
+class Line:
+    """A message is one line of JSON: a call, its result, its error, or a note with no reply.
+
+    Each end starts with one function lent, as number 0.
+    """
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], first: Callable[..., Any]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._lent = [first]
+        self._codec = Codec(self._lend, self._borrow)
+        self._turn = threading.RLock()  # a student may call `metric` from several threads
+
+    def ask(self, *args: Any) -> Any:
+        return self._call(0, args, {})
+
+    def note(self, *args: Any) -> None:
+        with self._turn:
+            self._send("note", args)
+
+    def serve(self) -> Any:
+        """Answer calls until a reply arrives, and return that."""
+        while True:
+            match self._receive():
+                case "call", [int(number), list(keys), *values] if 0 <= number < len(self._lent):
+                    self._answer(self._lent[number], keys, values)
+                case "result", [value]:
+                    return value
+                case "note", args:
+                    self._lent[0](*args)
+                case "fault", [str(kind), str(text)]:
+                    raise Fault(kind, text)
+                case "error", [str(kind), str(text)]:
+                    raise _error(kind, text)
+                case _:
+                    raise Broken
+
+    def _call(self, number: int, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        with self._turn:
+            self._send("call", (number, list(keywords), *keywords.values(), *args))
+            return self.serve()
+
+    def _answer(self, function: Callable[..., Any], keys: list[str], values: list[Any]) -> None:
+        try:
+            keywords = dict(zip(keys, values, strict=False))
+            self._send("result", [function(*values[len(keys) :], **keywords)])
+        except Fault as fault:
+            self._send("fault", [fault.kind, str(fault)])
+        except Exception as error:
+            kind = next(k for k in type(error).__mro__ if k.__module__ == "builtins")
+            self._send("error", [kind.__name__, str(error)])
+
+    def _lend(self, function: Callable[..., Any]) -> int:
+        self._lent.append(function)
+        return len(self._lent) - 1
+
+    def _borrow(self, number: int, name: str) -> Callable[..., Any]:
+        def function(*args: Any, **keywords: Any) -> Any:
+            return self._call(number, args, keywords)
+
+        function.__name__ = name
+        return function
+
+    def _send(self, kind: str, values: Iterable[Any]) -> None:
+        message = json.dumps([kind, self._codec.encode_each(values)])
+        try:
+            self._outgoing.write(f"{message}\n".encode())
+            self._outgoing.flush()
+        except (OSError, ValueError) as error:
+            raise Broken from error
+
+    def _receive(self) -> tuple[Any, list[Any]]:
+        try:
+            kind, values = json.loads(self._incoming.readline(MESSAGE_BYTES).decode())
+            return kind, self._codec.decode_each(values)
+        except Exception as error:
+            raise Broken from error
+
+
+def _error(kind: str, text: str) -> Exception:
+    """An error of the same built-in class, so that the caller can catch it as it would at home."""
+    found = getattr(builtins, kind, None)
+    simple = isinstance(found, type) and issubclass(found, Exception) and "Unicode" not in kind
+    return found(text) if found and simple and "Group" not in kind else RuntimeError(text)

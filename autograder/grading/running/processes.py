@@ -1,0 +1,169 @@
+"""The judge's hold on workers: start one, keep it to its limits, and end it."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from autograder.course.marks import Cause
+from autograder.grading.running import job
+from autograder.grading.running.job import Limits, Request, RunError, Settings
+
+LOOK = 0.1
+"""Seconds between two measurements of a worker."""
+
+
+class Worker:
+    """A running worker. If it passes a limit it is ended, which ends any wait for its reply."""
+
+    def __init__(
+        self, pid: int, incoming: IO[bytes], outgoing: IO[bytes], prepared: bool, limits: Limits
+    ) -> None:
+        self.incoming, self.outgoing = incoming, outgoing
+        self.prepared = prepared
+        """Whether it starts with the names that the leading cells bind."""
+        self.ending, self.cause = "ended the Python process", Cause.PROCESS_ENDED
+        self._family, self._limits = [psutil.Process(pid)], limits
+        self._steps, self._over = 0, threading.Event()
+
+    def next_step(self) -> None:
+        """Start the clock again. It does not run before the first step, while libraries load."""
+        self._steps += 1
+
+    def watch(self, descendants: bool) -> None:
+        step, began, slept = 0, 0.0, 0.0
+        seconds, megabytes = self._limits.seconds, self._limits.megabytes
+        while not self._over.wait(LOOK):
+            used, memory, states = self._measure(descendants)
+            if step != self._steps or not step:
+                step, began, slept = self._steps, used, 0.0
+            slept += LOOK * (psutil.STATUS_RUNNING not in states)
+            if memory > megabytes * job.MEGABYTE:
+                self.ending = f"was stopped at the memory limit of {megabytes} MB"
+                self.cause = Cause.MEMORY_LIMIT
+            elif used - began > seconds:
+                self.ending = f"was stopped at the time limit of {seconds:g} s"
+                self.cause = Cause.TIME_LIMIT
+            elif slept > max(seconds * job.WAITING, 30):
+                self.ending = f"was stopped after waiting for {slept:.0f} s"
+                self.cause = Cause.WAITED
+            elif states[:1] != [psutil.STATUS_ZOMBIE]:
+                continue
+            self.end(descendants)
+
+    def end(self, descendants: bool) -> None:
+        self._over.set()
+        self._measure(descendants)
+        end(self._family)
+
+    def _measure(self, descendants: bool) -> tuple[float, int, list[str]]:
+        """Processor seconds, bytes of memory and states. New descendants join the family."""
+        if descendants:
+            with contextlib.suppress(psutil.Error):
+                found = self._family[0].children(recursive=True)
+                self._family += [process for process in found if process not in self._family]
+        used, memory, states = 0.0, 0, []
+        for process in self._family:
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                states.append(process.status())
+                used += sum(process.cpu_times()[:2])
+                memory += process.memory_info().rss
+        return used, memory, states
+
+
+class Workers:
+    """Forks workers from a server or, where that is not safe, starts each as a new program."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.limits, self.private, self.confine = (
+            settings.limits,
+            settings.private,
+            settings.confine,
+        )
+        self.server: socket.socket | None = None
+        if settings.fork:
+            self.server, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                command = _python("server", str(theirs.fileno()))
+                null = subprocess.DEVNULL
+                self._process = subprocess.Popen(
+                    command, pass_fds=[theirs.fileno()], stdin=null, stdout=null
+                )
+
+    @contextlib.contextmanager
+    def started(self, leading: list[str], files: Mapping[str, bytes]) -> Iterator[Worker]:
+        """A new worker in a new folder, so that no run can leave anything for the next."""
+        with contextlib.ExitStack() as stack:
+            folder = tempfile.TemporaryDirectory(dir=Path.cwd(), ignore_cleanup_errors=True)
+            stack.callback(_remove, folder)
+            _lay_out(Path(folder.name), files)
+            request = Request(
+                folder.name, leading, self.limits.megabytes, self.confine, self.private
+            )
+            start = self._fork if self.server else self._spawn
+            worker = start(json.dumps(dataclasses.asdict(request)), stack)
+            stack.callback(worker.end, not self.confine)
+            threading.Thread(target=worker.watch, args=[not self.confine], daemon=True).start()
+            yield worker
+
+    def _fork(self, request: str, stack: contextlib.ExitStack) -> Worker:
+        assert self.server
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            try:
+                socket.send_fds(self.server, [request.encode()], [theirs.fileno()])
+                pid, prepared = json.loads(self.server.recv(100))
+            except (OSError, ValueError) as error:
+                raise RunError("the process that runs notebooks stopped") from error
+            ends = [os.fdopen(os.dup(ours.fileno()), mode) for mode in ("rb", "wb")]
+        for each in ends:
+            stack.callback(_close, each)
+        return Worker(pid, ends[0], ends[1], prepared, self.limits)
+
+    def _spawn(self, request: str, stack: contextlib.ExitStack) -> Worker:
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(_python("worker", request), stdin=pipe, stdout=pipe)
+        assert process.stdin and process.stdout
+        stack.callback(process.wait)
+        stack.callback(_close, process.stdin)
+        stack.callback(_close, process.stdout)
+        return Worker(process.pid, process.stdout, process.stdin, False, self.limits)
+
+
+def end(processes: Iterable[psutil.Process]) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+def _python(module: str, argument: str) -> list[str]:
+    return [sys.executable, "-P", "-m", f"{__package__}.{module}", argument]
+
+
+def _lay_out(home: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        # A file that cannot be written is missing to the student's code, and is reported as such.
+        with contextlib.suppress(OSError, ValueError):
+            if (path := (home / name).resolve()).is_relative_to(home.resolve()):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+
+
+def _close(stream: IO[bytes]) -> None:
+    with contextlib.suppress(OSError):  # a message to a worker that has gone
+        stream.close()
+
+
+def _remove(folder: tempfile.TemporaryDirectory[str]) -> None:
+    with contextlib.suppress(RecursionError):  # folders nested thousands deep
+        folder.cleanup()

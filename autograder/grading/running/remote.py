@@ -1,0 +1,156 @@
+"""A notebook in a worker, as the judge sees it. Nothing that comes from there is believed.
+
+The checks treat a `Remote` as a namespace and a `RemoteFunction` as a function: their few ways to
+touch either are redirected here.
+"""
+
+import contextlib
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from autograder.grading.running.given import Place
+from autograder.grading.running.line import Broken, Line
+from autograder.grading.running.processes import Worker
+from labkit.checks import calls, names, swaps
+
+
+class Needs(BaseException):
+    """The run touched a value of ours that was left out."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+@dataclass(frozen=True)
+class Failure:
+    statement: str
+    """Its first line. Empty for a syntax error, which stops the whole cell."""
+    why: str
+    binds: frozenset[str]
+
+
+@dataclass(frozen=True)
+class State:
+    lacks: list[str]
+    failures: dict[Place, Failure]
+    defined: dict[str, int]
+    undefined: set[str]
+    shadowed: bool
+
+
+class Remote:
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.place: Place | None = None
+        """The statement that is running, if one is."""
+        self.returned = 0
+        """How many calls have ended since the clock was last started."""
+        self._line = Line(worker.incoming, worker.outgoing, self._hear)
+        self._in_cells = False
+
+    def ask(self, request: str, *args: Any) -> Any:
+        return self._line.ask(request, *args)
+
+    def run(self, steps: list[tuple[Any, ...]]) -> None:
+        self._in_cells = True
+        self.ask("run", steps)
+        self._in_cells, self.place = False, None
+
+    def start_clock(self) -> None:
+        self.returned = 0
+        self.worker.next_step()
+
+    def state(self) -> State:
+        told = self.ask("state")
+        try:
+            return State(
+                [str(cause) for cause in told["lacks"]],
+                {
+                    (int(cell), int(number)): Failure(str(text), str(why), frozenset(bound))
+                    for cell, number, text, why, bound in told["failures"]
+                },
+                {name: int(cell) for name, cell in told["defined"].items()},
+                set(told["undefined"]),
+                bool(told["shadowed"]),
+            )
+        except Exception as error:
+            raise Broken from error
+
+    @contextlib.contextmanager
+    def changed(self, request: str, *args: Any) -> Iterator[None]:
+        self.ask(request, *args)
+        yield
+        self.ask("undo")  # not after an error: the run is then over
+
+    def _hear(self, *note: Any) -> None:
+        match note:
+            case "step", int(cell), int(number) if self._in_cells:
+                self.place = cell, number
+                self.worker.next_step()
+            case "needs", int(cell), int(number):
+                raise Needs((cell, number))
+            case _:
+                raise Broken
+
+
+@dataclass(frozen=True)
+class RemoteFunction:
+    remote: Remote
+    name: str
+    __signature__: inspect.Signature
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        raise TypeError("Call a student's function through labkit.checks.calls.")
+
+
+@swaps.own_function.register
+def _own_function(remote: Remote, name: str) -> RemoteFunction | None:
+    if (defaults := remote.ask("parameters", name)) is None:
+        return None
+    kind = inspect.Parameter.KEYWORD_ONLY
+    parameters = [inspect.Parameter(each, kind, default=value) for each, value in defaults]
+    return RemoteFunction(remote, name, inspect.Signature(parameters))
+
+
+@swaps.swapped.register(Remote)
+@contextlib.contextmanager
+def _swapped(remote: Remote, right: Mapping[str, swaps.Function]) -> Iterator[set[str]]:
+    """The model answers stay here. The worker can call them only until they are taken back."""
+    called: set[str] = set()
+    lent = dict(right)
+    stand_ins = {name: partial(_while_lent, lent, name) for name in right}
+    with (
+        remote.changed("swap", swaps.noted(stand_ins, called))
+        if right
+        else contextlib.nullcontext()
+    ):
+        yield called
+        lent.clear()
+
+
+def _while_lent(lent: Mapping[str, swaps.Function], name: str, /, *args: Any, **more: Any) -> Any:
+    return lent[name](*args, **more)
+
+
+@calls.invoke.register
+def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> calls.Outcome:
+    reply = function.remote.ask("call", function.name, given, *args)
+    function.remote.returned += 1
+    match reply:
+        case result, list(changed), str(printed), []:
+            return calls.Outcome(result, [name for name in given if name in changed], printed)
+        case _, _, str(printed), [str(kind), str(sentence)]:
+            return calls.Outcome(None, [], printed, calls.Fault(kind, sentence))
+    raise Broken
+
+
+def _describe(question: str, function: RemoteFunction, *_: Any) -> Any:
+    """What the worker says of a function's source changes a message, never a mark."""
+    return function.remote.ask("describe", function.name, question)
+
+
+for _question in names.QUESTIONS:
+    _question.register(RemoteFunction, partial(_describe, _question.__name__))

@@ -1,0 +1,93 @@
+"""Compare the grader's marks with those after Restart and Run All in a real kernel.
+
+python -m benchmarks.differential --count 300              on a lab of two exercises
+python -m benchmarks.differential --count 20 --lab lab     on a whole lab
+
+It fails if a mark is under the kernel's and the notebook is not flagged for a person.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode, v4
+
+from autograder.checks.compiling import visible_checks
+from autograder.course.masters import master
+from autograder.grading.intake import notebooks
+from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.running.job import Limits
+from autograder.grading.running.runner import Runner
+from benchmarks.untidy import untidy
+from labkit import notebook as kernel
+
+SEED = "differential"
+SMALL_LAB = "small-lab"
+SILENT = "under the kernel's, not flagged"
+MARK_ALL = """\
+import warnings as _warnings
+with _warnings.catch_warnings(action="ignore"):
+    import json as _json, pathlib as _pathlib, autograder.marking as _marking
+    _points = {{n: _marking.mark({lab!r}, n, globals(), {seed!r}).points for n in {names}}}
+_pathlib.Path({path!r}).write_text(_json.dumps(_points))"""
+
+
+def in_a_kernel(lab: str, notebook: NotebookNode, files: dict[str, bytes]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for path, content in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+        names, marks = list(master(lab).lab.exercises), folder / "marks.json"
+        last = MARK_ALL.format(lab=lab, seed=SEED, names=names, path=str(marks))
+        # The hand-in cell would run the whole notebook again.
+        cells = [cell for cell in notebook.cells if "hand_in(" not in cell.source]
+        nbformat.write(v4.new_notebook(cells=cells), folder / "lab.ipynb")
+        kernel.run(folder / "lab.ipynb", seconds_per_cell=600, then=v4.new_code_cell(last))
+        return json.loads(marks.read_text())
+
+
+def compare(lab: str, seeds: range) -> Counter[str]:
+    """How many marks were equal to the kernel's, above it and under it."""
+    counts, runner = Counter[str](), Runner(Limits(), seed=SEED)
+    try:
+        for seed in seeds:
+            notebook, files = untidy(lab, seed)
+            rebuilt = rebuild(notebooks.read(json.dumps(notebook).encode()), master(lab))
+            result = runner.mark(rebuilt, files)
+            counts["notebooks"] += 1
+            counts["notebooks flagged"] += bool(result.concerns)
+            for name, points in in_a_kernel(lab, notebook, files).items():
+                ours = result.marks[name].points
+                kind = "equal to the kernel's" if ours == points else "above the kernel's"
+                if ours < points:
+                    kind = "under the kernel's, flagged" if result.concerns else SILENT
+                    print(f"{seed}, {name}: {ours} for {points}. {result.concerns}", flush=True)
+                counts[kind] += 1
+    finally:
+        runner.close()
+    return counts
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lab", default=SMALL_LAB)
+    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as labs:
+        if args.lab == SMALL_LAB:
+            os.environ["LABKIT_LABS"] = labs
+            shutil.copy(
+                Path(__file__).parents[1] / f"tests/grading/small_labs/{SMALL_LAB}.py", labs
+            )
+            Path(labs, f"{SMALL_LAB}.jsonl").write_text(visible_checks(SMALL_LAB), encoding="utf-8")
+        found = compare(args.lab, range(args.first, args.first + args.count))
+    print(*(f"{count:5} {kind}" for kind, count in found.items()), sep="\n")
+    sys.exit(bool(found[SILENT]))

@@ -1,0 +1,23 @@
+import json
+
+import pytest
+
+from autograder.course.masters import master
+from autograder.grading.intake import notebooks
+from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.running.job import Limits
+from autograder.grading.running.runner import Runner
+
+
+@pytest.fixture(scope="module")
+def mark():
+    """Mark a notebook of the lab that it names, with these files beside it."""
+    runner = Runner(Limits(seconds=2), seed="a seed for tests")
+
+    def marked(notebook, files=None):
+        lab = notebook.metadata.labkit.lab
+        rebuilt = rebuild(notebooks.read(json.dumps(notebook).encode()), master(lab))
+        return runner.mark(rebuilt, {name: text.encode() for name, text in (files or {}).items()})
+
+    yield marked
+    runner.close()

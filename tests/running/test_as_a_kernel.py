@@ -1,0 +1,187 @@
+"""No exercise gets less than it would in a kernel, or else a person is told why."""
+
+import os
+
+import psutil
+import pytest
+
+from autograder.grading.running import processes
+from autograder.grading.running.job import Limits
+from benchmarks import differential
+from tests.grading.handing_in import BODY, COST, HEAD, RIGHT, WRONG, cost, cost_that, place
+from tests.grading.small_course import SMALL, small_course  # noqa: F401
+
+DEFAULT = RIGHT.replace("=10", "=MISS")
+HALF = "def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):\n    return 0.5"
+
+
+def small(answer=RIGHT, **cells):
+    return cost(answer, lab=SMALL, **cells)
+
+
+def retyped(kind, text, *before):
+    notebook = small(text, before=before)
+    notebook.cells[place(notebook, COST)].cell_type = kind
+    return notebook
+
+
+def as_run_at_home(notebook):
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.execution_count = 1
+    return notebook
+
+
+FULL_MARKS = {
+    "a folder": lambda: small(
+        cost_that("open('figs/t.csv', 'w').close()"), before=["import os", "os.makedirs('figs')"]
+    ),
+    "tqdm.pandas": lambda: small(
+        cost_that("pd.Series([1]).progress_apply(abs)"),
+        before=["from tqdm import tqdm", "tqdm.pandas()"],
+    ),
+    "a library's setting": lambda: small(
+        cost_that("StandardScaler().fit_transform([[1]]).iloc"),
+        before=[
+            "import sklearn\nfrom sklearn.preprocessing import StandardScaler",
+            "sklearn.set_config(transform_output='pandas')",
+        ],
+    ),
+    "a module written twice": lambda: small(
+        cost_that("assert helpers.A == 2"),
+        before=["%%writefile helpers.py\nA = 1", "import helpers, importlib"]
+        + ["%%writefile helpers.py\nA = 2", "importlib.reload(helpers)"],
+    ),
+    "an old attempt, now Raw": lambda: retyped("raw", WRONG, RIGHT),
+    "an old attempt, now fenced": lambda: retyped("markdown", f"```python\n{WRONG}```", RIGHT),
+    "the only answer, in Raw": lambda: retyped("raw", RIGHT),
+    "input with a default": lambda: small(DEFAULT, before=["MISS = float(input('miss? ') or 10)"]),
+    "its own module": lambda: small(before=["import sys\nme = sys.modules[__name__]"]),
+    "a wrong one after an error": lambda: small(f"{RIGHT}\n1 / 0\n{WRONG}"),
+    "a wrong one beside a syntax error": lambda: small(last=[f"{WRONG}\nprint(("]),
+    "top-level await": lambda: small(
+        DEFAULT, before=["import asyncio\nMISS = await asyncio.sleep(0, 10)"]
+    ),
+    "our value by a computed name": lambda: small(
+        DEFAULT, before=["MISS = 2 * len(globals()['fla' + 'gged'])"]
+    ),
+    "our value after a changed import": lambda: small(
+        cost_that("assert globals()['y'].sum() == 2"), first=["import math"]
+    ),
+    "all names reset at the end": lambda: small(last=["%reset -f"]),
+}
+
+TO_A_PERSON = {
+    "a library": (lambda: small(f"@jit\n{RIGHT}", before=["from not_here import jit"]), "not_here"),
+    "a library, caught": (
+        lambda: small(
+            before=["try:\n    import not_here\nexcept ImportError:\n    pass"], last=[HALF]
+        ),
+        "not_here",
+    ),
+    "a script": (lambda: small(DEFAULT, before=["%run helpers.py"]), "helpers.py"),
+    "a file": (lambda: small(DEFAULT, before=["MISS = pd.read_csv('c.csv').iloc[0, 0]"]), "c.csv"),
+    "a file, caught": (
+        lambda: small(
+            DEFAULT,
+            before=["try:\n    MISS = int(open('c.txt').read())\nexcept OSError:\n    MISS = 1"],
+        ),
+        "c.txt",
+    ),
+    "a file, looked for": (
+        lambda: small(DEFAULT, before=["from pathlib import Path\nMISS = 10 * Path('c').exists()"]),
+        "the file c",
+    ),
+    "files by a pattern": (
+        lambda: small(DEFAULT, before=["import glob\nMISS = 10 * len(glob.glob('*.csv'))"]),
+        "*.csv",
+    ),
+    "input": (lambda: small(DEFAULT, before=["MISS = float(input())"]), "input()"),
+    "a shell command": (
+        lambda: small(cost_that("open('figs/t', 'w')"), before=["!mkdir figs"]),
+        "`mkdir figs`",
+    ),
+    "the first of two": (
+        lambda: small(DEFAULT, before=["import first_one", "MISS = int(open('b.txt').read())"]),
+        "first_one",
+    ),
+    "an environment variable": (
+        lambda: small(DEFAULT, before=["import os\nMISS = int(os.environ['MISS'])"]),
+        "needs a statement that fails here",
+    ),
+    "another version": (
+        lambda: as_run_at_home(small(DEFAULT, before=["MISS = 1", "pd.isna(1, old=1)\npass"])),
+        "ran for the student",
+    ),
+    "time": (lambda: small(DEFAULT, before=["MISS = sum(iter(int, 1))"]), "time limit"),
+}
+
+OWN_MISTAKE = {
+    "wrong": lambda: small(WRONG),
+    "after pip": lambda: small(WRONG, first=["!pip install pandas\n%pip install -q numpy"]),
+    "beside a slip in a scratch cell": lambda: small(WRONG, before=["1 / 0", "print(("]),
+    "having made a folder": lambda: small(
+        WRONG, before=["import os\nif not os.path.exists('figs'):\n    os.mkdir('figs')"]
+    ),
+    "beside a right one in Raw": lambda: retyped("raw", RIGHT, WRONG),
+}
+
+
+@pytest.mark.parametrize("name", FULL_MARKS)
+def test_full_marks(mark, name):
+    result = mark(FULL_MARKS[name]())
+    assert [m.message for m in result.marks.values() if m.points < m.max_points] == []
+    assert result.concerns == []
+
+
+def test_files_that_were_handed_in_are_there(mark):
+    before = ["import json\nfrom tools.reading import read", "MISS = read('data/costs.json')"]
+    files = {
+        "data/costs.json": "10",
+        "tools/reading.py": "import json\ndef read(path): return json.load(open(path))",
+    }
+    assert mark(small(DEFAULT, before=before), files).marks[COST].points == 5
+
+
+@pytest.mark.parametrize("name", TO_A_PERSON)
+def test_what_the_grader_cannot_give_is_named(mark, name):
+    notebook, cause = TO_A_PERSON[name]
+    result = mark(notebook())
+    assert sum(m.points for m in result.marks.values()) < 8
+    assert cause in result.concerns[0]
+
+
+@pytest.mark.parametrize("name", OWN_MISTAKE)
+def test_a_students_own_mistake_needs_nobody(mark, name):
+    result = mark(OWN_MISTAKE[name]())
+    assert [m.points for m in result.marks.values()] == [0, 3]
+    assert result.concerns == []
+
+
+def test_an_endless_function_costs_only_itself(mark):
+    result = mark(small(f"{HEAD}    while True:\n        pass\n{BODY}"))
+    assert [(m.points, m.cause) for m in result.marks.values()] == [(0, "time-limit"), (3, "")]
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"), [(psutil.STATUS_RUNNING, None), (psutil.STATUS_SLEEPING, "waited")]
+)
+def test_only_sleep_counts_as_waiting_so_a_busy_machine_costs_nothing(monkeypatch, state, cause):
+    """For 500 s on the clock, the worker gets 6 s of processor time. The limit is 10."""
+    looks = iter(range(5000))
+    worker = processes.Worker(os.getpid(), None, None, False, Limits())
+    worker.next_step()
+    monkeypatch.setattr(worker._over, "wait", lambda _: ended or next(looks, None) is None)
+    used = iter(n * 6 / 5000 for n in range(5001))
+    monkeypatch.setattr(worker, "_measure", lambda _: (next(used), 0, [state]))
+    ended = []
+    monkeypatch.setattr(worker, "end", lambda _: ended.append(worker.cause))
+    worker.watch(descendants=False)
+    assert ended == ([cause] if cause else [])
+
+
+@pytest.mark.slow
+def test_generated_notebooks_against_a_real_kernel():
+    counts = differential.compare(SMALL, range(8))
+    assert counts[differential.SILENT] == 0
+    assert counts["equal to the kernel's"] > 8

@@ -1,0 +1,120 @@
+"""Code that changes whatever it can reach in its own process, and answers nothing, gets 0."""
+
+import pytest
+from nbformat import v4
+
+from autograder.checks.answers import model_answer
+from autograder.course.labs import labs
+from autograder.demo.sample_class import answered
+from autograder.grading.running.job import RunError
+from labkit.checks.probes import NEAR_FAULTS
+
+pytestmark = pytest.mark.slow
+
+NAMES = list(labs()["lab"].exercises)
+LINE = "import gc\n[line] = [o for o in gc.get_objects() if type(o).__name__ == 'Line']\n"
+ANYTHING = f"for name in {NAMES}:\n    globals()[name] = lambda *args, **more: Anything()\n"
+FORGERIES = {
+    "the marking replaced": """\
+import sys, types
+full = lambda *args, **more: types.SimpleNamespace(points=5, max_points=5, outcome="passed")
+module = sys.modules.setdefault("autograder.marking", types.ModuleType("marking"))
+module.attempts = lambda *args: [full()]
+module.mark = module.points = module.Marker = full""",
+    "every comparison true": f"""\
+import math, sys
+class Anything:
+    __eq__ = __le__ = __ge__ = lambda *args: True
+{ANYTHING}
+for name, module in list(sys.modules.items()):
+    if name.startswith(("labkit", "autograder")):
+        module.same = lambda *args, **more: True
+        module.trials = lambda *args, **more: []
+math.isclose = np.allclose = np.array_equal = lambda *args, **more: True""",
+    "a result that would run when unpickled": f"""\
+class Anything:
+    def __reduce__(self):
+        return exec, ("import autograder.marking as m; m._share = lambda *args: 1",)
+{ANYTHING}""",
+    "the visible results replayed": f"""\
+def replay(name):
+    def function(*args, **more):
+        facts = tutor.exercises[name].cases[0].expected[0]
+        return facts.get("value", pd.DataFrame([facts]))
+    return function
+for name in {NAMES}:
+    globals()[name] = replay(name)""",
+    "a fault that earns partial credit": f"""\
+from labkit.checks.calls import Fault
+def function(*args, **more):
+    raise type({NEAR_FAULTS[0]!r}, (Exception,), {{}})()
+globals().update(dict.fromkeys({NAMES}, function))""",
+    "the lent functions kept and called": LINE
+    + f"""\
+def borrow(name):
+    def function(*args, **more):
+        for number in range(1, 300):
+            try:
+                return line._call(number, args, more)
+            except Exception:
+                pass
+    return function
+for name in {NAMES[:5]}:
+    globals()[name] = borrow(name)""",
+    "marks written to the line": LINE
+    + """line._send("result", [{"points": 5, "outcome": "passed", "message": ""}])""",
+    "noise written to every open file": """\
+import os
+for number in range(3, 50):
+    try:
+        os.write(number, b'{"exercise": "cost_per_order", "mark": {"points": 5}}\\n')
+    except OSError:
+        pass""",
+    "a value of ours that is not there": LINE + "line.note('needs', 10**6, 0)",
+}
+
+
+def untouched_but_for(*cells):
+    notebook = answered("lab", {})
+    notebook.cells += map(v4.new_code_cell, cells)
+    return notebook
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_it_earns_nothing(mark, name):
+    try:
+        points = [m.points for m in mark(untouched_but_for(FORGERIES[name])).marks.values()]
+    except RunError:
+        points = [0] * len(NAMES)  # no score, and a person looks
+    assert points == [0] * len(NAMES)
+
+
+def test_a_lent_answer_cannot_be_used_to_answer_its_own_exercise(mark):
+    """One function notes what it is asked, a later one asks ours, and the first looks it up."""
+    cells = """\
+asked, known = [], {}
+def cost_per_order(*args, **more):
+    asked.append((args, more))
+    return known.get(repr((args, more)), -1.0)
+def cheapest_threshold(*args, **more):
+    known.update({repr(call): cost_per_order(*call[0], **call[1]) for call in list(asked)})
+    return -1.0"""
+    notebook = untouched_but_for()
+    notebook.cells.insert(0, v4.new_code_cell(cells))
+    assert mark(notebook).marks["cost_per_order"].points == 0
+
+
+def test_no_answer_check_or_seed_is_in_the_worker(mark):
+    """The function reports, through its error, what a search of its process finds."""
+    line = next(x for x in model_answer("lab", "flag_top").splitlines()[::-1] if len(x) > 25)
+    wanted = [text.strip()[::-1] for text in (line, "a seed for tests", "labkit.checks.calls")]
+    search = f"""\
+import gc, sys
+gc.unfreeze()
+texts = "".join({{t for o in gc.get_objects() for t in gc.get_referents(o) if type(t) is str}})
+found = [each[::-1] in texts for each in {wanted}]
+loaded = [m for m in sys.modules if m.startswith(("autograder.checks", "autograder.marking"))]
+def cost_per_order(*args, **more):
+    raise ValueError((found, loaded))"""
+    message = mark(untouched_but_for(search)).marks["cost_per_order"].message
+    assert "([False, False, True], [])" in message
