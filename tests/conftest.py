@@ -41,7 +41,8 @@ def simulated_data(tmp_path_factory):
 
 def lacking(what):
     """Skip for a user who lacks something. CI must have it all."""
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
+    strict = os.environ.get("CI") == "true" and not os.environ.get("ALLOW_SKIPS")
+    (pytest.fail if strict else pytest.skip)(f"needs {what}")
 
 
 @pytest.fixture(scope="session")

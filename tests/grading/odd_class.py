@@ -242,6 +242,10 @@ FULL_MARKS = {
         cost_that("Counter()"), last=["from collections import *"]
     ),
     "uses the lab's data": lambda: cost(cost_that("assert len(valid) > CHOSEN in GRID")),
+    "looks at every variable": lambda: cost(
+        cost_that("assert FRAMES"),
+        after=["FRAMES = [k for k, v in list(globals().items()) if isinstance(v, pd.DataFrame)]"],
+    ),
     "draws": lambda: cost(
         cost_that("FIGURE.axes"),
         before=[

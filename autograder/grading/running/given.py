@@ -52,6 +52,16 @@ def leading(cells: Sequence[Cell]) -> list[str]:
     return found
 
 
+def places(cells: Sequence[Cell]) -> set[Place]:
+    """Those of all our statements that bind a name."""
+    return {
+        (position, number)
+        for position, cell in enumerate(cells)
+        for number, statement in enumerate(statements_of(cell.source) if is_given(cell) else ())
+        if statement.binds
+    }
+
+
 def needed_for(place: Place, cells: Sequence[Cell]) -> set[Place]:
     """This statement, and those of ours that it needs. Any that this misses is found by touch."""
     needed, names = set(), set[str]()

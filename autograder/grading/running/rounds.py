@@ -19,6 +19,9 @@ from autograder.grading.running.processes import Workers
 from autograder.grading.running.remote import Needs, Remote, State
 from autograder.marking import Marker
 
+MOST_TOUCHES = 6
+"""New starts, after which all our statements run. A loop over `globals()` would touch each."""
+
 
 class Rounds:
     def __init__(self, job: Job, workers: Workers, seed: str) -> None:
@@ -27,6 +30,7 @@ class Rounds:
         self.checks = {cell.check: i for i, cell in enumerate(job.cells) if cell.check}
         self.seen = Evidence()
         self.needed: set[Place] = set()
+        self.touches = 0
         self.stopped: dict[Place, str] = {}
         self.defined: dict[str, int] = {}
         self.retyped: set[str] = set()
@@ -125,6 +129,9 @@ class Rounds:
         if place in self.needed or place not in more:
             raise RunError("the run asked for a statement that is not there")
         self.needed |= more
+        self.touches += 1
+        if self.touches == MOST_TOUCHES:
+            self.needed |= given.places(self.job.cells)
 
     def _mark(self, remote: Remote, name: str, waiting: dict[str, int], at_checks: bool) -> None:
         marker = self.markers[name]
