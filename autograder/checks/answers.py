@@ -30,6 +30,14 @@ def model_answer(lab: str, exercise: str) -> str:
     return re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", labs()[lab].solution(exercise)).rstrip()
 
 
+def stub(lab: str, exercise: str) -> str:
+    """An exercise's cell as a student receives it."""
+    solution = "### BEGIN SOLUTION.*?### END SOLUTION"
+    return re.sub(
+        solution, "raise NotImplementedError()", labs()[lab].solution(exercise), flags=re.S
+    )
+
+
 def edited(lab: str, exercise: str, edit: Edit) -> str:
     source = model_answer(lab, exercise)
     for old, new in edit.items():
@@ -54,13 +62,13 @@ def define(lab: str, *cells: str) -> dict[str, Any]:
     """A namespace with the lab's imports and model answers, and then whatever `cells` define."""
     namespace: dict[str, Any] = {"__name__": "autograder.model_answers"}
     answers = (model_answer(lab, name) for name in labs()[lab].exercises)
-    for source in (_imports(lab), *answers, *cells):
+    for source in (imports(lab), *answers, *cells):
         exec(compile(source, "<model answer>", "exec"), namespace)
     return namespace
 
 
 @cache
-def _imports(lab: str) -> str:
+def imports(lab: str) -> str:
     """The lab's one-line imports, but for labkit, which no answer needs."""
     code = "\n".join(c.source for c in labs()[lab].source.cells if c.cell_type == "code")
     return "\n".join(re.findall(r"^(?:import|from) (?!labkit)[^(\n]+$", code, re.MULTILINE))

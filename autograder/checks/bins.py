@@ -41,33 +41,35 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
         instead(
             "a score of 0 lost",
             "pd.cut({}, np.linspace(0, 1, bins + 1), labels=False)",
-            "The score of exactly 0 is in none of your bins. Bins that are open on the left, as "
-            "`pd.cut` makes them by default, leave it out.",
+            "The score of exactly 0 is in none of your bins. By default, a bin from `pd.cut` does "
+            "not include its lower edge.",
         ),
         instead(
             "a score of 1 lost",
             "pd.cut({}, np.linspace(0, 1, bins + 1), labels=False, right=False)",
-            "The score of exactly 1 is in none of your bins. The last bin must include its top.",
+            "The score of exactly 1 is in none of your bins. The last bin must include its upper "
+            "edge.",
         ),
         instead(
             "a score of 1 in its own bin",
             "np.floor({} * bins)",
-            "The score of exactly 1 has an extra bin to itself. It belongs in the last one.",
+            "The score of exactly 1 is alone in an extra bin. It belongs in the last bin.",
         ),
         instead(
             "a score of 0 in its own bin",
             "np.ceil({} * bins)",
-            "The score of exactly 0 has an extra bin to itself. It belongs in the first one.",
+            "The score of exactly 0 is alone in an extra bin. It belongs in the first bin.",
         ),
         instead(
             "quantile bins",
             "pd.qcut({}, bins, labels=False, duplicates='drop')",
-            "Your bins hold about equal numbers of rows. They should be equally wide.",
+            "Your bins have about equal numbers of rows (quantile bins). They should have equal "
+            "widths.",
         ),
         instead(
             "bins over the scores' own range",
             "pd.cut({}, bins, labels=False)",
-            "Your bins run from the lowest score to the highest. They should run from 0 to 1.",
+            "Your bins go from the lowest score to the highest. They should go from 0 to 1.",
         ),
         instead(
             "one bin too few",
@@ -90,7 +92,8 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
                 'rows.groupby("bin")': 'pd.concat([rows, rows.query("0 < bin == score * @bins")'
                 '.eval("bin = bin - 1")]).groupby("bin")'
             },
-            "The score on the edge is in both bins. Put it in just one, whichever you like.",
+            "The score on the edge is in both bins. Put it in only one of them. You may choose "
+            "which.",
         ),
         Mistake(
             "midpoints for mean scores",
@@ -100,7 +103,8 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
         Mistake(
             "empty bins kept",
             {'groupby("bin")': 'groupby(pd.Categorical(rows["bin"], range(bins)), observed=False)'},
-            "You keep a row for empty bins. They have no mean and no rate: leave them out.",
+            "You keep a row for each empty bin. An empty bin has no mean and no rate, so leave it "
+            "out.",
         ),
         Mistake(
             "a count for a rate",

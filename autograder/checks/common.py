@@ -9,7 +9,8 @@ OTHER_LEVELS, ON_THE_LIMIT, MISSING = "Other levels", "On the limit", "Missing v
 STRICTLY_ABOVE = Mistake(
     "> for >=",
     {">= threshold": "> threshold"},
-    "That is what you get if a score must be strictly above the threshold. Equal counts too.",
+    "You get that result if a score must be above the threshold. A score that is equal to the "
+    "threshold counts too.",
 )
 THRESHOLD_IGNORED = Mistake(
     "threshold fixed at 0.5",
@@ -19,7 +20,7 @@ THRESHOLD_IGNORED = Mistake(
 WRONG_SIDE = Mistake(
     "low scores chosen",
     {">= threshold": "< threshold"},
-    "You pick the scores below the threshold. It is the high scores that should be picked.",
+    "You select the scores below the threshold. Select those at or above it.",
 )
 
 
@@ -27,8 +28,8 @@ def by_label(edit: Edit) -> Mistake:
     return Mistake(
         "rows picked by label",
         edit,
-        "On a Series, square brackets and `.loc` go by the labels of the index, and not by "
-        "position. These labels are not 0, 1, 2, ... Turn the inputs into NumPy arrays first.",
+        "On a Series, square brackets and `.loc` select by the labels of the index, not by "
+        "position. These labels are not 0, 1, 2, ... Convert the inputs to NumPy arrays first.",
     )
 
 
@@ -36,8 +37,8 @@ def changes_frame(edit: Edit) -> Mistake:
     return Mistake(
         "changes the caller's frame",
         edit,
-        "Setting a column on `frame` sets it on the caller's own table. Keep the new values in a "
-        "variable, or work on a copy.",
+        "When you add a column to `frame`, the table outside your function changes too. Keep the "
+        "new values in a variable, or work on a copy.",
     )
 
 
@@ -45,7 +46,8 @@ def drops_rows(edit: Edit) -> Mistake:
     return Mistake(
         "rows with a gap dropped",
         edit,
-        "An order with a gap in some other column is left out. `dropna` looks at every column.",
+        "You leave out an order that has a missing value (NaN) in another column. `dropna` looks "
+        "at every column.",
     )
 
 
@@ -53,8 +55,8 @@ def zero_for_undefined(rate: str, lacking: str, edit: Edit) -> Mistake:
     return Mistake(
         f"0 for an undefined {rate}",
         edit,
-        f"With {lacking}, {rate} is 0 out of 0. That is undefined, and a 0 would read as a "
-        "failure that never happened. scikit-learn gives 0 unless you set `zero_division`.",
+        f"With {lacking}, {rate} is 0 / 0. That is undefined, so return NaN. A 0 would look "
+        "like a failure of the model. scikit-learn gives 0 unless you set `zero_division`.",
     )
 
 

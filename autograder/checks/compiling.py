@@ -9,14 +9,17 @@ from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any
 
-from autograder.checks.answers import define, edited, specs
-from autograder.checks.spec import Spec
+from autograder.checks.answers import define, edited, specs, stub
+from autograder.checks.spec import Mistake, Spec
 from autograder.course.labs import labs
-from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, KnownMistake
+from labkit.checks import syntax, wording
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, Facts, KnownMistake
 from labkit.checks.trials import READERS, trial
 from labkit.errors import InputError
 
 RULE = re.compile(r"^- \*\*(.+?)\.\*\* (.+(?:\n  .+)*)", re.MULTILINE)
+UNKNOWN_NAME = ("NameError", "UnboundLocalError", "UndefinedVariableError")
+"""Python's errors for a name that does not exist, and that of pandas' `query`."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Key:
             result = trial(function, self.exercise, unsolved)
             if result.fault or result.slips:
                 problem = result.fault or result.slips
-                raise InputError(f"{self.exercise.name}'s model answer on {case.args}: {problem}")
+                given = wording.given(self.exercise, case)
+                raise InputError(f"{self.exercise.name}'s model answer on\n{given}\n{problem}")
             expected.append(result.facts)
         return replace(case, expected=expected)
 
@@ -54,6 +58,7 @@ def keys(lab: str) -> dict[str, Key]:
             rules={},
             cases=[],
             mistakes=[],
+            stub_statements=syntax.statements_with_stub(stub(lab, name)),
             stand_in=_address(spec.stand_in, name) if spec.stand_in else "",
         )
         found[name] = Key(exercise, spec, right)
@@ -75,7 +80,9 @@ def _address(function: Callable[..., Any], exercise: str) -> str:
 
 def hidden_cases(lab: str, key: Key, seed: str = "") -> list[Case]:
     """The same cases on every machine and at every run with this secret seed."""
-    return list(key.spec.hidden(Random(f"{lab}/{key.exercise.name}{seed}")))
+    rng = Random(f"{lab}/{key.exercise.name}{seed}")
+    cases = list(key.spec.hidden(rng))
+    return rng.sample(cases, len(cases))  # or counting its calls would tell a function the case
 
 
 def visible_checks(lab: str) -> str:
@@ -90,8 +97,7 @@ def _for_students(lab: str, key: Key) -> Exercise:
         raise InputError(f"The first visible case of {name} must try the main idea.")
     mistakes: dict[str, KnownMistake] = {}
     for mistake in key.spec.mistakes:
-        wrong = define(lab, edited(lab, name, mistake.edit))[name]
-        signature = [trial(wrong, key.exercise, case).signature for case in cases]
+        signature = _signature(lab, key, mistake, cases)
         if not any(signature):
             raise InputError(f"No visible case of {name} shows the mistake {mistake.label!r}.")
         known = KnownMistake(mistake.label, mistake.message, signature)
@@ -102,6 +108,25 @@ def _for_students(lab: str, key: Key) -> Exercise:
     enforced = {case.rule for case in (*cases, *hidden_cases(lab, key))} | {AS_ASKED}
     rules = _stated_rules(lab, name, enforced - {MAIN})
     return replace(key.exercise, rules=rules, cases=cases, mistakes=list(mistakes.values()))
+
+
+def _signature(lab: str, key: Key, mistake: Mistake, cases: list[Case]) -> list[Facts]:
+    """What a mistake gets wrong on each case. An edit that no longer fits stops the build."""
+    name = key.exercise.name
+    try:
+        wrong = define(lab, edited(lab, name, mistake.edit))[name]
+    except (SyntaxError, NameError) as error:
+        problem: Exception = error
+    else:
+        found = [trial(wrong, key.exercise, case) for case in cases]
+        broken = [t.fault for t in found if t.fault and t.fault.kind in UNKNOWN_NAME]
+        if not broken:
+            return [t.signature for t in found]
+        problem = broken[0]
+    raise InputError(
+        f"The edit of the mistake {mistake.label!r} does not fit the model answer of {name} in "
+        f"solutions/{lab}.py. Change the edit to match it. {problem}"
+    )
 
 
 def _stated_rules(lab: str, name: str, enforced: set[str]) -> dict[str, str]:

@@ -9,18 +9,20 @@ MISTAKES = [
     Mistake(
         "without replacement",
         {"replace=True": "replace=False"},
-        "Drawing without replacement only shuffles the data, so the metric can never move.",
+        "Drawing without replacement only changes the order of the data, so the metric never "
+        "changes. Draw with replacement.",
     ),
     Mistake(
         "reseeded inside the loop",
         {"rng.choice": f"{_GENERATOR}.choice"},
-        "The generator starts again from the same seed for each resample. Seed it once, before "
-        "the loop.",
+        "The random generator starts again from the same seed for each resample. Create it once, "
+        "before the loop.",
     ),
     Mistake(
         "seed not used",
         {_GENERATOR: "np.random"},
-        "Your draws do not come from `seed`. Make the generator from it, and draw from that.",
+        "Your draws do not depend on `seed`. Create the random generator from `seed`, and draw "
+        "with that generator.",
     ),
     Mistake(
         "seed fixed",

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from labkit.checks import inputs, names, wording
-from labkit.checks.exercises import INDEX, MAIN, Exercise, KnownMistake
-from labkit.checks.trials import Trial, same
+from labkit.checks import inputs, names, syntax, wording
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Exercise, KnownMistake
+from labkit.checks.tables import ROW
+from labkit.checks.trials import FAULT, Trial, same
 
 PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partial", "failed", "not-attempted"
 UNKNOWN = "unrecognised mistake"
@@ -35,49 +36,76 @@ def diagnose(
 ) -> Diagnosis:
     """The diagnosis of trials that begin with the exercise's visible cases, in order."""
     if all(t.fault and t.fault.kind == "NotImplementedError" for t in found):
-        return Diagnosis(
-            NOT_ATTEMPTED,
-            "Write your answer in place of `raise NotImplementedError()`, and run its cell.",
-        )
-    amiss = [i for i, t in enumerate(found) if t.failed or t.slips]
-    if not amiss:
+        return _not_implemented(function, exercise)
+    # Passed-on work shows in one trial only, and outranks whatever the others show.
+    for t in found:
+        if t.fault and t.fault.kind == "passed to labkit":
+            return Diagnosis(FAILED, str(t.fault), t.fault.kind)
+    positions = to_show(exercise, found)
+    if not positions:
         return Diagnosis(PASSED)
 
-    def urgency(i: int) -> tuple[bool, bool, bool, int]:
-        t = found[i]
-        return not t.failed, t.case.rule != MAIN, i >= len(exercise.cases), _size(exercise, t)
-
-    # Passed-on work shows in one trial only, and outranks whatever the others show.
-    passed_on = [i for i in amiss if (f := found[i].fault) and f.kind == "passed to labkit"]
-    position = min(passed_on or amiss, key=urgency)
-    shown = found[position]
-    outcome = FAILED if shown.failed and shown.case.rule == MAIN else PARTIAL
-    if passed_on:
-        return Diagnosis(outcome, str(shown.fault), "passed to labkit")
-
-    label, why = _cause(function, exercise, found, position, namespace)
-    parts = [_evidence(exercise, shown), why]
-    if shown.printed.strip():
-        parts.append("It printed:\n\n" + wording.block(shown.printed.strip()))
-    if shown.failed and shown.case.rule != MAIN:
-        parts.append(f"The rule ({shown.case.rule}): {exercise.rules[shown.case.rule]}")
-    elif shown.failed:
+    causes = [_cause(function, exercise, found, position, namespace) for position in positions]
+    parts = []
+    for i, position in enumerate(positions):
+        shown = found[position]
+        parts.append(f"{'Also, on' if i else 'On'} this input:")
+        parts += [wording.given(exercise, shown.case), _evidence(shown)]
+        parts.append("" if causes[i] in causes[:i] else causes[i][1])
+        if not i and shown.printed.strip():
+            parts.append("It printed:\n\n" + wording.block(shown.printed.strip()))
+        rule = shown.case.rule if shown.failed else AS_ASKED
+        if rule != MAIN:
+            parts.append(f"The rule ({rule}): {exercise.rules[rule]}")
+    lacks_main_idea = any(t.failed and t.case.rule == MAIN for t in found)
+    if lacks_main_idea:
         parts.append(f"Revisit: {exercise.idea}")
-    return Diagnosis(outcome, "\n\n".join(part for part in parts if part), label)
+    message = "\n\n".join(part for part in parts if part)
+    return Diagnosis(FAILED if lacks_main_idea else PARTIAL, message, causes[0][0])
 
 
-def _size(exercise: Exercise, trial: Trial) -> int:
-    return inputs.size(exercise, trial.case)
+def to_show(exercise: Exercise, found: Sequence[Trial]) -> list[int]:
+    """The positions of a few trials that, together, show everything that costs points."""
+
+    def urgency(i: int) -> tuple[bool, bool, int]:
+        t = found[i]
+        return not t.failed, i >= len(exercise.cases), inputs.size(exercise, t.case)
+
+    # Without the main idea no rule earns anything, so only the main idea's faults cost points.
+    main = {i: t for i, t in enumerate(found) if t.failed and t.case.rule == MAIN}
+    costs = {i: {FAULT} if t.fault else set(t.wrong) for i, t in main.items()} or {
+        i: {t.case.rule} if t.failed else set(t.slips) for i, t in enumerate(found)
+    }
+    positions, told = [], set[str]()
+    for i in sorted(costs, key=urgency):
+        # After a fault or a wrong row, right columns earn nothing, so wrong ones cost no more.
+        if costs[i] - told and not told & {FAULT, ROW}:
+            positions.append(i)
+            told |= costs[i]
+    return positions
 
 
-def _evidence(exercise: Exercise, shown: Trial) -> str:
+def _not_implemented(function: Any, exercise: Exercise) -> Diagnosis:
+    if syntax.statements_with_stub(names.source(function)) > exercise.stub_statements:
+        return Diagnosis(
+            FAILED,
+            "Your function still has the line `raise NotImplementedError()`. Python stops at that "
+            "line, so your answer is never returned. Delete the line, check that the function "
+            "ends with `return`, and run its cell again.",
+            "`raise NotImplementedError()` left in",
+        )
+    return Diagnosis(
+        NOT_ATTEMPTED,
+        "Write your answer in place of `raise NotImplementedError()`, and run its cell.",
+    )
+
+
+def _evidence(shown: Trial) -> str:
     if shown.fault:
-        result = str(shown.fault)
-    elif shown.wrong:
-        result = wording.contrast(shown.facts, shown.case.expected[0], shown.wrong)
-    else:
-        result = " ".join(shown.slips.values())
-    return f"On this input:\n\n{wording.given(exercise, shown.case)}\n\n{result}"
+        return str(shown.fault)
+    if shown.wrong:
+        return wording.contrast(shown.facts, shown.case, shown.wrong)
+    return " ".join(shown.slips.values())
 
 
 def _cause(
@@ -91,8 +119,8 @@ def _cause(
     shown = found[position]
     if shown.failed and (data := names.data_read(function, namespace)):
         return "reads a notebook variable", (
-            f"Your function reads `{data[0]}` from the notebook, so it answers for that data "
-            "whatever it is given. Use only its arguments."
+            f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
+            "whatever arguments it gets. Use only its arguments."
         )
     if known := _best_match(exercise, found, position):
         return known.label, known.message
@@ -100,10 +128,15 @@ def _cause(
         return next(iter(shown.slips)), ""
     if shown.fault and shown.fault.kind == "None":
         return "returns None", ""
+    if misread := syntax.missing_brackets(names.source(function)):
+        return "comparison without brackets", (
+            f"Python reads your `{misread[0]}` as `{misread[1]}`, because it applies `&` and `|` "
+            "before it compares. Put brackets around each comparison."
+        )
     if shown.case.rule == INDEX and shown.case.index is None:
         return "works only on Series", (
             "Your function is right on Series, but not on NumPy arrays. An array has no `.iloc` or "
-            "`.values`, its mean skips no NaN, and `is True` never holds for its elements."
+            "`.values`, its mean does not skip NaN, and `is True` is False for all its elements."
         )
     if unused := names.unused_arguments(function):
         return "ignores an argument", f"Your function never uses its argument `{unused[0]}`."
@@ -111,7 +144,7 @@ def _cause(
         return shown.fault.kind, ""
     if any(name not in shown.facts for name in shown.wrong):
         return "wrong columns", ""
-    return UNKNOWN, "Work this input out by hand, and compare it with your code, line by line."
+    return UNKNOWN, "Calculate this result by hand, and compare each step with your code."
 
 
 def _best_match(exercise: Exercise, found: Sequence[Trial], position: int) -> KnownMistake | None:

@@ -62,6 +62,8 @@ class Exercise:
     mistakes: list[KnownMistake]
     stand_in: str = ""
     """The address of a function that later exercises may call until this one passes."""
+    stub_statements: int = 2
+    """How many statements the function has before a student writes any: at least `def`, `raise`."""
 
 
 @cache

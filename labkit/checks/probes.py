@@ -9,10 +9,10 @@ import inspect
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
@@ -31,49 +31,52 @@ def callback(function: Callable[..., Any]) -> Callable[..., Any]:
     return functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
 
 
-@dataclass
 class Recorder:
     """A metric whose value tells which labels and scores it was given. Scores must be distinct."""
 
-    call: Caller
-    seen: dict[float, list[tuple[float, float]]] = field(default_factory=dict)
+    def __init__(self, call: Caller) -> None:
+        self.call = call
+        self.seen: dict[float, tuple[np.ndarray, np.ndarray]] = {}
 
     def metric(self, y: Any, scores: Any) -> float:
-        labels, values = (np.asarray(v, dtype=float).ravel().tolist() for v in (y, scores))
+        labels, values = np.array(y, dtype=float).ravel(), np.array(scores, dtype=float).ravel()
         if len(labels) != len(values):
             sizes = f"{len(labels)} labels and {len(values)} scores"
             raise Fault("unequal", f"`metric` was given {sizes}. They should be the same rows.")
-        if not set(labels) <= {0, 1}:
+        if not set(labels.tolist()) <= {0, 1}:
             raise Fault(
                 "swapped", "`metric` was given scores first. Call it as `metric(y, scores)`."
             )
-        pairs = list(zip(labels, values, strict=True))
-        value = 1e6 * math.fsum(math.sin(997 * s * s + 3 * label) for label, s in pairs)
-        self.seen[value] = pairs
+        value = 1e6 * math.fsum(np.sin(997 * values * values + 3 * labels).tolist())
+        self.seen[value] = labels, values
         return value
 
-    def rows(self, value: float, argument: str, where: str) -> list[int]:
-        """The positions of the rows behind a value that should have come from `argument`."""
-        if value not in self.seen:
-            nearest = min(self.seen, key=lambda known: abs(known - value), default=math.nan)
-            if not abs(nearest - value) <= 0.5:
-                raise Fault(
-                    "not the metric", f"{where} holds a value that `metric` never returned."
-                )
-            if abs(nearest - value) > 1e-7:
-                self.call.slips["rounded"] = "Your values are rounded. Return them as they are."
-            value = nearest
-        position = {score: row for row, score in enumerate(self.call.case.args[argument])}
-        if any(score not in position for _, score in self.seen[value]):
+    def rows(self, results: list[float], argument: str, where: str) -> list[list[int]]:
+        """For each result, which should have come from `argument`, the positions of its rows."""
+        given = [self.seen[self._unrounded(value, where)] for value in results]
+        labels, scores = (np.concatenate(part) for part in zip(*given, strict=True))
+        rows = pd.Index(self.call.case.args[argument]).get_indexer(pd.Index(scores))
+        if (rows < 0).any():
             raise Fault("other scores", f"{where} was not measured on `{argument}`.")
-        y = self.call.case.args["y"]
-        if any(y[position[score]] != label for label, score in self.seen[value]):
+        if (np.array(self.call.case.args["y"])[rows] != labels).any():
             raise Fault(
                 "labels apart",
-                "`metric` was given a score beside another row's label. "
-                "Each should stay with its own.",
+                "`metric` was given one row's score with another row's label. "
+                "Each score should stay with its own label.",
             )
-        return sorted(position[score] for _, score in self.seen[value])
+        ends = np.cumsum([len(each) for each, _ in given])
+        return [np.sort(resample).tolist() for resample in np.split(rows, ends[:-1])]
+
+    def _unrounded(self, value: float, where: str) -> float:
+        if value in self.seen:
+            return value
+        known = np.array([math.inf, *self.seen])
+        nearest = known[np.argmin(np.abs(known - value))]
+        if not abs(nearest - value) <= 0.5:
+            raise Fault("not the metric", f"{where} holds a value that `metric` never returned.")
+        if abs(nearest - value) > 1e-7:
+            self.call.slips["rounded"] = "Your values are rounded. Return them as they are."
+        return nearest
 
 
 def paired_resamples(call: Caller) -> Facts:
@@ -87,12 +90,13 @@ def paired_resamples(call: Caller) -> Facts:
         return facts
 
     facts = run()
-    drawn_a = [recorder.rows(value, "scores_a", "Column `a`") for value in facts["a"]]
-    drawn_b = [recorder.rows(value, "scores_b", "Column `b`") for value in facts["b"]]
+    drawn_a = recorder.rows(facts["a"], "scores_a", "Column `a`")
+    drawn_b = recorder.rows(facts["b"], "scores_b", "Column `b`")
     _judge_draws(drawn_a, len(y), "row")
     if drawn_a != drawn_b:
         raise Fault(
-            "unpaired", "`a` and `b` were measured on different rows. They should share them."
+            "unpaired",
+            "`a` and `b` were measured on different rows. Use the same rows.",
         )
     if (
         len(drawn_a) >= MANY
@@ -116,7 +120,7 @@ def _judge_tiny(call: Caller, draws: list[list[int]], read: Callable[[Any], list
     """With so few rows, some resamples must hold no positive, and a metric be undefined there."""
     y = call.case.args["y"]
     if all(any(y[row] for row in rows) for rows in draws):
-        raise Fault("redrawn", "Every resample held a positive. With these rows, some would not.")
+        raise Fault("redrawn", "Every resample held a positive. With so few rows, some should not.")
     values = read(call(metric=lambda y, scores: 1.0 if np.any(y) else math.nan))
     if len(values) != len(draws):
         raise Fault("NaN dropped", "Where `metric` gave NaN, the resample is missing.")
@@ -125,20 +129,21 @@ def _judge_tiny(call: Caller, draws: list[list[int]], read: Callable[[Any], list
 
 
 def block_resamples(call: Caller) -> Facts:
-    recorder, blocks = Recorder(call), call.case.args["blocks"]
-    names = sorted(set(blocks))
+    recorder = Recorder(call)
+    blocks, names = pd.factorize(np.array(call.case.args["blocks"], dtype=object), sort=True)
 
     def run(**changes: Any) -> list[float]:
         result = call(metric=recorder.metric, **changes)
         return one_each(result, call.case.args["n_resamples"], "resample")
 
     values, draws = run(), []
-    drawn_rows = [recorder.rows(value, "scores", "The result") for value in values]
-    for copies in map(Counter, drawn_rows):
-        times = {block: copies[row] for row, block in enumerate(blocks)}
-        if any(times[block] != copies[row] for row, block in enumerate(blocks)):
-            raise Fault("split", "A resample held part of a block. It should take blocks whole.")
-        draws.append([i for i, name in enumerate(names) for _ in range(times[name])])
+    drawn_rows = recorder.rows(values, "scores", "The result")
+    for rows in drawn_rows:
+        copies, times = np.bincount(rows, minlength=len(blocks)), np.zeros(len(names), dtype=int)
+        times[blocks] = copies
+        if (times[blocks] != copies).any():
+            raise Fault("split", "A resample held part of a block. It should take whole blocks.")
+        draws.append(np.repeat(np.arange(len(names)), times).tolist())
     _judge_draws(draws, len(names), "block")
     if len(blocks) < 4:
         _judge_tiny(call, drawn_rows, lambda result: numbers(result, "The result"))
@@ -152,7 +157,7 @@ def _judge_draws(draws: list[list[int]], count: int, unit: str) -> None:
         size = min(sizes) if kind == "too few" else max(sizes)
         raise Fault(kind, f"A resample held {size} {unit}s. It should hold {count}, like the data.")
     if all(len(set(draw)) == count for draw in draws):
-        raise Fault("no repeats", f"Every resample held each {unit} once. Some should come twice.")
+        raise Fault("no repeats", f"Every resample held each {unit} once. Some should repeat.")
     if all(draw == draws[0] for draw in draws):
         raise Fault("all alike", f"All {len(draws)} resamples were the same. They should differ.")
     if len(draws) < MANY:
@@ -191,4 +196,4 @@ def _judge_seed(call: Caller, run: Any, first: object) -> None:
     parameters = inspect.signature(call.function).parameters
     for name, default in (("n_resamples", 1000), ("seed", 0)):
         if name in parameters and parameters[name].default not in (default, None):
-            call.slips["default"] = f"Keep the default that the stub had: `{name}={default}`."
+            call.slips["default"] = f"Keep the default value from the exercise: `{name}={default}`."

@@ -36,12 +36,15 @@ def wrong_type(result: object, wanted: str) -> Fault:
 
 def numbers(values: Any, what: str) -> list[float]:
     """Plain floats, with NaN for every kind of missing value."""
+    dtype = getattr(values, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf" and np.ndim(values) == 1:
+        return np.asarray(values, dtype=float).tolist()
     found = np.asarray(values, dtype=object)
     if found.ndim == 1:
         found = np.where(pd.isna(found), np.nan, found)
         if all(isinstance(value, Real | Decimal | np.bool_) for value in found):
             return [float(value) for value in found]
-    raise Fault("not numbers", f"{what} should hold only plain numbers, and does not.")
+    raise Fault("not numbers", f"{what} should hold only numbers, but it holds something else.")
 
 
 def columns_of(result: object, columns: Sequence[str]) -> Facts:
@@ -61,7 +64,7 @@ def table(call: Caller, columns: list[str], skip_empty: bool = False, index: str
     """A table whose rows come in a stated order. `index` names the argument that labels them."""
     result = call()
     facts = columns_of(result, columns)
-    if index and not set(map(label_of, result.index)) <= set(map(label_of, call.case.args[index])):
+    if index and not set(map(label_of, result.index)) <= _distinct_labels(call.case.args[index]):
         call.slips["not the index"] = f"The table's index should hold the values of `{index}`."
     return _take(facts, _filled(facts)) if skip_empty else facts
 
@@ -76,17 +79,20 @@ def wider_copy(call: Caller, columns: list[str]) -> Facts:
 
 def keeps_columns(call: Caller, result: pd.DataFrame) -> None:
     if lost := [name for name in call.case.args["frame"] if name not in result.columns]:
-        call.slips["lost columns"] = f"Keep all the columns of `frame`: `{lost[0]}` is gone."
+        call.slips["lost columns"] = f"Keep all the columns of `frame`: `{lost[0]}` is missing."
 
 
-def keeps_rows(call: Caller, result: pd.DataFrame) -> None:
-    """Each row of `result` should be a row of the frame, with all its columns."""
+def keeps_rows(call: Caller, result: pd.DataFrame, by: str) -> None:
+    """Each row of `result` should be a whole row of the frame. `by` is a column of numbers."""
     frame = call.case.args["frame"]
     keeps_columns(call, result)
     if set(frame) <= set(result):
-        given = {tuple(map(label_of, row)) for row in zip(*frame.values(), strict=True)}
+        # Only the rows with these values can match, and a large frame has many others.
+        values = {label_of(value) for value in result[by]}
+        rows = zip(frame[by], zip(*frame.values(), strict=True), strict=True)
+        given = {tuple(map(label_of, row)) for key, row in rows if f"{key:.10g}" in values}
         if any(tuple(map(label_of, row)) not in given for row in result[list(frame)].to_numpy()):
-            call.slips["changed rows"] = "Return the rows as they are in `frame`, gaps and all."
+            call.slips["changed rows"] = "Return the rows of `frame` unchanged, with their NaNs."
 
 
 def threshold_rows(call: Caller, columns: list[str]) -> Facts:
@@ -108,7 +114,7 @@ def slice_rows(
     by = by or call.case.args["by"]
     values = call.case.args["frame"][by]
     labels = row_labels(result, by, values)
-    known = {label_of(value) for value in values}
+    known = _distinct_labels(values)
     totals = [label for label in labels if label.lower() in {"all", "total", "overall"} - known]
     if totals and not with_total:
         call.slips["a total row"] = f"Leave out the row `{totals[0]}`: it is not a slice."
@@ -128,8 +134,8 @@ def tables_by_slice(call: Caller, columns: list[str], by: str) -> Facts:
         labels = [label_of(name) for name, part in result.items() for _ in range(len(part))]
         if key := next((name for name in result if isinstance(name, tuple)), None):
             call.slips["tuple keys"] = (
-                f"One of your keys is {key!r}. It should be the name alone: `groupby` makes tuples "
-                "when it is given a list."
+                f"One of your keys is {key!r}. It should be only the name. `groupby` makes tuples "
+                "when you give it a list."
             )
         result = pd.concat(result.values()) if result else pd.DataFrame()
     elif isinstance(result, pd.DataFrame):
@@ -152,13 +158,20 @@ def label_of(value: Any) -> str:
         return text
 
 
+def _distinct_labels(values: list[Any]) -> set[str]:
+    return {label_of(value) for value in set(values)}
+
+
 def row_labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
     """The rows' labels, from whichever index level or column holds most of `values`."""
-    known = {label_of(value) for value in values}
-    places = [column for name, column in result.items() if name == key]
+    known = _distinct_labels(values)
+    columns = list(enumerate(zip(result.columns, result.dtypes, strict=True)))
+    places: list[Any] = [result.iloc[:, i] for i, (name, _) in columns if name == key]
+    if isinstance(result.index, pd.RangeIndex) and result.index.start == 0:
+        places += [result.iloc[:, i] for i, _ in columns[:1]]  # where `reset_index` puts them
     places += [result.index.get_level_values(level) for level in range(result.index.nlevels)]
-    places += [column for _, column in result.items() if column.dtype.kind == "O"]
-    candidates = [[label_of(value) for value in place] for place in places]
+    places += [result.iloc[:, i] for i, (_, dtype) in columns if dtype.kind == "O"]
+    candidates = [[label_of(value) for value in place.tolist()] for place in places]
     return max(candidates, key=lambda labels: len(known.intersection(labels)))
 
 

@@ -59,6 +59,8 @@ class Trial:
 
 def same(got: Any, right: Any, tolerance: float, rounded: bool = False) -> bool:
     """Equal but for floating-point noise or, if `rounded`, for rounding to two places or more."""
+    if got == right:
+        return True
     if isinstance(right, list):
         return (
             isinstance(got, list)
@@ -66,7 +68,7 @@ def same(got: Any, right: Any, tolerance: float, rounded: bool = False) -> bool:
             and all(same(g, r, tolerance, rounded) for g, r in zip(got, right, strict=True))
         )
     if not (isinstance(got, int | float) and isinstance(right, int | float)):
-        return got == right
+        return False
     if math.isnan(got) or math.isnan(right):
         return math.isnan(got) and math.isnan(right)
     if rounded:
@@ -94,10 +96,10 @@ def trial(
 
     wrong = differences(rounded=False)
     if wrong and not differences(rounded=True):
-        call.slips["rounded"] = "Your values are rounded. Round to display, never to return."
+        call.slips["rounded"] = "Your values are rounded. Round only when you print them."
         wrong = []
     if wrong and reader in tables.ORDERED and _same_rows(facts, case):
-        call.slips["row order"] = "Your rows are right, but not in the order that is asked for."
+        call.slips["row order"] = "Your rows are right, but they are in the wrong order."
         wrong = []
     return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue())
 

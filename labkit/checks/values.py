@@ -38,7 +38,7 @@ def interval(call: Caller) -> Facts:
 
 def one_each(result: Any, count: int, what: str) -> list[float]:
     """A list, array or Series with one number for each of `count` things."""
-    if not isinstance(result, LISTS) or np.asarray(result, dtype=object).ndim != 1:
+    if not isinstance(result, LISTS) or _dimensions(result) != 1:
         raise wrong_type(result, f"an array with one value for each {what}")
     if len(result) != count:
         raise Fault(
@@ -47,6 +47,10 @@ def one_each(result: Any, count: int, what: str) -> list[float]:
             f"one for each {what}.",
         )
     return numbers(result, "The result")
+
+
+def _dimensions(values: Any) -> int:
+    return (np.asarray(values, dtype=object) if isinstance(values, tuple | list) else values).ndim
 
 
 def labels(call: Caller) -> Facts:
@@ -60,8 +64,8 @@ def flags(call: Caller) -> Facts:
     flagged = one_each(result, len(scores), "score")
     if not set(flagged) <= {0, 1}:
         raise Fault("not flags", "Your function should return True or False for each score.")
-    if not all(isinstance(flag, bool | np.bool_) for flag in result):
-        call.slips["wrong type"] = "Return True and False, not 1 and 0: only booleans make a mask."
+    if pd.api.types.infer_dtype(result) != "boolean":
+        call.slips["wrong type"] = "Return True and False, not 1 and 0. Only booleans select rows."
     chosen = [score for score, flag in zip(scores, flagged, strict=True) if flag]
     return {"the scores flagged": sorted(chosen, reverse=True)}
 
@@ -75,5 +79,5 @@ def two_frames(call: Caller, names: list[str]) -> Facts:
     for name, part in zip(names, result, strict=True):
         facts[f"scores of the {name}"] = columns_of(part, ["score"])["score"] if len(part) else []
         if len(part):
-            keeps_rows(call, part)
+            keeps_rows(call, part, "score")
     return facts

@@ -10,6 +10,7 @@ import pandas as pd
 from labkit.checks import inputs
 from labkit.checks.exercises import Case, Exercise, Facts
 from labkit.checks.tables import ROW
+from labkit.checks.trials import same
 from labkit.checks.values import VALUE
 
 MOST_VALUES = 24
@@ -35,8 +36,11 @@ def given(exercise: Exercise, case: Case) -> str:
     exact = partial(value, digits=10)  # or a score just under its threshold would look equal to it
     for name, thing in case.args.items():
         if inputs.is_frame(thing):
-            frame = pd.DataFrame({k: map(exact, v) for k, v in thing.items()}, index=case.index)
-            lines += [f"{name} =", block(frame.to_string(max_rows=MOST_VALUES))]
+            top = {k: map(exact, column[:MOST_VALUES]) for k, column in thing.items()}
+            frame = pd.DataFrame(top, index=case.index and case.index[:MOST_VALUES])
+            lines += [f"{name} =", block(frame.to_string())]
+            if (size := len(next(iter(thing.values())))) > MOST_VALUES:
+                lines.append(block(f"... ({size:,} rows)"))
         else:
             lines.append(f"{name} = {repr(thing) if isinstance(thing, str) else exact(thing)}")
     if rows:
@@ -44,25 +48,45 @@ def given(exercise: Exercise, case: Case) -> str:
         lines.append(
             f"# {', '.join(rows)}: {form if rows[1:] else form.replace('arrays', 'array')}"
         )
+    lines += [f"# {name} has the dtype {dtype}" for name, dtype in case.dtypes.items()]
     return block("\n".join(lines))
 
 
-def contrast(got: Facts, right: Facts, wrong: list[str]) -> str:
+def contrast(got: Facts, case: Case, wrong: list[str]) -> str:
     """What came back beside what should have, for the wrong facts alone."""
-    if wrong == [VALUE]:
-        return f"You returned {value(got[VALUE])}. It should be {value(right[VALUE])}."
+    right = case.expected[0]
     if absent := [name for name in wrong if name not in got]:
         return f"Your table has no column {', '.join(f'`{name}`' for name in absent)}."
     shown = [name for name in wrong if name in (ROW, "n")] if ROW in wrong else wrong
-    width = max(map(len, shown))
-    lines = (
-        [f"{'rows':{width}}            {value(right[ROW])}"]
-        if ROW in set(right) - set(shown)
-        else []
-    )
-    for name in shown:
-        lines.append(
-            f"{'rows' if name == ROW else name:{max(width, 4)}}  yours     {value(got[name])}"
-        )
-        lines.append(f"{'':{max(width, 4)}}  should be {value(right[name])}")
-    return "This is where your result differs:\n\n" + block("\n".join(lines))
+    first = min(_first_difference(got[name], right[name], case.tolerance) for name in shown)
+    start = 0 if first < MOST_VALUES - 3 else first
+    pairs = {name: _pair(got[name], right[name], start) for name in shown}
+    where = f", from position {start:,} on" if start else ""
+    if wrong == [VALUE]:
+        return "You returned {1}{0}. It should be {2}.".format(where, *pairs[VALUE])
+    width, lines = max(4, *map(len, shown)), []
+    if ROW in set(right) - set(shown):
+        lines.append(f"{'rows':{width}}            {value(right[ROW][start:])}")
+    for name, (yours, should) in pairs.items():
+        lines.append(f"{'rows' if name == ROW else name:{width}}  yours     {yours}")
+        lines.append(f"{'':{width}}  should be {should}")
+    sentence = f"This is where your result differs{where}:"
+    own, wanted = got[shown[0]], right[shown[0]]
+    if isinstance(wanted, list) and len(own) != len(wanted) and (ROW in wrong or "n" in wrong):
+        sentence = f"The number of rows is {len(own):,}. It should be {len(wanted):,}. {sentence}"
+    return f"{sentence}\n\n" + block("\n".join(lines))
+
+
+def _first_difference(got: Any, right: Any, tolerance: float) -> int:
+    if not (isinstance(got, list) and isinstance(right, list)):
+        return 0
+    pairs = enumerate(zip(got, right, strict=False))
+    return next((i for i, pair in pairs if not same(*pair, tolerance)), min(len(got), len(right)))
+
+
+def _pair(got: Any, right: Any, start: int) -> tuple[str, str]:
+    """Both as text, with enough digits to look different."""
+    if start:
+        got, right = got[start:], right[start:]
+    digits = 6 if value(got) != value(right) else 10
+    return value(got, digits), value(right, digits)

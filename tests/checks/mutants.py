@@ -13,6 +13,8 @@ OPERATORS = {
     ast.BitOr: [ast.BitAnd, ast.BitXor],
     ast.Eq: [ast.NotEq],
     ast.Lt: [ast.LtE, ast.Gt],
+    ast.LtE: [ast.Lt, ast.GtE],
+    ast.NotEq: [ast.Eq],
     ast.Gt: [ast.GtE, ast.Lt],
     ast.GtE: [ast.Gt, ast.LtE],
 }
@@ -38,11 +40,11 @@ def variants(node):
 
     match node:
         case ast.BinOp(left, op, right):
-            yield from (but(op=other()) for other in OPERATORS[type(op)])
+            yield from (but(op=other()) for other in OPERATORS.get(type(op), []))
             if isinstance(op, ast.Sub | ast.Div):
                 yield but(left=right, right=left)
         case ast.Compare(ops=[op]):
-            yield from (but(ops=[other()]) for other in OPERATORS[type(op)])
+            yield from (but(ops=[other()]) for other in OPERATORS.get(type(op), []))
         case ast.UnaryOp(operand=operand):
             yield operand
         case ast.Constant(bool(value)):

@@ -1,51 +1,44 @@
-"""Answers written from the students' notebooks alone, without sight of the solutions or checks.
+"""Answers in many styles, model-written and model-labelled. A file holds one exercise's answers."""
 
-They are model-written and model-labelled. Each file holds one exercise's answers, a cell each.
-"""
-
-import re
-from pathlib import Path
+from collections import Counter
 
 import pytest
 
 from autograder import marking
-from labkit.checks import Tutor
-from tests.checks.answering import notebook
+from autograder.course.labs import labs
+from tests.checks.answering import EXERCISES, SEEDS, corpus, loses_points, notebook, points
 
-FILES = sorted(Path(__file__).with_name("corpus").glob("*/*.py"))
-
-
-def answers(path, kind):
-    imports, *cells = re.split(r"^# %% ", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    titled = (cell.split("\n", 1) for cell in cells if cell.startswith(f"{kind}:"))
-    return [(title, imports, source) for title, source in titled]
+pytestmark = pytest.mark.usefixtures("no_shrinking")
 
 
-def each(kind):
-    return [
-        pytest.param(
-            path.parent.name, path.stem, cells, id=f"{path.parent.name}-{path.stem}-{title}"
-        )
-        for path in FILES
-        for title, *cells in answers(path, kind)
-    ]
+@pytest.mark.parametrize("kind", ["right", "wrong"])
+def test_a_lab_with_a_corpus_has_several_answers_to_each_exercise(kind):
+    counts = Counter(answer.values[:2] for answer in corpus(kind))
+    covered = {lab for lab, _ in counts}
+    assert [e for e in EXERCISES if e[0] in covered and counts[e] < 3] == []
+    assert counts.total() >= 100
 
 
-def test_the_corpus_is_large():
-    assert len(each("right")) >= 50
-    assert len(each("wrong")) >= 100
-
-
-@pytest.mark.parametrize(("lab", "name", "cells"), each("right"))
-def test_a_right_answer_passes_with_full_marks(lab, name, cells):
-    namespace = notebook(lab, *cells)
-    mark = marking.mark(lab, name, namespace)
-    assert mark.points == mark.max_points, mark.message
-    assert Tutor(lab, namespace).verdict(name).outcome == "passed"
-
-
-@pytest.mark.parametrize(("lab", "name", "cells"), each("wrong"))
-def test_a_wrong_answer_loses_points_and_is_told_why(lab, name, cells):
+@pytest.mark.parametrize(("lab", "name", "cells"), corpus("right"))
+def test_a_right_answer_earns_full_marks(lab, name, cells):
     mark = marking.mark(lab, name, notebook(lab, *cells))
-    assert mark.points < mark.max_points
-    assert mark.message
+    assert mark.points == mark.max_points, mark.message
+
+
+@pytest.mark.parametrize(("lab", "name", "cells"), corpus("wrong"))
+def test_a_wrong_answer_is_caught(lab, name, cells):
+    assert loses_points(lab, name, cells)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("lab", "name", "cells"), corpus("right"))
+def test_a_right_answer_earns_full_marks_under_secret_seeds(lab, name, cells):
+    assert {points(lab, name, cells, seed) for seed in SEEDS[1:]} == {labs()[lab].exercises[name]}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("lab", "name", "cells"), corpus("wrong"))
+def test_a_wrong_answer_loses_the_same_points_under_each_seed_and_is_told_why(lab, name, cells):
+    marks = [marking.mark(lab, name, notebook(lab, *cells), seed) for seed in SEEDS]
+    assert len({mark.points for mark in marks}) == 1
+    assert all(mark.points < mark.max_points and mark.message for mark in marks)

@@ -21,8 +21,9 @@ def _hidden(rng: Random) -> Iterator[Case]:
         return case(rule, frame=frame, prob_col="p_new", **given)
 
     yield made(TWO)
-    yield made(["formal", "gig", "student"], bins=4)
-    yield made(["informal"], bins=3)
+    yield made(draws.names(rng, rng.randint(11, 13)), bins=4)
+    many = draws.large_frame(rng, "segment repaid p_new", ["informal"], draws.FRAME_ROWS)
+    yield case(frame=many, prob_col="p_new", bins=rng.choice([20, 25]))
     yield made(["formal"], EMPTY_BINS, [("gig", 1, 0.93), ("gig", 0, 0.12), ("student", 0, 0.44)])
     yield made(TWO, EDGES, [(s, label, float(p)) for s in TWO for label, p in ((0, 1), (1, 0))])
     yield made(TWO, EDGES, [("informal", 1, 0.75)], bins=4)
@@ -38,7 +39,7 @@ def _frame(formal: int, repaid: list[int], p: list[float]) -> dict[str, Any]:
 calibration_by_slice = Spec(
     reader=tables.tables_by_slice,
     options={"columns": bins.COLUMNS, "by": "segment"},
-    idea="each segment gets its own reliability table, from its own rows and on the same bins.",
+    idea="each segment gets its own reliability table, from its own rows and with the same bins.",
     hints=[
         'Loop over `frame.groupby("segment")`, and make one reliability table from each part.',
         "A probability times `bins`, rounded down, is the number of its bin. Only a probability of "
@@ -76,7 +77,7 @@ calibration_by_slice = Spec(
         Mistake(
             "five bins, as in the first lab",
             {bins.binning(SCORE): f"np.floor({SCORE} * 5).clip(upper=4)"},
-            "That is the table for 5 bins. If you call `reliability_table`, pass `bins` on to it.",
+            "That is the table for 5 bins. If you call `reliability_table`, give it `bins` too.",
         ),
         Mistake(
             "a table for ALL",

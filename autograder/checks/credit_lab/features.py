@@ -22,9 +22,9 @@ def _hidden(rng: Random) -> Iterator[Case]:
     def made(formal: int = 5, informal: int = 3, rule: str = MAIN) -> Case:
         segments = rng.sample([F] * formal + [I] * informal, formal + informal)
         ages = [rng.randint(18, 70) for _ in segments]
-        return case(rule, frame=_applicants(rng, segments, digits=5) | {"age": ages})
+        return case(rule, frame=_applicants(rng, segments, digits=12) | {"age": ages})
 
-    yield from (made(), made(2, 9), made(20, 4))
+    yield from (made(), made(2, 9), made(draws.MANY_ROWS - 4000, 4000))
     yield case(frame=_applicants(rng, [I, F, I]))
     yield from (made(3, 0, ANY_SEGMENTS), made(0, 3, ANY_SEGMENTS), made(0, 1, ANY_SEGMENTS))
     yield case(ANY_SEGMENTS, frame=_applicants(rng, ["student", I, F, "gig"]))
@@ -56,24 +56,24 @@ add_interactions = Spec(
         Mistake(
             "marks the formal applicants",
             {'== "informal"': '== "formal"'},
-            "Your marker is 1 for the formal applicants. It should be 1 for the informal ones.",
+            "Your `inf` is 1 for the formal applicants. It should be 1 for the informal ones.",
         ),
         Mistake(
             "marks all who are not formal",
             {'== "informal"': '!= "formal"'},
-            "Not everyone outside the formal segment is informal. Compare with the name itself.",
+            'An applicant who is not formal may be in a third segment. Compare with `"informal"`.',
         ),
         Mistake(
             "a new Series with its own index",
             {_MARKER: f"pd.Series(list({_MARKER}))"},
-            "A Series that you make has the index 0, 1, 2, ..., and pandas lines it up with the "
-            "frame by label. Assign a list, an array, or a Series made from the frame's column.",
+            "A new Series has the index 0, 1, 2, ..., and pandas matches it to the frame by those "
+            "labels. Assign a list, an array, or a Series made from the frame's column.",
         ),
         Mistake(
             "adds the marker",
             {"wider[signal] *": "wider[signal] +"},
-            "You add the marker to the signal, which only shifts it. A product lets its weight "
-            "differ.",
+            "You add `inf` to the signal. Multiply them instead: that lets the signal have "
+            "another weight for informal applicants.",
         ),
         Mistake(
             "a signal left out",
@@ -83,13 +83,14 @@ add_interactions = Spec(
         Mistake(
             "marker depends on who is present",
             {_MARKER: 'wider["segment"].astype("category").cat.codes'},
-            "Codes and dummies are made from the values that happen to occur, so they change "
-            "when a segment is absent. Compare with the name.",
+            "Category codes and dummy columns depend on which values are in the data, so they "
+            'change when a segment is absent. Compare with `"informal"`.',
         ),
         Mistake(
             "columns dropped",
             {"return wider": 'return wider.drop(columns="cash_flow")'},
-            "Only add columns. The model still needs the plain signals, and the report the rest.",
+            "Only add columns. The model still needs the original signals, and the report needs "
+            "the other columns.",
         ),
     ],
 )

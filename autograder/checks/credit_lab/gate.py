@@ -14,6 +14,10 @@ Row = tuple[int, float | None, float | None]
 """n, auc and tpr_good_payers."""
 
 GOOD: Row = (900, 0.85, 0.82)
+# None of these is a word that a reason would use for anything but a segment.
+SEGMENTS = ["formal", "informal", "gig", "student", "retired", "farmer", "driver", "tailor"]
+SEGMENTS += ["miner", "nurse", "vendor", "builder", "fisher", "cleaner", "teacher", "barber"]
+SEGMENTS += ["baker", "weaver", "porter", "welder"]
 
 
 def _report(rule: str = MAIN, **rows: Row) -> Case:
@@ -29,18 +33,31 @@ def _report(rule: str = MAIN, **rows: Row) -> Case:
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
-    for _ in range(8):
-        rows: dict[str, Row] = {
-            name: (rng.randint(201, 999), rng.choice([0.6, 0.9]), rng.choice([0.66, 0.73, 0.8]))
-            for name in rng.sample(["formal", "informal", "gig", "student"], 3)
-        }
-        yield _report(MAIN, **rows, retired=GOOD)
+    def made(*segments: tuple[float, float]) -> Case:
+        """Segments with about these AUCs and rates, under any names and in any order."""
+        rows: list[Row] = [
+            (rng.randint(201, 30_000), auc + rng.random() / 100, rate + rng.random() / 100)
+            for auc, rate in rng.sample(segments, len(segments))
+        ]
+        return _report(MAIN, **dict(zip(rng.sample(SEGMENTS, len(rows)), rows, strict=True)))
+
+    passes, low_auc, low_rate, both = (0.9, 0.8), (0.6, 0.8), (0.9, 0.73), (0.6, 0.66)
+    yield made(passes, low_auc)
+    yield made(passes, low_auc, low_rate)
+    yield made(passes, both, low_rate)
+    yield made(passes, passes, both, low_auc)
+    yield made(low_rate, (0.6, 0.73), (0.9, 0.68))
+    yield made(passes, (0.9, 0.66), (0.9, 0.77))
+    yield made(low_auc, (0.9, 0.93), passes)
+    yield made(*[passes] * 6, *[low_auc] * 5, *[low_rate] * 4, *[both] * 5)
     yield _report(formal=(201, 0.71, 0.76), informal=(5000, 0.99, 0.85))
     yield _report(formal=(300, 0.69, 0.74), informal=(300, 0.8, 0.8))
     yield _report(formal=(300, 0.8, 0.8), informal=(300, 0.8, 0.91), gig=(300, 0.8, 0.85))
     yield _report(informal=GOOD)
     yield _report(NOT_ALL, formal=GOOD, ALL=(1800, 0.55, 0.82), informal=GOOD)
     yield _report(NOT_ALL, informal=(400, 0.6, 0.7), formal=(400, 0.8, 0.72), ALL=(800, 0.65, 0.71))
+    yield _report(NOT_ALL, ALL=(1800, 0.8, 0.95), formal=GOOD, informal=GOOD)
+    yield _report(NOT_ALL, formal=(900, 0.8, 0.93), ALL=(1800, 0.8, 0.78), gig=(900, 0.8, 0.9))
     yield _report(NOT_ALL, formal=GOOD, stallholder=(400, 0.6, 0.8))
     yield _report(SMALL, formal=GOOD, gig=(199, 0.9, 0.8))
     yield _report(SMALL, gig=(12, 0.4, 0.74), formal=(300, 0.6, 0.8), student=(30, 0.8, 0.8))
@@ -59,14 +76,14 @@ _GAP = "if round(gap, 9) > 0.10:"
 evaluation_gate = Spec(
     reader=reasons,
     shrinks=False,
-    idea="a gate lists every limit that is not shown to be met, segment by segment.",
+    idea="a gate gives a reason for every limit that a segment fails, or that cannot be checked.",
     hints=[
         "Start with an empty list and add to it. Drop the row `ALL`, go through the segments, and "
         "look at the gap once, after the loop.",
-        "Every comparison with NaN is False. So `value < floor` lets NaN through. What does "
-        "`not value >= floor` do?",
-        "For each segment: if it is too small, add that reason and `continue`. Otherwise try each "
-        "of the two floors with an `if` of its own. The gap is a `max` minus a `min`.",
+        "A comparison such as `<` or `>=` is always False for NaN. So with `value < minimum`, NaN "
+        "passes. What does `not value >= minimum` do?",
+        "For each segment: if it is too small, add that reason and `continue`. Otherwise check "
+        "each of the two minimums with its own `if`. The gap is a `max` minus a `min`.",
     ],
     visible=[
         _report(formal=(900, 0.87, 0.93), informal=(300, 0.53, 0.61)),
@@ -77,6 +94,7 @@ evaluation_gate = Spec(
         _report(retired=GOOD, gig=(900, 0.8, 0.95), student=(400, 0.8, 0.77), formal=GOOD),
         _report(NOT_ALL, ALL=(1800, 0.65, 0.82), formal=GOOD, informal=GOOD),
         _report(NOT_ALL, formal=GOOD, informal=GOOD, ALL=(1800, 0.65, 0.82)),
+        _report(NOT_ALL, ALL=(1800, 0.8, 0.95), formal=GOOD, informal=GOOD),
         _report(SMALL, formal=GOOD, informal=(40, 0.6, 0.8)),
         _report(SMALL, formal=GOOD, informal=(40, 0.9, 0.8)),
         _report(UNDEFINED, formal=GOOD, informal=(500, None, 0.8)),
@@ -91,29 +109,31 @@ evaluation_gate = Spec(
         Mistake(
             "an undefined metric passes",
             {"not row[metric] >= floor": "row[metric] < floor"},
-            "NaN is not below the floor, because every comparison with NaN is False. Ask whether "
-            "the value reaches the floor.",
+            "NaN passes your test, because `<` is always False for NaN. Test whether the value is "
+            "at least the minimum.",
         ),
         Mistake(
             "stops at the first failure",
             {"return reasons": "return reasons[:1]"},
-            "You give only the first reason. Whoever mends the model needs all of them.",
+            "You give only the first reason. The person who fixes the model needs all of them.",
         ),
         Mistake(
             "one reason per segment",
             {'must reach {floor}")': 'must reach {floor}")\n                break'},
-            "A segment that breaks both floors gets only one reason. Do you have an `elif` where "
-            "an `if` belongs?",
+            "A segment that is below both minimums gets only one reason. Do you have an `elif` "
+            "where you need an `if`?",
         ),
         Mistake(
             "judges ALL as a slice",
             {'.drop(index="ALL")': ""},
-            "You judge `ALL` as if it were a segment. The gate is there to look past the average.",
+            "You check `ALL` as if it were a segment. The gate should check the segments, not "
+            "their average.",
         ),
         Mistake(
             "ALL dropped by position",
             {'.drop(index="ALL")': ".iloc[1:]"},
-            "You leave out the first row, but here `ALL` stands elsewhere. Go by its name.",
+            "You leave out the first row, but here `ALL` is in another position. Select it by its "
+            "name.",
         ),
         Mistake(
             "small slices pass",
@@ -128,7 +148,7 @@ evaluation_gate = Spec(
         Mistake(
             "small slices judged too",
             {"continue": "pass"},
-            "The small segment gets more than its one reason. Its rates are too noisy to judge.",
+            "The small segment gets more than one reason. Its rates are too uncertain to check.",
         ),
         Mistake("no gap", {_GAP: "if False:"}, "The gap between the segments is never reported."),
         Mistake(
@@ -143,17 +163,17 @@ evaluation_gate = Spec(
             "gap between the first and the last",
             {_GAP: 'if abs(np.subtract(*segments["tpr_good_payers"].iloc[[0, -1]])) > 0.10:'},
             "Your gap is between the first segment and the last. Take the highest minus the "
-            "lowest, wherever they stand.",
+            "lowest, in whichever rows they are.",
         ),
         Mistake(
             "gap among the segments that pass",
             {"    gap =": '    segments = segments.query("tpr_good_payers >= 0.75")\n    gap ='},
-            "A segment that is under its floor still counts towards the gap.",
+            "A segment that is below the minimum still counts for the gap.",
         ),
         Mistake(
             "gap as a ratio",
             {_GAP: 'if gap / segments["tpr_good_payers"].max() > 0.10:'},
-            "You seem to divide one rate by another. The gap is a plain difference.",
+            "You seem to divide one rate by another. The gap is a difference.",
         ),
         Mistake(
             "gap reported for each segment",
@@ -163,7 +183,8 @@ evaluation_gate = Spec(
         Mistake(
             "rounded before judging",
             {"row[metric] >=": "round(row[metric], 2) >="},
-            "Rounding lifts a value that is just under its floor up to it. Round only in the text.",
+            "After rounding, a value just below the minimum equals the minimum and passes. Round "
+            "only in the text.",
         ),
         Mistake(
             "exactly 200 is too few",
@@ -173,22 +194,27 @@ evaluation_gate = Spec(
         Mistake(
             "a gap on the limit fails",
             {"> 0.10": ">= 0.10"},
-            "A gap of exactly 0.10 is blocked. At most means that equal is allowed.",
+            'You block a gap of exactly 0.10. "At most" means that equal is allowed.',
         ),
         Mistake(
             "approval rate for good payers approved",
             {'"tpr_good_payers"': '"approval_rate"'},
-            "You seem to judge `approval_rate`. The limits are on `tpr_good_payers`.",
+            "You seem to check `approval_rate`. The limits are on `tpr_good_payers`.",
         ),
         Mistake(
             "floors swapped",
             {'0.70, "tpr_good_payers": 0.75': '0.75, "tpr_good_payers": 0.70'},
-            "Check which floor goes with which column.",
+            "Check which minimum belongs to which column.",
         ),
         Mistake(
             "the limit itself fails",
             {">= floor": "> floor"},
-            "A value that equals its floor is blocked. At least means that equal is enough.",
+            'You block a value that equals its minimum. "At least" means that equal is enough.',
+        ),
+        Mistake(
+            "ALL counted in the gap",
+            {'segments["tpr_good_payers"]': 'report["tpr_good_payers"]'},
+            "Your gap includes the row `ALL`. The gap is between segments, and `ALL` is not one.",
         ),
     ],
 )

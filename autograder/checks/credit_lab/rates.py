@@ -15,15 +15,16 @@ TWO = ["formal", "informal"]
 
 def _mixes(rng: Random) -> Iterator[Case]:
     for names, shares in (
-        (TWO, [0.85, 0.15]),
+        (TWO, draws.shares(rng, 2)),
         (TWO, [0.0, 1.0]),
-        (["formal", "gig", "student"], [0.125, 0.5, 0.375]),
+        (["formal", "gig", "student"], draws.shares(rng, 3)),
         (["a", "b", "c", "d"], [0.1, 0.2, 0.3, 0.4]),
+        (sorted(draws.names(rng, 30)), draws.shares(rng, 30)),
         (["gig"], [1.0]),
     ):
         mix = dict(zip(names, shares, strict=True))
-        yield case(MAIN, names, rates=draws.scores(rng, len(names)), mix=mix)
-        yield case(BY_NAME, names[::-1], rates=draws.scores(rng, len(names)), mix=mix)
+        yield case(MAIN, names, rates=draws.real_scores(rng, len(names)), mix=mix)
+        yield case(BY_NAME, names[::-1], rates=draws.real_scores(rng, len(names)), mix=mix)
 
 
 _SUM = "sum(rates[segment] * share for segment, share in mix.items())"
@@ -34,7 +35,7 @@ rate_under_mix = Spec(
     idea="an overall rate is the mean of the segments' rates, weighted by their shares.",
     hints=[
         "Each segment adds its rate to the total, in proportion to its share.",
-        "Loop over `mix.items()`, and look each segment's rate up by its name.",
+        "Loop over `mix.items()`, and use each segment's name to find its rate.",
     ],
     visible=[
         case(MAIN, TWO, rates=[0.8, 0.5], mix={"formal": 0.4, "informal": 0.6}),
@@ -47,7 +48,7 @@ rate_under_mix = Spec(
         Mistake(
             "the plain mean",
             {_SUM: "rates.mean()"},
-            "That is the plain mean of the rates, as if the segments were equally large.",
+            "That is the unweighted mean of the rates, as if the segments were equally large.",
         ),
         Mistake(
             "matched by position",
@@ -57,17 +58,18 @@ rate_under_mix = Spec(
         Mistake(
             "only one side sorted",
             {_SUM: "np.dot(rates, [mix[name] for name in sorted(mix)])"},
-            "The shares are in alphabetical order, but these rates are not. Look each up by name.",
+            "The shares are in alphabetical order, but these rates are not. Find each rate by its "
+            "segment's name.",
         ),
         Mistake(
             "divided again",
             {_SUM: f"{_SUM} / len(mix)"},
-            "The shares already add up to 1, so there is nothing left to divide by.",
+            "The shares already add up to 1, so you do not need to divide.",
         ),
         Mistake(
             "not added up",
             {_SUM: "rates * pd.Series(mix)"},
-            "Add the segments' parts up into one number.",
+            "Add the segments' parts together to get one number.",
         ),
     ],
 )
@@ -77,11 +79,13 @@ ROUNDED_Z = 2e-5
 
 
 def _counts(rng: Random) -> Iterator[Case]:
-    for n in (2, 7, 12, 40, 333, 100_000):
+    for fewest, most in ((2, 2), (5, 29), (30, 99), (100, 999), (1000, 9999), (100_000, 999_999)):
+        n = rng.randint(fewest, most)
         yield case(successes=rng.randrange(1, n), n=n, tolerance=ROUNDED_Z)
     for level in (0.5, 0.8, 0.9, 0.975, 0.99):
-        yield case(OTHER_LEVELS, successes=6, n=25, level=level, tolerance=5 * ROUNDED_Z)
-    for successes, n in ((0, 1), (1, 1), (0, 15), (60, 60)):
+        n = rng.randint(20, 40)
+        yield case(OTHER_LEVELS, successes=n // 4, n=n, level=level, tolerance=5 * ROUNDED_Z)
+    for successes, n in ((0, 1), (1, 1), (0, rng.randint(5, 30)), 2 * [rng.randint(31, 99)]):
         yield case(ALL_OR_NONE, successes=successes, n=n, tolerance=ROUNDED_Z)
 
 
@@ -89,13 +93,14 @@ _RETURN = "return centre - margin, centre + margin"
 
 wilson_interval = Spec(
     reader=values.interval,
-    idea="the Wilson interval pulls its centre towards one half, the more so when n is small.",
+    idea="the centre of the Wilson interval is between p and one half. The smaller n is, the "
+    "nearer it is to one half.",
     hints=[
         "Give the parts names, as the formula does: p, z, centre, margin.",
         "A 95% interval leaves 2.5% above it, so z is the point with 97.5% below. Write that share "
         "in terms of `level`, and pass it to `stats.norm.ppf`.",
-        "Put brackets round each denominator: `z**2 / 2 * n` multiplies by n. Both the centre and "
-        "the margin are divided by 1 + z²/n.",
+        "Put brackets around each denominator: `z**2 / 2 * n` multiplies by n. Both the centre "
+        "and the margin are divided by 1 + z²/n.",
     ],
     visible=[
         case(successes=3, n=10, tolerance=ROUNDED_Z),
@@ -109,23 +114,23 @@ wilson_interval = Spec(
         Mistake(
             "the plain normal interval",
             {_RETURN: "half = z * np.sqrt(p * (1 - p) / n)\n    return p - half, p + half"},
-            "That is the textbook interval, p give or take z standard errors. It has no width at "
-            "all for 4 of 4, which is why we use Wilson's.",
+            "That is the normal approximation (the Wald interval): p plus and minus z standard "
+            "errors. Its width is 0 for 4 successes of 4, which is why we use Wilson's.",
         ),
         Mistake(
             "a one-sided z",
             {"1 - (1 - level) / 2": "level"},
-            "Your z leaves the whole remainder above it. Half belongs at each end.",
+            "Your z leaves all of 1 - `level` above it. Half of that belongs at each end.",
         ),
         Mistake(
             "z fixed at 1.96",
             {"stats.norm.ppf(1 - (1 - level) / 2)": "1.96"},
-            "That is the 95% interval. Work z out from the level that you are given.",
+            "That is the 95% interval. Calculate z from the level that you are given.",
         ),
         Mistake(
             "z from the lower tail",
             {"ppf(1 - (1 - level) / 2)": "ppf((1 - level) / 2)"},
-            "Your ends have changed places. Is your z negative?",
+            "Your `low` and `high` are swapped. Is your z negative?",
         ),
         Mistake(
             "centred on p",
@@ -135,22 +140,24 @@ wilson_interval = Spec(
         Mistake(
             "margin not divided",
             {"n**2)) / (1 + z**2 / n)": "n**2))"},
-            "The centre is right and the margin is too wide. It has the same denominator.",
+            "The centre is right, but the margin is too wide. The margin has the same denominator "
+            "as the centre.",
         ),
         Mistake(
             "brackets missing",
             {"z**2 / (2 * n)": "z**2 / 2 * n"},
-            "`z**2 / 2 * n` multiplies by n. Put brackets round the denominator.",
+            "`z**2 / 2 * n` multiplies by n. Put brackets around the denominator.",
         ),
         Mistake(
             "n not squared",
             {"4 * n**2": "4 * n"},
-            "Look at the last term under the root: its n is squared.",
+            "Look at the last term under the square root: its n is squared.",
         ),
         Mistake(
             "no width at the ends",
             {_RETURN: f"if p in (0, 1):\n        return p, p\n    {_RETURN}"},
-            "A few successes in a row do not make us certain. The formula needs no special case.",
+            "A few cases cannot make us certain, even if all have the same outcome. The formula "
+            "needs no special case.",
         ),
     ],
 )

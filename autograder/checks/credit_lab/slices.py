@@ -24,8 +24,12 @@ def _hidden(rng: Random) -> Iterator[Case]:
         return case(rule, frame=frame, prob_col=name, **given)
 
     yield made(TWO, extra=[("formal", 1, 0.4999), ("formal", 0, 0.5001)])
-    yield made(TWO, threshold=0.7)
-    yield made(["formal", "gig", "student"], threshold=0.35)
+    yield made(draws.names(rng, rng.randint(13, 15)), threshold=rng.randint(25, 40) / 100)
+    many = draws.large_frame(rng, "segment repaid p_new", TWO, draws.FRAME_ROWS)
+    # Few bad payers, so that an AUC found by comparing every pair is still quick.
+    many["repaid"] = [int(i % 100 > 0) for i in range(draws.FRAME_ROWS)]
+    many["segment"][:200] = ["formal"] * 100 + ["informal"] * 100
+    yield case(frame=many, prob_col="p_new", threshold=rng.randint(60, 80) / 100)
     yield made(["informal"], extra=[("informal", label, 0.81) for label in (0, 1, 1)])
     yield made(["formal"], extra=[("gig", 1, 0.1), ("gig", 0, 0.2)])
     yield made(TWO, ON_THRESHOLD, [("formal", 1, 0.5), ("informal", 0, 0.5)])
@@ -47,14 +51,14 @@ _RETURN = 'return pd.DataFrame.from_dict(rows, orient="index")'
 slice_report = Spec(
     reader=tables.slice_rows,
     options={"columns": COLUMNS, "by": "segment", "with_total": True},
-    idea="ALL and each segment get the same sums, each on its own rows.",
+    idea="`ALL` and each segment get the same calculations, each on its own rows.",
     hints=[
         "Write the eight values for one group of applicants first. `ALL` is just one more group: "
         "the whole frame.",
         "Start from two columns of True and False, good and approved. Most of the values are the "
         "mean or the sum of one of them, or of the two combined.",
-        "`roc_auc_score` wants the labels and the probabilities, and needs both classes: look "
-        "before you call it. Collect a dict of dicts, and use `pd.DataFrame.from_dict` with "
+        "`roc_auc_score` takes the labels and the probabilities. It needs both classes, so check "
+        "that before you call it. Collect a dict of dicts, and use `pd.DataFrame.from_dict` with "
         '`orient="index"`.',
     ],
     visible=[
@@ -74,14 +78,14 @@ slice_report = Spec(
         Mistake(
             "approval rate for good payers approved",
             {"approved[good].mean()": "approved.mean()"},
-            "Your `tpr_good_payers` is the approval rate of everyone. Look only at those who "
-            "repaid.",
+            "Your `tpr_good_payers` is the approval rate of everyone. The true positive rate "
+            "(TPR) counts only those who repaid.",
         ),
         Mistake(
             "precision for good payers approved",
             {"approved[good].mean()": "good[approved].mean()"},
-            "Yours is the share of the approved who repaid. Turn it round: of those who repaid, "
-            "what share was approved?",
+            "That is the precision: the share of the approved who repaid. We want the true "
+            "positive rate (recall): of those who repaid, what share was approved?",
         ),
         Mistake(
             "good payers approved over all rows",
@@ -96,7 +100,7 @@ slice_report = Spec(
                 '    table.loc["ALL", counts] = parts[counts].sum()\n    return table'
             },
             "Your `ALL` is the mean of the segments' rows, so a small segment counts as much as a "
-            "large one. Work it out from all the applicants.",
+            "large one. Calculate it from all the applicants.",
         ),
         Mistake(
             "no ALL row",
@@ -106,13 +110,14 @@ slice_report = Spec(
         Mistake(
             "AUC of the decisions",
             {"(good, part[prob_col])": "(good, approved)"},
-            "That is the AUC of the yes-or-no decisions. AUC judges the ranking, so it needs the "
-            "probabilities.",
+            "That is the AUC of the yes-or-no decisions. AUC measures the ranking, so it needs "
+            "the probabilities.",
         ),
         Mistake(
             "a number for an undefined AUC",
             {"else np.nan": "else 0.5"},
-            "With one class there is no pair to rank. A number would claim evidence that we lack.",
+            "With only one class, the AUC is undefined: there is no good payer and bad payer to "
+            "compare. Return NaN.",
         ),
         common.zero_for_undefined(
             "`tpr_good_payers`",
@@ -133,12 +138,14 @@ slice_report = Spec(
         Mistake(
             "every rejection counted",
             {"(good & ~approved)": "(~approved)"},
-            "You count everyone who was rejected. It was wrong only for those who would repay.",
+            "You count everyone who was rejected. Count only the good payers among them (the "
+            "false negatives).",
         ),
         Mistake(
             "wrong approvals counted",
             {"(good & ~approved)": "(~good & approved)"},
-            "You count the bad payers who were approved. We want the good payers who were not.",
+            "You count the bad payers who were approved (false positives). We want the good "
+            "payers who were rejected (false negatives).",
         ),
         Mistake(
             "mean of the decisions",

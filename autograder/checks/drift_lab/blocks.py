@@ -22,14 +22,14 @@ def _rows(rng: Random, sizes: dict[Any, int]) -> dict[str, Any]:
 def _hidden(rng: Random) -> Iterator[Case]:
     numbers = {18: 4, 19: 2, 21: 5, 22: 3, 30: 2, 31: 3}
     mondays = {f"2018-05-{day:02}": size for day, size in ((7, 3), (14, 5), (21, 2), (28, 4))}
-    yield case(**_rows(rng, numbers), n_resamples=45)
-    yield case(**_rows(rng, mondays), n_resamples=70)
-    yield case(**_rows(rng, {"a": 2, "b": 60, "c": 2, "d": 2, "e": 3}), n_resamples=60)
-    yield case(REPEATABLE, **_rows(rng, numbers), n_resamples=40, seed=0)
-    yield case(REPEATABLE, **_rows(rng, numbers), n_resamples=40, seed=7)
-    yield case(EVERY_RESAMPLE, y=[0, 1], scores=[0.3, 0.6], blocks=[4, 9], n_resamples=80)
-    yield case(**_rows(rng, numbers), n_resamples=450)  # enough to show a slight bias
-    yield from draws.any_index(rng, lambda: case(**_rows(rng, numbers), n_resamples=40))
+    yield case(**_rows(rng, mondays), n_resamples=rng.randint(30, 35))
+    yield case(**_rows(rng, numbers), n_resamples=400)  # enough to show a slight bias
+    many = draws.MANY_ROWS
+    y, scores = draws.rare_labels(rng, many), draws.real_scores(rng, many)
+    yield case(y=y, scores=scores, blocks=rng.choices(draws.mondays(60), k=many), n_resamples=2)
+    yield case(REPEATABLE, **_rows(rng, numbers), n_resamples=12, seed=rng.randint(1, 999))
+    kinds = iter((numbers, mondays))
+    yield from draws.any_index(rng, lambda: case(**_rows(rng, next(kinds)), n_resamples=12))
 
 
 _TWELVE = _rows(Random(1), {"A": 3, "B": 2, "C": 2, "D": 3, "E": 2})
@@ -39,9 +39,10 @@ _ROWS = "np.concatenate([members[i] for i in drawn])"
 block_bootstrap = Spec(
     reader=probes.block_resamples,
     shrinks=False,
-    idea="the block is the thing drawn, and it brings all its rows each time.",
+    idea="you draw blocks, not rows. Each time that a block is drawn, all its rows go into the "
+    "resample.",
     hints=[
-        "It is the ordinary bootstrap with one more step: draw blocks, then turn them into rows.",
+        "It is the ordinary bootstrap with one more step: draw blocks, then find their rows.",
         "Before the loop, list the row positions of each block. `np.unique` gives the blocks, and "
         "`np.flatnonzero` the positions where a comparison is True.",
         "In the loop, draw as many blocks as there are, join their positions with "
@@ -50,9 +51,9 @@ block_bootstrap = Spec(
     visible=[
         case(**_TWELVE, n_resamples=45),
         case(**_rows(Random(2), {1: 16, 2: 2, 3: 2, 4: 2, 5: 2}), n_resamples=45),
-        case(REPEATABLE, **_TWELVE, n_resamples=40, seed=0),
-        case(EVERY_RESAMPLE, y=[1, 0, 0], scores=[0.9, 0.4, 0.2], blocks=[1, 2, 2], n_resamples=80),
-        case(INDEX, [7, 7, 9, *range(20, 29)], **_TWELVE, n_resamples=40),
+        case(REPEATABLE, **_TWELVE, n_resamples=12, seed=0),
+        case(EVERY_RESAMPLE, y=[1, 0, 0], scores=[0.9, 0.4, 0.2], blocks=[1, 2, 2], n_resamples=75),
+        case(INDEX, [7, 7, 9, *range(20, 29)], **_TWELVE, n_resamples=12),
     ],
     hidden=_hidden,
     mistakes=[
@@ -60,14 +61,15 @@ block_bootstrap = Spec(
         Mistake(
             "a block drawn twice counts once",
             {"for i in drawn": "for i in set(drawn)"},
-            "Blocks go missing. A mask such as `isin` takes a block once, however often it was "
-            "drawn.",
+            "Your resample has too few blocks. A mask such as `isin` takes a block only once, "
+            "even if it was drawn twice.",
         ),
         Mistake(
             "blocks broken up",
             {_ROWS: "rng.choice(len(y), size=len(y))"},
-            "That loses the shared luck that we want to measure. Do you draw single rows, cut the "
-            "resample to a length, or assume that a block's rows stand together?",
+            "Rows of one block are not independent, so they must stay together. Do you draw "
+            "single rows, cut the resample to a fixed length, or assume that a block's rows are "
+            "next to each other?",
         ),
         Mistake(
             "a block drawn for every row",
@@ -77,22 +79,25 @@ block_bootstrap = Spec(
         Mistake(
             "large blocks drawn more often",
             {_DRAW: "np.unique(blocks).searchsorted(rng.choice(blocks, size=len(members)))"},
-            "Drawing from `blocks` itself favours the large ones. Draw from its distinct values.",
+            "If you draw from `blocks` itself, large blocks are drawn more often. Draw from its "
+            "distinct values.",
         ),
         Mistake(
             "last block never drawn",
             {"choice(len(members),": "choice(len(members) - 1,"},
-            "Check the ends of the range that you draw from. NumPy leaves the upper end out.",
+            "Check the ends of the range that you draw from. NumPy does not include the upper end.",
         ),
         Mistake(
             "labels and scores apart",
             {"y[rows]": "rng.permutation(y[rows])"},
-            "The labels and the scores are not picked by the same positions.",
+            "The labels and the scores are selected at different positions. Use the same rows for "
+            "both.",
         ),
         Mistake(
             "one-class resamples dropped",
             {"results.append": "if len(set(y[rows])) == 2:\n            results.append"},
-            "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
+            "You skip the resamples that have only one class. Keep them: `metric` decides what "
+            "their value is.",
         ),
         common.by_label({"np.asarray(y), np.asarray(scores),": "y, scores,"}),
     ],

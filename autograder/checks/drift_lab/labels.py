@@ -1,6 +1,7 @@
 """Which outcomes are known on a given morning."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
 from autograder.checks import common, draws
@@ -21,12 +22,17 @@ def _orders(days: list[tuple[int, int]], time: str = "14:00") -> dict[str, list]
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
-    def made(day: int = 15, time: str = "09:30") -> Case:
+    def made(time: str = "09:30", more: int = 0) -> Case:
+        day = rng.randint(8, 22)
         near = [day - 6, day - 1, day + 1, day + 5]
-        days = rng.sample([(promised, came) for promised in near for came in near], 16)
-        return case(MAIN, frame=_orders(days, time), day=f"2018-05-{day:02}")
+        days = [(promised, came) for promised in near for came in near]
+        days += rng.choices(days, k=more + rng.randint(1, 9))
+        frame = _orders(rng.sample(days, len(days)), time)
+        return case(MAIN, frame=frame, day=f"2018-05-{day:02}")
 
-    yield from (made(), made(8, "23:59"), made(22, "00:00"))
+    yield from (made(), made("23:59"), made("00:00"), made("16:45"))
+    as_prepared = dict.fromkeys(["promised_on", "delivered_at"], "datetime64[ns]")
+    yield replace(made(more=draws.FRAME_ROWS), dtypes=as_prepared)
     for day in ("2018-04-12", "2018-06-02"):
         yield case(frame=_orders([(10, 5), (10, 15)]), day=day)
     over_new_year = {
@@ -46,10 +52,11 @@ _KNOWN = 'frame["late"].where(delivered | overdue)'
 
 known_labels = Spec(
     reader=values.labels,
-    idea="an outcome is known once the order has come, or once its promised day is over.",
+    idea="an outcome is known when the order has arrived, or when its promised day is over.",
     hints=[
-        "First work out True or False for each order: is its outcome known?",
-        "There are two ways to be known, and either is enough. Each compares a column with `day`.",
+        "First find True or False for each order: is its outcome known?",
+        "An outcome can be known for two reasons, and one is enough. Each reason compares a "
+        "column with `day`.",
         "Join the two comparisons with `|`. `Series.where` keeps the values where a condition is "
         "True, and puts NaN elsewhere.",
     ],
@@ -64,39 +71,42 @@ known_labels = Spec(
         Mistake(
             "only delivered orders",
             {"delivered | overdue": "delivered"},
-            "You know only the delivered orders. One whose promised day is over and that has not "
-            "come is already known to be late.",
+            "You use only the delivered orders. If an order's promised day is over and it has not "
+            "arrived, we already know that it is late.",
         ),
         Mistake(
             "only orders that are due",
             {"delivered | overdue": "overdue"},
-            "You wait for the promised day. An order that came early is already known.",
+            "You wait for the promised day. If an order arrived early, its outcome is already "
+            "known.",
         ),
         Mistake(
             "both conditions needed",
             {"delivered | overdue": "delivered & overdue"},
-            "You ask for an order to be delivered and past its promised day. Either is enough.",
+            "You require that an order is delivered and that its promised day is over. One of "
+            "these is enough.",
         ),
         Mistake(
             "unknown counted as on time",
             {"| overdue)": "| overdue, 0)"},
-            "You give 0 where nobody knows yet, which makes every recent week look good.",
+            "You give 0 where the outcome is not known yet. That makes the late rate of recent "
+            "weeks too low.",
         ),
         Mistake(
             "every order that is due counted as late",
             {_KNOWN: 'frame["late"].where(delivered).mask(overdue, 1)'},
-            "An order whose promised day is over is late only if it had not come by then.",
+            "An order whose promised day is over is late only if it had not arrived by then.",
         ),
         Mistake(
             "lateness worked out from the time of day",
             {'frame["late"]': '(frame["delivered_at"] > frame["promised_on"])'},
-            "An order that comes on its promised day is on time, though that is after midnight. "
-            "The column `late` already has the outcome.",
+            "An order that arrives on its promised day is on time, although `promised_on` is at "
+            "00:00 of that day. The column `late` already has the outcome.",
         ),
         Mistake(
             "unknown orders dropped",
             {_KNOWN: f"{_KNOWN}.dropna()"},
-            "Keep a place for each unknown order, with NaN in it.",
+            "Keep every order, and give NaN where the outcome is unknown.",
         ),
         Mistake(
             "known or not, for the label",
@@ -106,17 +116,18 @@ known_labels = Spec(
         Mistake(
             "sees the future",
             {_KNOWN: 'frame["late"]'},
-            "You return every outcome, even those that nobody could know on that day.",
+            "You return every outcome, even those that nobody could know on that day. That is "
+            "leakage.",
         ),
         Mistake(
             "due today counted as overdue",
             {'"promised_on"] < day': '"promised_on"] <= day'},
-            "An order promised for this very day can still come on time.",
+            "An order that is promised for `day` itself can still arrive on time.",
         ),
         Mistake(
             "delivered today counted as known",
             {'"delivered_at"] < day': '"delivered_at"] <= day'},
-            "As the day begins, none of its deliveries has happened.",
+            "At the start of `day`, none of that day's deliveries has happened yet.",
         ),
         common.changes_frame({"return frame": 'frame["due"] = overdue\n    return frame'}),
     ],

@@ -1,5 +1,6 @@
 """A monitor of one rate."""
 
+import math
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -22,16 +23,26 @@ def _hidden(rng: Random) -> Iterator[Case]:
     def made(counts: dict[Any, tuple[int, int]], rule: str = MAIN, **settings: float) -> Case:
         return case(rule, **draws.columns(rng, "y periods", _rows(counts)), **settings)
 
-    weeks = {9: (2, 45), 10: (14, 40), 11: (30, 50), 12: (24, 50), 2: (0, 31)}
-    mondays = {"2018-06-04": (7, 60), "2018-05-28": (1, 200), "2017-12-25": (15, 35)}
-    yield made(weeks, expected_rate=0.3)
-    yield made(weeks, expected_rate=0.45, z=1.5)
-    yield made(mondays, expected_rate=0.1)
+    def around(periods: list[Any], p: float, n: int = 60, **z: float) -> Case:
+        """Periods far below the range, far above it and well inside it, and one with no 1."""
+        errors = [-1.5, 1.5, 0.3, -0.3] * len(periods)  # in half-widths of the range
+        counts = {}
+        for period, error in zip(rng.sample(periods, len(periods)), [-99, *errors], strict=False):
+            size = rng.randint(n, 2 * n)
+            ones = size * p + error * z.get("z", 3) * math.sqrt(size * p * (1 - p))
+            counts[period] = max(0, round(ones)), size
+        return made(counts, expected_rate=p, **z)
+
+    weeks, rate = [2, 9, 10, 11, 12], rng.randint(36, 44) / 100
+    yield around(weeks, rate)
+    yield around(weeks, rate + 0.15, z=1.5)
+    yield around(draws.mondays(rng.randint(58, 62)), rng.randint(10, 14) / 100, n=330)
     yield made({1: (29, 29), 2: (30, 30), 3: (1, 1)}, SMALL, expected_rate=0.2)
     yield made({1: (0, 49), 2: (0, 50), 3: (40, 40)}, SMALL, expected_rate=0.5, min_n=50)
     yield made({1: (20, 64), 2: (44, 64), 3: (45, 64)}, ON_THE_LIMIT, expected_rate=0.5)
     yield made({1: (20, 50), 2: (30, 50)}, ON_THE_LIMIT, expected_rate=0.5, z=1.414)  # a hair out
-    yield from draws.any_index(rng, lambda: made(weeks, expected_rate=0.3))
+    kinds = iter((weeks, draws.mondays(5)))
+    yield from draws.any_index(rng, lambda: around(next(kinds), rate))
 
 
 def _small(counts: dict[int, tuple[int, int]], min_n: int = 2, p: float = 0.4) -> dict[str, Any]:
@@ -47,7 +58,8 @@ drift_alarm = Spec(
     options={"columns": ["n", "rate", "low", "high", "alarm"], "index": "periods"},
     idea="the range is around the expected rate, and its width depends on the period's own n.",
     hints=[
-        "Get `n` and `rate` for each period with a `groupby`. The rest is sums on those columns.",
+        "Get `n` and `rate` for each period with a `groupby`. Calculate the other columns from "
+        "those two.",
         "The margin uses `expected_rate`, not the observed rate, and each period's own `n`.",
         "The alarm is (below `low` or above `high`) and large enough. With `|` and `&`, every "
         "comparison needs its own brackets.",
@@ -68,18 +80,20 @@ drift_alarm = Spec(
         Mistake(
             "rings only for a rise",
             {_OUTSIDE: 'table["rate"] > table["high"]'},
-            "You ring only when the rate is too high. It was a fall that made our flags lose.",
+            "You raise the alarm only when the rate is too high. A rate that is too low is also a "
+            "change.",
         ),
         Mistake(
             "rings only for a fall",
             {_OUTSIDE: 'table["rate"] < table["low"]'},
-            "You ring only when the rate is too low. A rise is a change too.",
+            "You raise the alarm only when the rate is too low. A rate that is too high is also a "
+            "change.",
         ),
         Mistake(
             "margin from the observed rate",
             {"expected_rate * (1 - expected_rate)": 'table["rate"] * (1 - table["rate"])'},
-            "Your margin comes from the observed rate, so it vanishes at 0% and 100%. The range "
-            "describes a world in which the expected rate is true.",
+            "Your margin comes from the observed rate, so it is 0 at 0% and 100%. The range shows "
+            "what we would see if the expected rate were true, so use `expected_rate`.",
         ),
         Mistake(
             "n of all periods",
@@ -105,7 +119,7 @@ drift_alarm = Spec(
         Mistake(
             "small periods dropped",
             {"return table": 'return table[table["n"] >= min_n]'},
-            "A small period has lost its row. Keep it, with `alarm` False.",
+            "A small period has no row in your table. Keep it, with `alarm` False.",
         ),
         Mistake(
             "exactly min_n is too few",
@@ -120,8 +134,8 @@ drift_alarm = Spec(
         Mistake(
             "periods out of order",
             {"np.asarray(periods))": "np.asarray(periods), sort=False)"},
-            "Put the earliest period first. As text, 10 sorts before 9, so keep the periods as "
-            "they are.",
+            'Put the earliest period first. Do not convert the periods to text, because "10" '
+            'sorts before "9".',
         ),
     ],
 )

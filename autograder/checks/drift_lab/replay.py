@@ -1,6 +1,7 @@
 """Living through the calendar, with only what was known each morning."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 from random import Random
 
@@ -16,22 +17,28 @@ BUSY = (-365, -61, -3, -2, *range(-1, 6), 31)
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
-    def made(rule: str = MAIN, busy: Iterable[int] = BUSY, start: str = "2018-05-29") -> Case:
+    def made(
+        rule: str = MAIN, busy: Iterable[int] = BUSY, start: str = "2018-05-29", days: int = 5
+    ) -> Case:
         first, rows = datetime.fromisoformat(start), list[tuple]()
+        prefix = draws.names(rng, 1)[0]
         for offset in busy:
+            day = first + timedelta(offset)
             for minutes in (0, rng.randrange(1, 1439), 1439)[rng.randrange(2) :]:
-                day = first + timedelta(offset)
                 promised = day + timedelta(rng.randint(1, 4))
-                when = (day + timedelta(minutes=minutes)).isoformat(), f"{promised:%Y-%m-%d}"
-                rows.append((f"o{len(rows)}", *when, *draws.scores(rng, 1), rng.randrange(2)))
-        end = f"{first + timedelta(4):%Y-%m-%d}"
+                when = (day + timedelta(minutes=minutes)).isoformat(), str(promised.date())
+                rows.append((f"{prefix}{len(rows)}", *when, rng.random(), rng.randrange(2)))
+        end = f"{first + timedelta(days - 1):%Y-%m-%d}"
         frame = draws.columns(rng, NAMES, rows)
         if rule == OTHER_COLUMNS:
             frame["weight_g"] = [None if i % 2 else 500.0 for i in range(len(rows))]
         return case(rule, frame=frame, start=start, end=end)
 
-    yield from (made(), made(start="2017-12-30"))
-    yield from (made(QUIET, range(-5, 7, 2)), made(QUIET, range(5)))
+    yield made(busy=range(-3, 36), start="2017-12-02", days=rng.randint(33, 35))
+    as_prepared = dict.fromkeys(["purchased_at", "promised_on"], "datetime64[ns]")
+    many = [*rng.choices(range(-60, -5), k=draws.FRAME_ROWS // 2), *[0] * 200]
+    yield from (made(), replace(made(busy=many, days=1), dtypes=as_prepared))
+    yield from (made(QUIET, range(-5, 7, 2)), made(QUIET, range(5)), made(QUIET, (-2, 9)))
     yield made(OTHER_COLUMNS)
     yield from draws.any_index(rng, made)
 
@@ -55,13 +62,15 @@ replay_policy = Spec(
         "`pd.date_range(start, end)` gives every day, both ends included. Loop over it.",
         "`purchased_at` has a time of day, so it almost never equals `day`. `.dt.normalize()` "
         "sets the time to midnight.",
-        "Each day, select `past` and `today`. Hand the policy a `today` with `late` dropped, but "
-        "`assign` its flags to the one that still has it. `pd.concat` the days at the end.",
+        "Each day, select `past` and `today`. Give the policy a copy of `today` without `late`. "
+        "Use `assign` to add its flags to the `today` that still has `late`. At the end, join the "
+        "days with `pd.concat`.",
     ],
     visible=[
         case(frame=_ORDERS, start="2018-05-10", end="2018-05-12"),
         case(QUIET, frame=_ORDERS, start="2018-03-09", end="2018-03-11"),
         case(QUIET, frame=_ORDERS, start="2018-05-04", end="2018-05-10"),
+        case(QUIET, frame=_ORDERS, start="2018-04-02", end="2018-04-03"),
         case(
             OTHER_COLUMNS,
             frame=_ORDERS | {"weight_g": [300, None, 900, None, 250, 700, 150]},
@@ -76,18 +85,19 @@ replay_policy = Spec(
         Mistake(
             "today's outcomes shown",
             {'today.drop(columns="late")': "today"},
-            "A policy that can see the answers would look perfect. Drop that column first.",
+            "A policy that can see the outcomes would look perfect. Drop that column from `today`.",
         ),
         Mistake(
             "past by day of purchase",
             {_PAST: "purchase_day < day"},
-            "Your `past` holds every order bought earlier. Most of their outcomes are not known "
-            "yet: go by the promised day.",
+            "Your `past` has every order that was purchased earlier. Most of their outcomes are "
+            "not known yet, so that is leakage. Select by the promised day.",
         ),
         Mistake(
             "due today counted as past",
             {'"promised_on"] < day': '"promised_on"] <= day'},
-            "An order promised for this very day is not settled yet.",
+            "An order that is promised for `day` itself can still arrive on time, so it is not in "
+            "`past` yet.",
         ),
         Mistake(
             "past never grows",
@@ -107,7 +117,7 @@ replay_policy = Spec(
         Mistake(
             "day of the month compared",
             {"purchase_day == day": "purchase_day.dt.day == day.day"},
-            "`.dt.day` is the day of the month, so 10 March passes for 10 May. Use whole dates.",
+            "`.dt.day` is the day of the month, so 10 March matches 10 May. Use whole dates.",
         ),
         Mistake(
             "weekends left out",
@@ -117,12 +127,13 @@ replay_policy = Spec(
         Mistake(
             "past cut short",
             {_PAST: '(day - frame["promised_on"]).dt.days.between(1, 30)'},
-            "Your `past` leaves old orders out. How far to look back is for the policy to choose.",
+            "Your `past` leaves out old orders. Include them all: the policy chooses which ones "
+            "to use.",
         ),
         Mistake(
             "past taken from the days replayed",
             {_PAST: f"({_PAST}) & (purchase_day >= start)"},
-            "Orders bought before `start` are not decided on, but they belong in `past`.",
+            "Orders that were purchased before `start` get no flag, but they belong in `past`.",
         ),
         Mistake(
             "days out of order",
@@ -130,19 +141,28 @@ replay_policy = Spec(
                 "pd.date_range": "purchase_day[purchase_day.between",
                 "end):\n        ": "end)].unique():\n        ",
             },
-            "You take the days as they first appear in the frame. Live through them in order.",
+            "You take the days in the order in which they first appear in the frame. Go through "
+            "them in date order.",
         ),
         Mistake(
             "orders decided again",
             {"purchase_day == day": "purchase_day <= day"},
-            "Your `today` holds earlier orders too. Each order is decided once, on its own day.",
+            "Your `today` has earlier orders too. Each order gets its flag once, on the day of "
+            "its purchase.",
         ),
         Mistake(
             "outcomes lost",
             {"today.assign(": 'today.drop(columns="late").assign('},
-            "Only the policy must not see `late`. We need it afterwards, to price the flags.",
+            "Hide `late` only from the policy. Your result needs it, so that we can calculate the "
+            "cost of the flags.",
         ),
         common.drops_rows({"pd.concat(decided)": "pd.concat(decided).dropna()"}),
         common.changes_frame({"decided = []": 'decided = []\n    frame["day"] = purchase_day'}),
+        Mistake(
+            "fails when no day has orders",
+            {"pd.concat(decided)": "pd.concat([part for part in decided if len(part)])"},
+            "No order was purchased from `start` to `end`, so your list of days is empty, and "
+            "`pd.concat` cannot join an empty list. Return an empty DataFrame in that case.",
+        ),
     ],
 )

@@ -13,21 +13,19 @@ from labkit.checks.exercises import INDEX, MAIN, Case
 
 
 def _rows(rng: Random, n: int) -> dict[str, Any]:
-    steps = 100 if n < 50 else 10_000
-    scores = [k / steps for k in rng.sample(range(1, steps), 2 * n)]
+    short = [k / 100 for k in rng.sample(range(1, 100), 2 * n)] if n < 50 else []
+    scores = short or draws.real_scores(rng, 2 * n)
     y = rng.sample([0, 1] * (n // 2), n)
     return {"y": y, "scores_a": scores[:n], "scores_b": scores[n:]}
 
 
 def _resamples(rng: Random) -> Iterator[Case]:
-    yield case(**_rows(rng, 24), n_resamples=45)
-    yield case(**_rows(rng, 40), n_resamples=30)
-    yield case(**_rows(rng, 1200), n_resamples=2)
-    yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=0)
-    yield case(REPEATABLE, **_rows(rng, 20), n_resamples=30, seed=7)
-    yield case(EVERY_RESAMPLE, **_rows(rng, 2), n_resamples=80)
-    yield case(**_rows(rng, 20), n_resamples=300)  # enough to show a slight bias
-    yield from draws.any_index(rng, lambda: case(**_rows(rng, 20), n_resamples=35))
+    """Few resamples where a few will do: each call of `metric` crosses between two processes."""
+    yield case(**_rows(rng, 40), n_resamples=rng.randint(30, 35))
+    yield case(**_rows(rng, draws.MANY_ROWS), n_resamples=2)
+    yield case(**_rows(rng, 20), n_resamples=340)  # enough to show a slight bias
+    yield case(REPEATABLE, **_rows(rng, 20), n_resamples=6, seed=rng.randint(1, 999))
+    yield from draws.any_index(rng, lambda: case(**_rows(rng, 20), n_resamples=6))
 
 
 _SIXTEEN = _rows(Random(1), 16)
@@ -37,25 +35,26 @@ _DRAW = "rng.choice(len(y), size=len(y), replace=True)"
 paired_bootstrap = Spec(
     reader=probes.paired_resamples,
     shrinks=False,
-    idea="one draw of row positions, with replacement, serves the labels and both sets of scores.",
+    idea="draw the row positions once, with replacement. Use them for the labels and for both "
+    "sets of scores.",
     hints=[
-        "Draw positions, not values. One array of positions can then pick from all three inputs.",
-        "Before the loop, turn the inputs into NumPy arrays and make one generator with "
-        "`np.random.default_rng(seed)`. Its `integers` or `choice` draws the positions.",
+        "Draw positions, not values. One array of positions can then select from all three inputs.",
+        "Before the loop, convert the inputs to NumPy arrays and create one generator with "
+        "`np.random.default_rng(seed)`. Its method `integers` or `choice` draws the positions.",
         "In the loop: draw n positions from 0 to n - 1, call `metric` twice with the labels and "
         "scores at those positions, and keep a, b and their difference. Build the frame last.",
     ],
     visible=[
         case(**_SIXTEEN, n_resamples=40),
-        case(REPEATABLE, **_SIXTEEN, n_resamples=30, seed=0),
+        case(REPEATABLE, **_SIXTEEN, n_resamples=6, seed=0),
         case(
             EVERY_RESAMPLE,
             y=[1, 0, 0],
             scores_a=[0.9, 0.4, 0.2],
             scores_b=[0.6, 0.7, 0.1],
-            n_resamples=70,
+            n_resamples=60,
         ),
-        case(INDEX, [7, 7, 9, *range(20, 33)], **_SIXTEEN, n_resamples=30),
+        case(INDEX, [7, 7, 9, *range(20, 33)], **_SIXTEEN, n_resamples=6),
     ],
     hidden=_resamples,
     mistakes=[
@@ -63,14 +62,14 @@ paired_bootstrap = Spec(
         Mistake(
             "models resampled separately",
             {"b = metric": f"rows = {_DRAW}\n        b = metric"},
-            "Each model gets its own draw, so their luck no longer cancels: a model would seem to "
-            "differ from itself. Draw once per resample.",
+            "Each model gets its own draw, so the comparison is not paired: even two equal models "
+            "would seem to differ. Draw once per resample, and use those rows for both models.",
         ),
         Mistake(
             "labels and scores resampled separately",
             {"y[rows]": f"y[{_DRAW}]"},
-            "The labels and the scores are not picked by the same positions, so any model would "
-            "look like chance.",
+            "The labels and the scores are selected at different positions, so every model would "
+            "look like random guessing.",
         ),
         Mistake(
             "repeated labels inflate the resample",
@@ -79,7 +78,7 @@ paired_bootstrap = Spec(
                 "choice(len(y),": "choice(y.index,",
             },
             "The resample is larger than the data. If you draw labels of the index, a repeated "
-            "label brings all its rows: draw positions, as many as there are rows.",
+            "label selects all its rows. Draw positions instead, as many as there are rows.",
         ),
         common.by_label({_ARRAYS: "y, scores_a, scores_b"}),
         Mistake(
@@ -88,7 +87,8 @@ paired_bootstrap = Spec(
                 "results.append": "y, scores_a, scores_b = "
                 "y[rows], scores_a[rows], scores_b[rows]\n        results.append"
             },
-            "Rows that miss one resample never come back. Does your loop overwrite its inputs?",
+            "A row that is not in one resample is never drawn again. Does your loop overwrite its "
+            "inputs?",
         ),
         Mistake(
             "resample too small",
@@ -98,9 +98,13 @@ paired_bootstrap = Spec(
         Mistake(
             "last row never drawn",
             {"choice(len(y),": "choice(len(y) - 1,"},
-            "Check the ends of the range that you draw from. NumPy leaves the upper end out.",
+            "Check the ends of the range that you draw from. NumPy does not include the upper end.",
         ),
-        Mistake("gain is not a - b", {"a - b": "b - a"}, "The gain is positive when `a` is ahead."),
+        Mistake(
+            "gain is not a - b",
+            {"a - b": "b - a"},
+            "The gain is `a` minus `b`, so it is positive when `a` is larger.",
+        ),
         Mistake(
             "the same scores twice",
             {"scores_b[rows]": "scores_a[rows]"},
@@ -109,12 +113,14 @@ paired_bootstrap = Spec(
         Mistake(
             "one-class resamples dropped",
             {"a = metric": "if len(set(y[rows])) == 1:\n            continue\n        a = metric"},
-            "You skip the resamples that hold one class. Leave it to `metric` to judge those.",
+            "You skip the resamples that have only one class. Keep them: `metric` decides what "
+            "their value is.",
         ),
         Mistake(
             "undefined results dropped",
             {'"gain"])': '"gain"]).dropna()'},
-            "Dropping those rows hides how little evidence there is. Keep them, NaN and all.",
+            "Dropping those rows hides how little evidence there is. Keep them, even if they are "
+            "NaN.",
         ),
     ],
 )
@@ -129,8 +135,8 @@ def _samples(rng: Random, n: int, level: float) -> list[float]:
 
 
 def _intervals(rng: Random) -> Iterator[Case]:
-    yield from (case(MAIN, samples=_samples(rng, n, 0.95)) for n in (200, 400, 1000))
-    yield case(samples=[0.25] * 50)
+    yield from (case(MAIN, samples=_samples(rng, n, 0.95)) for n in (200, 400, 1000, 10_000))
+    yield case(samples=[rng.randint(1, 99) / 100] * 50)
     for level in (0.5, 0.9, 0.99, 0.975):
         yield case(OTHER_LEVELS, samples=_samples(rng, 800, level), level=level)
     yield case(OTHER_LEVELS, samples=rng.sample(range(90), 90), level=0.99, tolerance=1.01)
@@ -142,11 +148,12 @@ _ENDS = "np.quantile(samples, [tail, 1 - tail])"
 percentile_interval = Spec(
     reader=values.interval,
     shrinks=False,
-    idea="what is left out of the interval is shared equally between its two ends.",
+    idea="half of the values outside the interval are below it, and half are above it.",
     hints=[
         "If 95% of the values are inside, how much is outside? How much at each end?",
         "`np.quantile` takes shares from 0 to 1. `np.percentile` takes percentages from 0 to 100.",
-        "Each tail is half of 1 - `level`. Ask for the quantile at the tail, and at 1 minus it.",
+        "The part outside at each end is called a tail. It is half of 1 - `level`. Ask for the "
+        "quantile at the tail, and at 1 minus the tail.",
     ],
     visible=[
         case(samples=list(range(1001)), tolerance=1.01),
@@ -155,17 +162,25 @@ percentile_interval = Spec(
         case(INDEX, list(range(160, 0, -1)), samples=_samples(Random(2), 160, 0.95)),
     ],
     hidden=_intervals,
+    # Harrell and Davis's percentile is a weighted mean of all the values, so it never quite agrees.
+    also_right=[
+        {
+            "low, high =": "from scipy.stats.mstats import hdquantiles\n    low, high =",
+            "np.quantile(samples,": "hdquantiles(np.asarray(samples),",
+        }
+    ],
     mistakes=[
         Mistake(
             "the tail not halved",
             {"(1 - level) / 2": "1 - level"},
-            "You leave the whole remainder out at each end. The 5th to the 95th percentile holds "
-            "only 90%.",
+            "You leave out 1 - `level` at each end, and it should be half of that. From the 5th "
+            "to the 95th percentile there are only 90% of the values.",
         ),
         Mistake(
             "fractions passed as percents",
             {"np.quantile": "np.percentile"},
-            "`np.percentile` counts from 0 to 100, so 0.975 is not even the first percentile.",
+            "`np.percentile` takes percentages from 0 to 100, so it reads 0.975 as 0.975%, not as "
+            "97.5%.",
         ),
         Mistake(
             "level fixed at 95%",
@@ -175,8 +190,8 @@ percentile_interval = Spec(
         Mistake(
             "mean and standard deviation",
             {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * np.std(samples)"},
-            "That is the mean, give or take two standard deviations. It assumes a bell curve: "
-            "read the ends off the values themselves.",
+            "That is the mean plus and minus about two standard deviations. It assumes a normal "
+            "distribution. Use percentiles of the values instead.",
         ),
         Mistake(
             "a bell curve's interval",
@@ -184,34 +199,36 @@ percentile_interval = Spec(
                 "low, high =": "from scipy.stats import norm\n    low, high =",
                 _ENDS: "norm.interval(level, np.mean(samples), np.std(samples))",
             },
-            "That is the interval of a bell curve with the samples' mean and spread. Resamples "
-            "can be lopsided: read the ends off the values themselves.",
+            "That is the interval of a normal distribution with the same mean and standard "
+            "deviation. Resampled values can be skewed (not symmetric), so use their percentiles "
+            "instead.",
         ),
         Mistake(
             "an interval for the mean",
             {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * pd.Series(samples).sem()"},
-            "That is an interval for the mean of the samples, which shrinks as you draw more. We "
-            "want the spread of the samples themselves.",
+            "That is a confidence interval for the mean of the samples, which gets narrower as "
+            "you draw more. We want the range of the samples themselves.",
         ),
         Mistake(
             "not sorted",
             {_ENDS: "np.asarray(samples)[[int(len(samples) * q) for q in (tail, 1 - tail)]]"},
-            "Those values stand at the right positions, but the samples are not in order.",
+            "Those values are at the right positions, but the samples are not sorted.",
         ),
         Mistake(
             "whole percentiles only",
             {_ENDS: "np.percentile(samples, [int(100 * tail), 100 - int(100 * tail)])"},
-            "You cut the tail down to a whole percentage. A percentile can be 2.5.",
+            "You round the tail down to a whole percentage. A percentile can be 2.5.",
         ),
         Mistake(
             "percentiles cut down",
             {_ENDS: "np.percentile(samples, [int(100 * tail), int(100 - 100 * tail)])"},
-            "`int` cuts 2.5 down to 2, and 97.5 to 97. A percentile need not be a whole number.",
+            "`int` changes 2.5 to 2, and 97.5 to 97. A percentile does not have to be a whole "
+            "number.",
         ),
         Mistake(
             "the lowest and the highest",
             {_ENDS: "min(samples), max(samples)"},
-            "That is the whole range of the samples. Leave a tail out at each end.",
+            "That is the whole range of the samples. Leave out some values at each end.",
         ),
         Mistake(
             "upper end at the level",

@@ -21,7 +21,8 @@ def _flags(rng: Random) -> Iterator[Case]:
         return case(rule, **draws.columns(rng, "y flagged", rows), **costs)
 
     yield from (ordinary() for _ in range(4))
-    yield case(y=[1] * 300 + [0] * 401, flagged=[T] * 20 + [F] * 410 + [T] * 271)
+    many = rng.randint(draws.MANY_ROWS, draws.MANY_ROWS + 999)
+    yield case(y=draws.rare_labels(rng, many), flagged=rng.choices((T, F), k=many))
     yield case(y=[1, 0, 0], flagged=[T, F, F])
     for miss, alarm in ((3, 8), (2.5, 0.75), (0, 4), (6, 0), (1, 1)):
         yield ordinary(OTHER_COSTS, miss_cost=miss, alarm_cost=alarm)
@@ -34,18 +35,25 @@ def _flags(rng: Random) -> Iterator[Case]:
 
 _TOTAL = "(miss_cost * misses + alarm_cost * false_alarms)"
 _COUNTS = "misses = (late & ~flagged).sum()\n    false_alarms = (~late & flagged).sum()"
+_BRACKETS = (
+    "Python applies `&` before it compares, so it reads `y == 1 & ~flagged` as "
+    "`y == (1 & ~flagged)`. Put brackets around the comparison."
+)
 _MATRIX = "from sklearn.metrics import confusion_matrix\n    {} = confusion_matrix({}).ravel()"
 
 cost_per_order = Spec(
     reader=values.number,
     stand_in=stand_ins.cost_per_order,
-    idea="a miss is late and not flagged, and a false alarm is flagged and not late.",
+    idea="a miss (false negative) is late and not flagged. A false alarm (false positive) is "
+    "flagged and not late.",
     hints=[
-        "Only two of the four outcomes cost anything. Count each of those two.",
-        "Turn `y` into True and False by comparing it with 1. Then `~` means not, and `&` means "
-        "and.",
-        "Misses are late and not flagged. False alarms are flagged and not late. Multiply each "
-        "count by its cost, add the two, and divide by the number of orders.",
+        "The confusion matrix has four outcomes, and only two of them cost anything. Count each "
+        "of those two.",
+        'Convert `y` to True and False by comparing it with 1. Then `~` means "not", and `&` '
+        'means "and".',
+        "Misses (false negatives) are late and not flagged. False alarms (false positives) are "
+        "flagged and not late. Multiply each count by its cost, add the two, and divide by the "
+        "number of orders.",
     ],
     visible=[
         case(y=[1, 1, 0, 0, 0], flagged=[F, F, T, F, F]),
@@ -59,19 +67,22 @@ cost_per_order = Spec(
         Mistake(
             "misses and false alarms swapped",
             {_TOTAL: "(alarm_cost * misses + miss_cost * false_alarms)"},
-            "You would get that if a false alarm had the cost of a miss, and a miss that of a "
-            "false alarm. Which mistake is the expensive one? If you use a confusion matrix, its "
-            "rows are the truth and it unpacks as left alone, false alarm, miss, caught.",
+            "You get that result if you swap the cost of a miss (false negative) and the cost of "
+            "a false alarm (false positive). Which mistake is the expensive one? If you use "
+            "`confusion_matrix`, `.ravel()` gives true negatives, false positives, false "
+            "negatives and true positives, in that order.",
         ),
         Mistake(
             "the total, not the mean",
             {" / len(late)": ""},
-            "That is the total cost. A cost per order can be compared between sets of any size.",
+            "That is the total cost. Return the cost per order, which can be compared between "
+            "datasets of different sizes.",
         ),
         Mistake(
             "costs fixed at 10 and 1",
             {_TOTAL: "(10 * misses + false_alarms)"},
-            "That is the cost at 10 and 1. Use the costs that you are given.",
+            "That is the result if a miss costs 10 and a false alarm costs 1. Use the costs that "
+            "you are given.",
         ),
         Mistake(
             "alarm cost left out",
@@ -81,36 +92,39 @@ cost_per_order = Spec(
         Mistake(
             "every flag charged",
             {"(~late & flagged)": "flagged"},
-            "You charge for every flag. Here a flag on a late order is free.",
+            "You count a cost for every flag. Here a flag on a late order (a true positive) costs "
+            "nothing.",
         ),
         Mistake(
             "every late order charged",
             {"(late & ~flagged)": "late"},
-            "You charge for every late order. One that was flagged is caught, and is free.",
+            "You count a cost for every late order. A late order that was flagged (a true "
+            "positive) costs nothing.",
         ),
         Mistake(
             "confusion matrix in the wrong order",
             {_COUNTS: _MATRIX.format("_, misses, _, false_alarms", "late, flagged, labels=[0, 1]")},
-            "Those counts come from the wrong cells of the confusion matrix. It unpacks as left "
-            "alone, false alarm, miss, caught.",
+            "Those counts come from the wrong cells of the confusion matrix. `.ravel()` gives "
+            "true negatives, false positives (false alarms), false negatives (misses) and true "
+            "positives, in that order.",
         ),
         Mistake(
             "confusion matrix breaks on one class",
             {_COUNTS: _MATRIX.format("_, false_alarms, misses, _", "late, flagged")},
-            "With only one class present, a confusion matrix has one cell and not four, unless "
-            "you tell it both `labels`.",
+            "With only one class in the data, `confusion_matrix` returns one cell and not four, "
+            "unless you give it both classes in `labels`.",
         ),
         Mistake(
             "~ on 0/1 integers",
             {"(~late & flagged)": "flagged[~np.asarray(y)]"},
-            "On integers `~` does not mean not: it turns 0 and 1 into -1 and -2, which then pick "
-            "positions. Make `y` True and False first.",
+            'On integers, `~` does not mean "not". It changes 0 and 1 to -1 and -2, which then '
+            "select by position. Convert `y` to True and False first.",
         ),
         Mistake(
             "0/1 integers as a mask",
             {"(late & ~flagged)": "(~flagged[np.asarray(y)])"},
-            "In square brackets, 0s and 1s are positions and not a mask. Make `y` True and False "
-            "first.",
+            "In square brackets, 0s and 1s are positions and not a boolean mask. Convert `y` to "
+            "True and False first.",
         ),
         Mistake(
             "rates, not counts",
@@ -118,8 +132,8 @@ cost_per_order = Spec(
                 _TOTAL + " / len(late)": "miss_cost * misses / max(1, late.sum())"
                 " + alarm_cost * false_alarms / max(1, (~late).sum())"
             },
-            "You price the share of late orders missed and the share of on-time orders flagged. "
-            "Price the counts, and divide once by all the orders.",
+            "You multiply the costs by two rates: the false negative rate and the false positive "
+            "rate. Multiply them by the counts, and divide once by the number of orders.",
         ),
         Mistake(
             "only the misses divided",
@@ -134,11 +148,41 @@ cost_per_order = Spec(
         Mistake(
             "false alarms left out",
             {" + alarm_cost * false_alarms": ""},
-            "That is the cost of the misses alone. False alarms cost something too.",
+            "That is the cost of the misses (false negatives) only. False alarms (false "
+            "positives) also have a cost.",
         ),
         common.by_label({"np.asarray(y) == 1": "np.array([y[i] == 1 for i in range(len(y))])"}),
+        Mistake(
+            "comparison without brackets",
+            {"(late & ~flagged)": "(np.asarray(y) == 1 & ~flagged)"},
+            _BRACKETS,
+        ),
+        Mistake(
+            "both comparisons without brackets",
+            {
+                "(late & ~flagged)": "(np.asarray(y) == 1 & ~flagged)",
+                "(~late & flagged)": "(np.asarray(y) == 0 & flagged)",
+            },
+            f"{_BRACKETS} Do that for the misses and for the false alarms.",
+        ),
     ],
 )
+
+
+def _fine_grid(rng: Random) -> Case:
+    """The cheapest of 99 thresholds is far along, and a coarser search steps over it."""
+    best = rng.choice([67, 73, 79, 83, 89]) / 100
+    rows = [(0, s) for s in draws.scores(rng, 30, high=best)] + [(0, best - 0.004)]
+    rows += [(1, s) for s in draws.scores(rng, 8, low=best)] + [(1, best + 0.004)]
+    return case(**draws.columns(rng, "y scores", rows), grid=[t / 100 for t in range(1, 100)])
+
+
+def _many_orders(rng: Random) -> Case:
+    """Sorted by score, so that neither the first rows nor the last give the right threshold."""
+    best = rng.randrange(140, 160) / 200
+    scores = sorted(draws.real_scores(rng, draws.FRAME_ROWS))
+    y = [int(rng.random() < (0.5 if score > best else 0.02)) for score in scores]
+    return case(y=y, scores=scores, grid=[0.3, 0.6, best, 0.95])
 
 
 def _searches(rng: Random) -> Iterator[Case]:
@@ -151,10 +195,12 @@ def _searches(rng: Random) -> Iterator[Case]:
                 sum(miss * (y and s < t) + alarm * (not y and s >= t) for y, s in rows)
                 for t in grid
             ]
-            if totals.count(min(totals)) == 1 and min(totals) not in (totals[0], totals[-1]):
+            best, second, *_ = sorted(totals)
+            if second - best > n / 90 and best not in (totals[0], totals[-1]):
                 return case(rule, **draws.columns(rng, "y scores", rows), grid=grid, **costs)
 
     yield from (without_a_tie(n=n) for n in (8, 16, 32, 32, 64, 64, 128))
+    yield from (_fine_grid(rng), _many_orders(rng))
     yield case(y=[1, 0, 1], scores=[0.15, 0.3, 0.8], grid=[0.1, 0.5, 0.9])
     yield case(y=[0, 0, 1], scores=[0.15, 0.6, 0.95], grid=[0.1, 0.5, 0.9])
     yield case(y=[1, 0], scores=[0.2, 0.7], grid=[0.4])
@@ -183,12 +229,15 @@ _BEST = "grid[np.argmin(costs)]"
 cheapest_threshold = Spec(
     reader=values.number,
     settings=["grid"],
-    idea="price the flags of every threshold in the grid, and keep the threshold that costs least.",
+    idea="calculate the cost of every threshold in the grid, and return the threshold that costs "
+    "least.",
     hints=[
-        "You can already price one set of flags. How do you get the flags for one threshold?",
-        "Make a list with the cost of each threshold in `grid`. Pass both costs on.",
-        "`np.argmin` gives the position of the first smallest cost. You want the threshold that "
-        "stands at that position.",
+        "You can already calculate the cost of one set of flags. How do you get the flags for one "
+        "threshold?",
+        "Make a list with the cost of each threshold in `grid`. Use both `miss_cost` and "
+        "`alarm_cost`.",
+        "`np.argmin` gives the position of the first smallest cost. You want the threshold at "
+        "that position.",
     ],
     visible=[
         case(y=[0, 1], scores=[0.2, 0.6], grid=[0.1, 0.5, 0.9]),
@@ -220,36 +269,36 @@ cheapest_threshold = Spec(
         Mistake(
             "costs not passed on",
             {"threshold, miss_cost, alarm_cost)": "threshold)"},
-            "That is the cheapest threshold at 10 and 1. Do the costs that you are given reach "
-            "the place where you price the flags?",
+            "That is the cheapest threshold if a miss costs 10 and a false alarm costs 1. Do you "
+            "use `miss_cost` and `alarm_cost` where you calculate the cost?",
         ),
         Mistake(
             "costs swapped",
             {"threshold, miss_cost, alarm_cost)": "threshold, alarm_cost, miss_cost)"},
-            "That threshold is cheapest if the two costs change places. Check their order.",
+            "That threshold is cheapest if the two costs are swapped. Check their order.",
         ),
         Mistake(
             "highest on a tie",
             {_BEST: "grid[::-1][np.argmin(costs[::-1])]"},
-            "That threshold is just as cheap, but it is the highest of the tie. In a loop, `<=` "
-            "keeps the last of equal costs and `<` keeps the first.",
+            "That threshold has the same cost, but you should return the lowest such threshold. "
+            "In a loop, `<=` keeps the last of equal costs and `<` keeps the first.",
         ),
         Mistake(
             "fewest errors, not lowest cost",
             {"threshold, miss_cost, alarm_cost)": "threshold, 1, 1)"},
-            "That threshold makes the fewest errors. But a miss and a false alarm do not cost the "
-            "same.",
+            "That threshold makes the fewest errors. But a miss (false negative) and a false "
+            "alarm (false positive) have different costs.",
         ),
         Mistake(
             "returns the last tried",
             {_BEST: "grid[-1]"},
-            "That is the last threshold of the grid. Do you keep the best one as you go?",
+            "That is the last threshold of the grid. Does your loop remember the best one?",
         ),
         Mistake(
             "returns the first tried",
             {_BEST: "grid[0]"},
-            "That is the first threshold of the grid. Is your `return` inside the loop, or is the "
-            "best cost so far never beaten?",
+            "That is the first threshold of the grid. Is your `return` inside the loop? Or does "
+            "your best cost start too low?",
         ),
         common.STRICTLY_ABOVE,
     ],
@@ -257,7 +306,14 @@ cheapest_threshold = Spec(
 
 
 def _prices(rng: Random) -> Iterator[Case]:
-    for miss, alarm in ((7, 3), (12.5, 0.75), (300, 7), (4, 4), (rng.randrange(20, 90), 11)):
+    equal, cheap = rng.randint(2, 50), rng.choice([3, 6, 7, 9])
+    for miss, alarm in (
+        (rng.choice([11, 13, 17, 19, 23]), cheap),
+        (rng.randint(10, 90) + 0.5, rng.randrange(5, 100, 10) / 100),
+        (rng.randint(300, 9000), cheap),
+        (rng.randint(20, 90), rng.randint(11, 19)),
+        (equal, equal),
+    ):
         yield case(miss_cost=miss, alarm_cost=alarm)
         yield case(miss_cost=miss, alarm_cost=alarm, pay_every_flag=True)
         yield case(ONLY_FALSE_ALARMS, miss_cost=miss, alarm_cost=alarm, pay_every_flag=False)
@@ -267,13 +323,13 @@ def _prices(rng: Random) -> Iterator[Case]:
 
 break_even_precision = Spec(
     reader=values.number,
-    idea="at break-even, what a flag saves on average equals what it costs on average.",
+    idea="at the break-even precision, the average saving of a flag equals its average cost.",
     hints=[
-        "Call the precision p. On average one flag prevents p misses. What is that worth?",
-        "If every flag is paid for, one flag costs `alarm_cost`. If only false alarms are, it "
-        "costs that just 1 - p of the time.",
-        "Set the saving, p times `miss_cost`, equal to each of those two costs in turn, and solve "
-        "for p. Check with 10 and 1: you should get 0.1 and 0.0909.",
+        "Call the precision p. On average, one flag prevents p misses. How much does that save?",
+        "If you pay for every flag, one flag costs `alarm_cost`. If you pay only for false "
+        "alarms, you pay that for a share 1 - p of the flags.",
+        "The saving is p times `miss_cost`. For each of those two costs, write saving = cost and "
+        "solve for p. Check with 10 and 1: you should get 0.1 and 0.0909.",
     ],
     visible=[
         case(miss_cost=10, alarm_cost=1),
@@ -287,23 +343,26 @@ break_even_precision = Spec(
         Mistake(
             "the two forms swapped",
             {"if pay_every_flag": "if not pay_every_flag"},
-            "That is the answer for the other way of paying. Paying for right flags too must "
-            "raise the precision that you need.",
+            "That is the answer for the other value of `pay_every_flag`. If you also pay for "
+            "correct flags, you need a higher precision.",
         ),
         Mistake(
             "upside down",
             {"alarm_cost / miss_cost": "miss_cost / alarm_cost"},
-            "That ratio is upside down. The dearer a miss, the lower the precision that pays.",
+            "You divide in the wrong order. The more a miss costs, the lower the precision that "
+            "you need.",
         ),
         Mistake(
             "always pays for every flag",
             {"if pay_every_flag": "if True"},
-            "That is the answer when every flag is paid for. Here the right ones are free.",
+            "That is the answer if you pay for every flag. Here the correct flags (true "
+            "positives) are free.",
         ),
         Mistake(
             "never pays for a right flag",
             {"if pay_every_flag": "if False"},
-            "That is the answer when only false alarms are paid for. By default, every flag is.",
+            "That is the answer if you pay only for false alarms (false positives). By default, "
+            "you pay for every flag.",
         ),
         Mistake(
             "the share of false alarms",
@@ -318,7 +377,7 @@ break_even_precision = Spec(
         Mistake(
             "brackets missing",
             {"(alarm_cost + miss_cost)": "alarm_cost + miss_cost"},
-            "Division comes before addition. Check your brackets.",
+            "Python divides before it adds. Check your brackets.",
         ),
         Mistake(
             "alarm cost fixed at 1",

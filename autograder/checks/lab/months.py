@@ -14,6 +14,15 @@ TWO_YEARS, QUIET = "Two years", "Quiet months"
 SPRING = ["2018-03", "2018-04", "2018-05"]
 
 
+def _many_orders(rng: Random) -> Case:
+    """As many as the lab reports on: validation and test together."""
+    frame = draws.large_frame(rng, "purchased_at late score", ["2018-08", "2018-07"], 40_000)
+    moments = [f"-{day:02}T{day % 24:02}:{day:02}" for day in range(1, 32)]
+    frame["purchased_at"] = [month + rng.choice(moments) for month in frame["purchased_at"]]
+    cut = rng.randint(30, 70) / 100
+    return case(frame=frame, threshold=cut, dtypes={"purchased_at": "datetime64[ns]"})
+
+
 def _hidden(rng: Random) -> Iterator[Case]:
     def made(
         months: list[str], rule: str = MAIN, cut: float = 0.4, extra: Any = (), **costs: float
@@ -29,10 +38,12 @@ def _hidden(rng: Random) -> Iterator[Case]:
         return case(rule, frame=frame, threshold=cut, **costs)
 
     yield made(SPRING, extra=[("2018-03-31T23:59", 1, 0.9), ("2018-04-01T00:00", 0, 0.1)])
-    yield made(["2017-02", "2017-09", "2017-10", "2017-11"], cut=0.65)
+    yield made([f"2017-{month:02}" for month in range(1, 13)], cut=rng.randint(55, 80) / 100)
+    yield _many_orders(rng)
     yield made(["2018-07"], cut=0.25, extra=[("2018-07-04T09:30", 1, 0.9)] * 3)
-    yield made(["2017-03", "2018-03"], TWO_YEARS)
-    yield made(["2017-11", "2017-12", "2018-01", "2018-02"], TWO_YEARS)
+    yield made(["2017-12", "2018-01"], TWO_YEARS)
+    every_month = [f"{2016 + i // 12}-{i % 12 + 1:02}" for i in range(7, rng.randint(32, 35))]
+    yield made(every_month, TWO_YEARS)
     yield made(SPRING, ON_THRESHOLD, extra=[("2018-03-09", 1, 0.4), ("2018-05-09", 0, 0.4)])
     quiet = [("2018-06-04", 1, 0.1), ("2018-07-04", 0, 0.9), ("2018-08-04", 0, 0.2)]
     yield made(["2018-05"], QUIET, extra=quiet)
@@ -55,13 +66,13 @@ monthly_report = Spec(
         "columns": ["n", "late_rate", "mean_score", "flagged", "precision", "cost", "cost_nobody"],
         "skip_empty": True,
     },
-    idea="a month is a slice, so each figure comes from that month's orders alone.",
+    idea="a month is a slice, so each value comes only from that month's orders.",
     hints=[
         "This is a slice report in which the slice is the month of purchase.",
-        '`.dt.to_period("M")` turns datetimes into months that keep their year and sort in order. '
-        "You can group by that Series without adding it to the frame.",
+        '`.dt.to_period("M")` converts datetimes to months that keep their year and sort in '
+        "order. You can group by that Series without adding it to the frame.",
         "In each month, make the flags and pass them to `cost_per_order` with both costs. If "
-        "nobody is flagged, every late order is a miss.",
+        "nobody is flagged, every late order is a miss (false negative).",
     ],
     visible=[
         case(
@@ -92,23 +103,23 @@ monthly_report = Spec(
         Mistake(
             "months in alphabetical order",
             {'to_period("M")': 'strftime("%B %Y")'},
-            "Put the earliest month first. Labels that are text sort by the alphabet, and "
-            "unsorted groups come as they first appear.",
+            "Put the earliest month first. Text labels sort alphabetically, and unsorted groups "
+            "stay in the order in which they first appear.",
         ),
         Mistake(
             "a row per day",
             {'to_period("M")': "date"},
-            "You have a row for each day or moment. Group by the month.",
+            "You have a row for each day or time. Group by the month.",
         ),
         Mistake(
             "costs not passed on",
             {"flagged, miss_cost, alarm_cost)": "flagged)"},
-            "Your `cost` is priced at 10 and 1. Pass on the costs that you are given.",
+            "Your `cost` uses the costs 10 and 1. Use the costs that you are given.",
         ),
         Mistake(
             "cost of nobody fixed at 10",
             {"miss_cost * late": "10 * late"},
-            "Your `cost_nobody` prices a miss at 10. Use the cost that you are given.",
+            "Your `cost_nobody` uses 10 as the cost of a miss. Use the cost that you are given.",
         ),
         Mistake(
             "the total, not the mean",
@@ -126,14 +137,14 @@ monthly_report = Spec(
                 "rows[month] =": "if not (late.any() and flagged.any()):\n            continue\n"
                 "        rows[month] ="
             },
-            "A month with no late order, or no flag, has lost its row. It still has a cost.",
+            "A month with no late order, or no flag, has no row in your table. It still needs one.",
         ),
         common.drops_rows({"rows = {}": "rows, frame = {}, frame.dropna()"}),
         Mistake(
             "nobody taken for everybody",
             {"miss_cost * late.mean()": "alarm_cost * (1 - late.mean())"},
             "Your `cost_nobody` is the cost of flagging everybody. With no flags there are no "
-            "false alarms, only misses.",
+            "false alarms (false positives), only misses (false negatives).",
         ),
         Mistake(
             "the overall late rate in every month",
@@ -143,7 +154,7 @@ monthly_report = Spec(
         Mistake(
             "recall for precision",
             {"late[flagged].mean()": "flagged[late == 1].mean()"},
-            "Your precision is the recall. Precision is out of the flagged orders.",
+            "Your precision is the recall. For precision, divide by the number of flagged orders.",
         ),
         common.zero_for_undefined(
             "precision",

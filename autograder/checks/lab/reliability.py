@@ -17,14 +17,13 @@ def _hidden(rng: Random) -> Iterator[Case]:
         return case(rule, **draws.columns(rng, "y scores", rows), **count)
 
     yield made(bins.filled(rng, 5))
-    yield made(bins.filled(rng, 5, 80))
-    for count in (1, 2, 4, 10):
+    y, scores = draws.rare_labels(rng, draws.FRAME_ROWS), draws.real_scores(rng, draws.FRAME_ROWS)
+    yield case(y=y, scores=scores, bins=rng.choice([20, 25]))
+    for count in (1, 4):
         yield made(bins.filled(rng, count, 20), bins=count)
     yield made([(0, s) for _, s in bins.filled(rng, 5)])
-    yield made([*bins.filled(rng, 3), *bins.beside_edges(3)], EDGES, bins=3)
-    yield made(bins.filled(rng, 12, 20), EDGES, bins=12)
+    yield made([*bins.filled(rng, 12), *bins.beside_edges(12)], EDGES, bins=12)
     yield made([(0, 0.03), (1, 0.07), (1, 0.64), (0, 0.66), (1, 0.73)], EMPTY_BINS, bins=10)
-    yield made([(1, 0.43), (0, 0.47)], EMPTY_BINS)
     yield made([(1, 0.83)], EMPTY_BINS)
     yield made([*bins.filled(rng, 5), (0, 0.0), (1, 0.0), (1, 1.0), (0, 1.0)], EDGES)
     yield made([*bins.filled(rng, 10), (0, 0.0), (1, 1.0)], EDGES, bins=10)
@@ -35,14 +34,14 @@ def _hidden(rng: Random) -> Iterator[Case]:
 reliability_table = Spec(
     reader=tables.table,
     options={"columns": bins.COLUMNS},
-    idea="each bin sets what the model said, its mean score, beside what happened.",
+    idea="each bin compares the model's mean score with the share of orders that were really late.",
     hints=[
-        "Give each order the number of its bin. Then it is a `groupby`.",
+        "Give each order the number of its bin. Then use `groupby`.",
         "With 5 bins, a score of 0.47 is in bin 2, counting from 0. What do you multiply by, and "
-        "which way do you round? Or give `pd.cut` your own edges, from `np.linspace`.",
+        "do you round up or down? Or give `pd.cut` your own edges, from `np.linspace`.",
         "Put the labels, scores and bin numbers in a frame, group by bin, and take the size and "
-        "two means. Then see where scores of exactly 0 and 1 went: `.clip` or `include_lowest` "
-        "brings them home.",
+        "two means. Then check the scores of exactly 0 and 1: `.clip` or `include_lowest` puts "
+        "them in the right bins.",
     ],
     visible=[
         case(y=[1, 0, 0, 1, 1], scores=[0.9, 0.7, 0.4, 0.3, 0.1], bins=2),

@@ -15,26 +15,29 @@ ONLY_MISTAKES = "Only mistakes"
 
 def _slices(rng: Random) -> Iterator[Case]:
     def made(
-        keys: list[Any], by: str = "customer_state", rule: str = MAIN, extra: Any = ()
+        keys: list[Any], by: str = "customer_state", rule: str = MAIN, extra: Any = (), **more: Any
     ) -> Case:
-        rows = [(k, *row) for k in keys for row in draws.mixed_group(rng, rng.randint(4, 12), cut)]
+        rows = [(k, *row) for k in keys for row in draws.mixed_group(rng, rng.randint(4, 9), cut)]
         frame = draws.columns(rng, f"{by} late score", [*rows, *extra])
         if rule == MISSING:
             weights = [None if i % 3 == 0 else 500.0 for i in range(len(frame[by]))]
             frame = {"weight_g": weights} | frame
-        return case(rule, frame=frame, by=by, threshold=cut)
+        return case(rule, frame=frame, by=by, threshold=cut, **more)
 
-    for cut in (0.3, 0.62):  # noqa: B007 (`made` reads it)
-        yield made(["SP", "RJ", "MG"])
-        yield made([True, False], "same_state")
-        yield made([1, 2, 10], "n_items")
+    cut = rng.randint(20, 40) / 100
+    yield made([1, 2, 10], "n_items")
+    cut = rng.randint(60, 80) / 100
+    yield made(draws.names(rng, rng.randint(31, 35)))
+    many = draws.large_frame(rng, "same_state late score", [False, True], draws.FRAME_ROWS)
+    yield case(frame=many, by="same_state", threshold=cut)
     yield made(["only one"], "route", extra=[("only one", 1, 0.9)] * 3)
-    yield made(["SP"], extra=[("AC", 1, 0.9), ("AM", 1, 0.1), ("AM", 0, 0.8)])
+    yield made(["SP"], extra=[("AC", 1, 0.9), ("AM", 1, 0.1), ("AM", 0, 0.9)])
     yield made(["SP", "RJ"], rule=ON_THRESHOLD, extra=[("SP", 1, cut), ("RJ", 0, cut)])
     yield made(["SP"], rule=UNDEFINED, extra=[("AC", 0, 0.9), ("AM", 1, 0.1), ("RR", 0, 0.2)])
     yield made([], rule=UNDEFINED, extra=[("AC", 0, 0.1)])
     yield made(["SP", None, "RJ"], rule=MISSING)
     yield made([0.0, None, 2.0], "band", MISSING)
+    yield made(["near", None, "far"], "band", MISSING, dtypes={"band": "category"})
     yield made(["SP", "RJ"], rule=MISSING)
     yield from draws.any_index(rng, lambda: made(["SP", "RJ", "BA"]))
 
@@ -48,14 +51,14 @@ _BY_STATE: dict[str, Any] = {"by": "state", "threshold": 0.5}
 slice_report = Spec(
     reader=tables.slice_rows,
     options={"columns": ["n", "positives", "flagged", "precision", "recall"]},
-    idea="each slice is its own small test set, so every count comes from its rows alone.",
+    idea="each slice is a small test set, so every count comes only from the slice's own rows.",
     hints=[
-        "`for name, part in frame.groupby(by)` hands you one slice at a time. In each, do what "
-        "you did for one threshold in move 1.",
-        "`groupby` drops the rows whose key is missing, unless you tell it not to. Look up its "
-        "`dropna` argument.",
+        "`for name, part in frame.groupby(by)` gives you one slice at a time. For each slice, do "
+        "what you did for one threshold in `threshold_table`.",
+        "By default, `groupby` drops the rows where `by` is missing. Read about its `dropna` "
+        "argument.",
         "Build a dict with a dict of the five values for each slice, and pass it to "
-        '`pd.DataFrame.from_dict` with `orient="index"`. Use `np.nan` where a rate is 0 out of 0.',
+        '`pd.DataFrame.from_dict` with `orient="index"`. Use `np.nan` where a rate is 0 / 0.',
     ],
     visible=[
         case(
@@ -77,6 +80,12 @@ slice_report = Spec(
         case(UNDEFINED, frame=_frame(["SP", "BA"], [1, 1], [0.8, 0.3]), **_BY_STATE),
         case(MISSING, frame=_frame(["SP", "SP", None], [1, 0, 1], [0.8, 0.3, 0.6]), **_BY_STATE),
         case(
+            MISSING,
+            frame=_frame(["SP", None], [1, 1], [0.8, 0.6]),
+            dtypes={"state": "category"},
+            **_BY_STATE,
+        ),
+        case(
             INDEX,
             [7, 7, 9],
             frame=_frame(["SP", "RJ", "RJ"], [1, 1, 0], [0.8, 0.7, 0.2]),
@@ -88,9 +97,9 @@ slice_report = Spec(
         Mistake(
             "missing keys dropped",
             {", dropna=False": ""},
-            "The orders with a missing key have vanished, and they may be just where the model "
-            "fails. `groupby` drops them by default, and `==` never finds them: NaN does not "
-            "even equal NaN.",
+            "The orders with a missing value in `by` are not in your table, and the model may "
+            "fail on exactly those orders. `groupby` drops them by default. `==` never finds "
+            "them, because NaN is not equal to NaN.",
         ),
         common.zero_for_undefined(
             "recall",
@@ -136,7 +145,8 @@ slice_report = Spec(
         Mistake(
             "slices without late orders dropped",
             {"rows[name] =": "if not late.any():\n            continue\n        rows[name] ="},
-            "A slice with no late order has lost its row. It still has an `n`, and false alarms.",
+            "A slice with no late order has no row in your table. It still has an `n`, and it can "
+            "have false alarms (false positives).",
         ),
         Mistake(
             "n skips gaps",
@@ -146,6 +156,13 @@ slice_report = Spec(
         common.changes_frame({"rows = {}": 'rows = {}\n    frame["flag"] = frame["score"] > 0'}),
         common.THRESHOLD_IGNORED,
         common.STRICTLY_ABOVE,
+        Mistake(
+            "fills a categorical column",
+            {"by, dropna=False": 'frame[by].fillna("missing")'},
+            "This column is categorical, as `pd.cut` makes it, so it accepts only its own "
+            "categories. `fillna` cannot add a new label to it. `groupby` can keep the missing "
+            "values without a label, or you can convert the column to `object` first.",
+        ),
     ],
 )
 
@@ -161,6 +178,8 @@ def _mistakes(rng: Random) -> Iterator[Case]:
         return case(rule, frame=frame, threshold=cut, **k)
 
     yield from (made(13, 15), made(5, 4, k=3), made(3, 6, k=1), made(14, 16, k=12))
+    many = draws.large_frame(rng, "state late score", ["SP", "RJ"], draws.FRAME_ROWS)
+    yield case(frame=many, threshold=rng.choice([0.3, 0.45, 0.7]), k=rng.randint(101, 120))
     tied = {"late": [1, 1, 1, 0, 0, 0], "score": [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]}
     yield case(TIES, frame=tied, threshold=0.5, k=2)
     yield made(6, 6, MISSING, k=5)
@@ -176,14 +195,16 @@ _FOUR = {"late": [1, 1, 0, 0], "score": [0.2, 0.8, 0.7, 0.1]}
 worst_mistakes = Spec(
     reader=values.two_frames,
     options={"names": ["misses", "false_alarms"]},
-    idea="the most confident miss has the lowest score, and the most confident false alarm the "
-    "highest.",
+    idea="the most confident miss (false negative) has the lowest score. The most confident false "
+    "alarm (false positive) has the highest.",
     hints=[
-        "Keep only the misses first, and then only the false alarms. Sort afterwards.",
-        "A miss is late with a score below the threshold. Is the model surer of it at 0.05 or at "
-        "0.45? And of a false alarm, at 0.55 or at 0.95?",
-        "For each kind: select its rows with a mask, `sort_values` by score in the right "
-        "direction, and take the `head`. Return the two frames, misses first.",
+        "First select the misses (false negatives), and then the false alarms (false positives). "
+        "Sort afterwards.",
+        "A miss is a late order with a score below the threshold. Is the model more confident "
+        "that it is on time at 0.05 or at 0.45? For a false alarm, is it more confident at 0.55 "
+        "or at 0.95?",
+        "For each kind of mistake: select its rows with a boolean mask, use `sort_values` on the "
+        "score in the right direction, and take the `head`. Return the two frames, misses first.",
     ],
     visible=[
         case(frame=_SIX | {"price": [40, 15, 90, 25, 60, 35]}, threshold=0.5, k=2),
@@ -200,27 +221,32 @@ worst_mistakes = Spec(
         Mistake(
             "least confident misses first",
             {'sort_values("score").': 'sort_values("score", ascending=False).'},
-            "Those misses are nearest the threshold. The model was surest at the lowest scores.",
+            "Those misses are nearest to the threshold. The most confident misses have the lowest "
+            "scores.",
         ),
         Mistake(
             "least confident false alarms first",
             {", ascending=False": ""},
-            "Those false alarms are nearest the threshold. The surest have the highest scores.",
+            "Those false alarms are nearest to the threshold. The most confident false alarms "
+            "have the highest scores.",
         ),
         Mistake(
             "least confident first",
             {"ascending=False": "ascending=True", '"score").': '"score", ascending=False).'},
-            "You start from the scores nearest the threshold, where the model was least sure.",
+            "You start from the scores nearest to the threshold, where the model was least "
+            "confident.",
         ),
         Mistake(
             "correct cases included",
             {"late & ~flagged": "late", "~late & flagged": "~late"},
-            "Some of those orders were decided rightly. Keep only the mistakes before you sort.",
+            "The model was right about some of those orders. Keep only the mistakes before you "
+            "sort.",
         ),
         Mistake(
             "the two frames swapped",
             {"return misses, false_alarms": "return false_alarms, misses"},
-            "Your first frame holds the false alarms. A miss is a late order that was not flagged.",
+            "Your first frame has the false alarms (false positives). Put the misses (false "
+            "negatives) first: the late orders that were not flagged.",
         ),
         Mistake(
             "not sorted",
@@ -240,17 +266,17 @@ worst_mistakes = Spec(
         Mistake(
             "on the threshold counted as a miss",
             {"late & ~flagged": 'late & (frame["score"] <= threshold)'},
-            "A late order whose score equals the threshold is flagged, so it is no miss.",
+            "A late order whose score equals the threshold is flagged, so it is not a miss.",
         ),
         Mistake(
             "on the threshold not a false alarm",
             {"~late & flagged": '~late & (frame["score"] > threshold)'},
-            "An on-time order whose score equals the threshold is flagged: a false alarm.",
+            "An on-time order whose score equals the threshold is flagged, so it is a false alarm.",
         ),
         Mistake(
             "every tie kept",
             {'.sort_values("score").head(k)': '.nsmallest(k, "score", keep="all")'},
-            "Keeping every tied order gives more than `k`.",
+            "If you keep all the orders with equal scores, you return more than `k`.",
         ),
         common.drops_rows({"late, flagged =": "frame = frame.dropna()\n    late, flagged ="}),
         Mistake(
@@ -265,7 +291,7 @@ worst_mistakes = Spec(
         Mistake(
             "rows picked by label",
             {"return misses,": "return frame.loc[misses.index],"},
-            "Two orders share a label of the index, so picking that label brings both.",
+            "Two orders have the same label in the index, so selecting by that label returns both.",
         ),
         common.changes_frame({"return misses": 'frame["flag"] = flagged\n    return misses'}),
         common.THRESHOLD_IGNORED,

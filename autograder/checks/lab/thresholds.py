@@ -7,27 +7,31 @@ from autograder.checks import common, draws
 from autograder.checks.common import ON_THRESHOLD, TIES, UNDEFINED
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import tables, values
-from labkit.checks.exercises import AS_ASKED, INDEX, Case
+from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case
 from labkit.checks.labs import lab as stand_ins
 
 ROUND_DOWN = "Round down"
 
 
 def _tables(rng: Random) -> Iterator[Case]:
-    def ordinary(n: int = 12) -> Case:
-        always_flagged = [(0, 0.917), (1, 0.903)]  # so that no rate is 0 or undefined
+    def ordinary(n: int = 12, count: int = 4) -> Case:
+        always_flagged = [(0, 0.997), (1, 0.993)]  # so that no rate is 0 or undefined
         rows = draws.columns(rng, "y scores", draws.mixed_group(rng, n, 0.5) + always_flagged)
-        return case(**rows, thresholds=[t / 100 for t in rng.sample(range(5, 90), 4)])
+        return case(**rows, thresholds=[t / 100 for t in rng.sample(range(1, 100), count)])
 
-    yield from map(ordinary, (5, 9, 14, 60))
+    yield from (ordinary(5), ordinary(9), ordinary(14), ordinary(60, rng.randint(95, 99)))
+    many = draws.MANY_ROWS
+    cuts = [rng.randrange(10, 50) / 100, rng.randrange(50, 90) / 100]
+    yield case(y=draws.rare_labels(rng, many), scores=draws.real_scores(rng, many), thresholds=cuts)
     yield case(UNDEFINED, y=[1, 0, 0], scores=[0.2, 0.9, 0.4], thresholds=[0.6])  # true zeros
     yield case(y=[1, 1], scores=[0.3, 0.8], thresholds=[0.1, 0.5])
-    yield case(AS_ASKED, y=[1, 0], scores=[0.3, 0.8], thresholds=[0.125, 0.6251])
+    yield case(AS_ASKED, y=[0, 1], scores=[0.3, 0.8], thresholds=[0.125, 0.6251])
     yield case(AS_ASKED, y=[0, 1, 1, 0], scores=[0.3, 0.5999996, 0.6000004, 0.8], thresholds=[0.6])
     yield case(y=[0, 1, 0, 1, 1], scores=[0.7, 0.7, 0.7, 0.2, 0.2], thresholds=[0.1, 0.5])
     tied = [0.0, 0.0, 0.3, 0.3, 0.3, 0.7, 1.0, 1.0]
     for _ in range(2):
-        yield case(ON_THRESHOLD, y=draws.labels(rng, 8), scores=tied, thresholds=[0.0, 0.3, 1.0])
+        y = [*draws.labels(rng, 7), 1]
+        yield case(ON_THRESHOLD, y=y, scores=tied, thresholds=[0.0, 0.3, 1.0])
     yield case(UNDEFINED, y=[0, 1, 1], scores=draws.scores(rng, 3, 0.2, 0.6), thresholds=[0.8, 0.1])
     yield case(UNDEFINED, y=[0, 0, 0], scores=draws.scores(rng, 3, 0.2, 0.6), thresholds=[0.1, 0.7])
     yield case(UNDEFINED, y=[1], scores=[0.35], thresholds=[0.6])
@@ -39,14 +43,17 @@ threshold_table = Spec(
     options={"columns": ["flagged", "precision", "recall"]},
     settings=["thresholds"],
     stand_in=stand_ins.threshold_table,
-    idea="precision is out of the flagged orders, and recall is out of the late ones.",
+    idea="precision is the true positives divided by the flagged orders. Recall is the true "
+    "positives divided by the late orders.",
     hints=[
         "Solve it for one threshold first. Comparing all the scores with it gives an array of "
         "True and False. Then put that in a loop.",
-        "Count three things: the flagged orders, the late orders, and those that are both. `&` "
-        "joins two arrays of True and False, and `.sum()` counts the Trues.",
-        "Both rates have the caught orders on top. Use `np.nan` when the count below is 0. Collect "
-        "a row per threshold, and give `pd.DataFrame` the rows, `index=` and `columns=`.",
+        "Count three things: the flagged orders, the late orders, and those that are both (the "
+        "true positives). `&` combines two arrays of True and False, and `.sum()` counts the "
+        "Trues.",
+        "For both rates, divide the true positives by another count. Use `np.nan` when that count "
+        "is 0. Collect a row per threshold, and give `pd.DataFrame` the rows, `index=` and "
+        "`columns=`.",
     ],
     visible=[
         case(y=[1, 0, 0, 1, 1], scores=[0.9, 0.7, 0.4, 0.3, 0.1], thresholds=[0.5, 0.2]),
@@ -76,14 +83,14 @@ threshold_table = Spec(
         Mistake(
             "NaN for a true 0",
             {"if flagged.any()": "if caught"},
-            "There are flags here and all are wrong, so precision is a true 0. It is undefined "
+            "There are flags here and all are wrong, so precision really is 0. It is undefined "
             "only when there are no flags.",
         ),
         Mistake(
             "scores overwritten",
             {"flagged = scores >=": "flagged = scores = scores >="},
-            "The first threshold is right and the later ones repeat it. The scores seem to be "
-            "replaced by 0s and 1s inside the loop. Give the flags a name of their own.",
+            "The first threshold is right and the later ones repeat it. Your loop seems to "
+            "replace the scores with 0s and 1s. Store the flags in a new variable.",
         ),
         Mistake(
             "a percentage for a share",
@@ -93,17 +100,20 @@ threshold_table = Spec(
         Mistake(
             "precision over all orders",
             {"caught / flagged.sum()": "caught / len(late)"},
-            "Your precision divides the caught orders by all orders. Divide by the flagged ones.",
+            "Your precision divides the true positives (late and flagged) by all orders. Divide "
+            "by the flagged orders.",
         ),
         Mistake(
             "recall over all orders",
             {"caught / late.sum()": "caught / len(late)"},
-            "Your recall divides the caught orders by all orders. Divide by the late ones.",
+            "Your recall divides the true positives (late and flagged) by all orders. Divide by "
+            "the late orders.",
         ),
         Mistake(
             "accuracy for precision",
             {"caught / flagged.sum()": "(late == flagged).mean()"},
-            "Your precision is the accuracy. It also counts the on-time orders left alone.",
+            "Your precision is the accuracy, which also counts the true negatives (on time and "
+            "not flagged).",
         ),
         Mistake(
             "divides by zero",
@@ -118,12 +128,17 @@ threshold_table = Spec(
 
 
 def _capacities(rng: Random) -> Iterator[Case]:
-    def ordinary(n: int = 16, share: float = 0.25) -> Case:
-        return case(scores=draws.scores(rng, n), share=share)
+    def ordinary(n: int = 16, share: float = 0.25, rule: str = MAIN) -> Case:
+        """No score is near the last one flagged: close scores belong to the rule on ties."""
+        top, cut = int(n * share), rng.uniform(0.2, 0.8)
+        scores = draws.real_scores(rng, top, low=cut + 0.06)
+        scores += draws.real_scores(rng, n - top, high=cut - 0.06)
+        return case(rule, scores=rng.sample(scores, n), share=share)
 
-    yield from (ordinary(n, share) for n, share in ((8, 0.75), (20, 0.1), (24, 0.125), (200, 0.5)))
+    for n, share in ((8, 0.75), (20, 0.1), (24, 0.125), (200, 0.5), (draws.MANY_ROWS, 1 / 16)):
+        yield ordinary(n, share)
     for n, share in ((7, 0.5), (9, 0.3), (13, 0.25), (11, 0.9), (6, 0.1), (5, 0), (5, 1), (1, 0.5)):
-        yield case(ROUND_DOWN, scores=draws.scores(rng, n), share=share)
+        yield ordinary(n, share, ROUND_DOWN)
     for share in (0.25, 0.5, 0.75):
         yield case(TIES, scores=rng.sample([0.0] * 4 + [0.4] * 4 + [1.0] * 4, 12), share=share)
     yield case(TIES, scores=[0.0] * 4, share=0.5)
@@ -133,13 +148,13 @@ def _capacities(rng: Random) -> Iterator[Case]:
 
 flag_top = Spec(
     reader=values.flags,
-    idea="a capacity fixes how many orders are flagged, and the scores only say which.",
+    idea="the capacity decides how many orders are flagged. The scores decide only which ones.",
     hints=[
-        "First work out how many to flag. Then think of positions, not of a threshold.",
+        "First calculate how many orders to flag. Then think of positions, not of a threshold.",
         "`np.argsort` gives the positions of the scores from lowest to highest. Which end do you "
         "need?",
-        "Start from an array that is all False, and set the chosen positions to True. Take care "
-        "with a count of 0: the slice `[-0:]` is the whole array.",
+        "Start from an array that is all False, and set the chosen positions to True. Be careful "
+        "with a count of 0: `[-0:]` selects the whole array.",
     ],
     visible=[
         case(scores=[0.4, 0.6, 0.2, 0.3], share=0.25),
@@ -155,13 +170,19 @@ flag_top = Spec(
         Mistake(
             "lowest scores flagged",
             {"-np.asarray(scores)": "np.asarray(scores)"},
-            "Those are the lowest scores. Sorting puts the lowest first unless you turn it round.",
+            "Those are the lowest scores. Sorting puts the lowest first unless you reverse the "
+            "order.",
         ),
-        Mistake("rounds up", {"np.floor": "np.ceil"}, "You round the count up, past the capacity."),
+        Mistake(
+            "rounds up",
+            {"np.floor": "np.ceil"},
+            "You round the count up, so you flag more orders than the capacity allows.",
+        ),
         Mistake(
             "rounds to nearest",
             {"np.floor": "round"},
-            "You round the count to the nearest whole number, which can go past the capacity.",
+            "You round the count to the nearest whole number, which can be more than the capacity "
+            "allows.",
         ),
         Mistake(
             "all flagged when none should be",
@@ -179,12 +200,14 @@ flag_top = Spec(
                 "return flagged": "return np.asarray(scores) >= "
                 "np.asarray(scores)[flagged].min(initial=2)"
             },
-            "A cut-off lets in every score that equals it, and so goes past the capacity.",
+            "A threshold flags every score that equals it, so you flag more orders than the "
+            "capacity allows.",
         ),
         Mistake(
             "tied scores share a rank",
             {"return flagged": "return pd.Series(scores).rank(ascending=False) <= count"},
-            "Equal scores share an average rank, so they are all in or all out. Break the tie.",
+            "Equal scores get the same average rank, so you flag all of them or none. Give them "
+            "different ranks.",
         ),
         Mistake(
             "a quantile as the cut-off",
@@ -194,12 +217,13 @@ flag_top = Spec(
         Mistake(
             "share used as a threshold",
             {"return flagged": "return np.asarray(scores) >= 1 - share"},
-            "You compare the scores with the share. It says how many to flag, not how high.",
+            "You compare the scores with `share`. It says how many orders to flag, and it is not "
+            "a threshold.",
         ),
         Mistake(
             "flags in sorted order",
             {"highest_first[:count]": ":count"},
-            "Your flags are in sorted order. Each must stand where its own score stood.",
+            "Your flags are in sorted order. Each flag must be at the same position as its score.",
         ),
         Mistake(
             "positions taken for ranks",
@@ -218,7 +242,7 @@ flag_top = Spec(
                 "return flagged": "s = pd.Series(scores)\n"
                 "    return s.index.isin(s.nlargest(count).index)"
             },
-            "Two orders share a label of the index, so picking that label flags both.",
+            "Two orders have the same label in the index, so selecting by that label flags both.",
         ),
     ],
 )

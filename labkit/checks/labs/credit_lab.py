@@ -1,12 +1,15 @@
 """The credit lab: read what a gate's reasons are about."""
 
 import re
-from itertools import islice, product
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import Facts
 from labkit.checks.tables import wrong_type
 
+SEGMENTS, GAPS = "a reason about each of", "reasons about the gap"
 GAP = "the gap"
 GAP_WORDS = {"difference", "differ", "differs", "spread", "disparity"}
 
@@ -17,15 +20,20 @@ def reasons(call: Caller) -> Facts:
     if not isinstance(result, list | tuple) or not all(isinstance(r, str) for r in result):
         raise wrong_type(result, "a list of strings, and an empty list to pass")
     # A reason that can be read in several ways is read in the way that is right, if there is one.
-    readings = product(*(_subjects(reason, call.case.index or []) for reason in result))
-    found = [
-        {
-            "a reason about each of": sorted(name for name in reading if name != GAP),
-            "reasons about the gap": reading.count(GAP),
-        }
-        for reading in islice(readings, 5000)
-    ]
-    return next((facts for facts in found if facts in call.case.expected), found[0])
+    options = [_subjects(reason, call.case.index or []) for reason in result]
+    for facts in call.case.expected:
+        if _can_match(options, facts[SEGMENTS] + [GAP] * facts[GAPS]):
+            return facts
+    likeliest = [subjects[0] for subjects in options]
+    return {SEGMENTS: sorted(name for name in likeliest if name != GAP), GAPS: likeliest.count(GAP)}
+
+
+def _can_match(options: list[list[str]], subjects: list[str]) -> bool:
+    """Whether each subject can be given a reason of its own, with no reason left over."""
+    if len(options) != len(subjects):
+        return False
+    fits = np.array([s in own for own in options for s in subjects]).reshape(2 * [len(subjects)])
+    return bool(fits[linear_sum_assignment(fits, maximize=True)].all())
 
 
 def _subjects(reason: str, slices: list[str]) -> list[str]:
@@ -38,4 +46,4 @@ def _subjects(reason: str, slices: list[str]) -> list[str]:
     gap = [GAP] if len(segments) > 1 or GAP_WORDS & set(words) else []
     if subjects := segments + gap or named:
         return subjects
-    raise Fault("no subject", f"This reason names neither a slice nor the gap: {reason[:100]!r}")
+    raise Fault("no subject", f"This reason does not name a segment or the gap: {reason[:100]!r}")

@@ -190,3 +190,19 @@ def calibration_by_slice(frame, prob_col, bins=10):
             n=("repaid", "size"), mean_score=(prob_col, "mean"), observed_rate=("repaid", "mean")
         )
     return o
+
+
+# %% wrong: at most ten bins
+def calibration_by_slice(frame, prob_col, bins=10):
+    tables = {}
+    for segment, part in frame.groupby("segment"):
+        rows = part.assign(score=part[prob_col])
+        rows["bin"] = np.floor(rows["score"] * bins).clip(upper=bins - 1)
+        tables[segment] = (
+            rows[rows["bin"] < 10]
+            .groupby("bin")
+            .agg(
+                n=("repaid", "size"), mean_score=("score", "mean"), observed_rate=("repaid", "mean")
+            )
+        )
+    return tables

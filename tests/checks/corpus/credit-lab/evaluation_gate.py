@@ -292,3 +292,37 @@ def evaluation_gate(report):
     if g > 0.1 + 1e-9:
         o.append("gap too wide")
     return o
+
+
+# %% wrong: ALL in the gap
+def evaluation_gate(report):
+    segments = report.drop(index="ALL")
+    reasons = []
+    for name, row in segments.iterrows():
+        if row["n"] < 200:
+            reasons.append(f"{name}: too small, with {row['n']:.0f} applicants")
+            continue
+        for metric, floor in {"auc": 0.70, "tpr_good_payers": 0.75}.items():
+            if not row[metric] >= floor:  # unlike `<`, this also catches NaN
+                reasons.append(f"{name}: {metric} is {row[metric]:.2f}, and must reach {floor}")
+    gap = np.ptp(report["tpr_good_payers"].dropna())
+    if round(gap, 9) > 0.10:  # in binary, 0.8 - 0.7 is a hair over 0.1
+        reasons.append(f"the gap in good payers approved is {gap:.2f}")
+    return reasons
+
+
+# %% wrong: the first ten reasons
+def evaluation_gate(report):
+    segments = report.drop(index="ALL")
+    reasons = []
+    for name, row in segments.iterrows():
+        if row["n"] < 200:
+            reasons.append(f"{name}: too small, with {row['n']:.0f} applicants")
+            continue
+        for metric, floor in {"auc": 0.70, "tpr_good_payers": 0.75}.items():
+            if not row[metric] >= floor:  # unlike `<`, this also catches NaN
+                reasons.append(f"{name}: {metric} is {row[metric]:.2f}, and must reach {floor}")
+    gap = segments["tpr_good_payers"].max() - segments["tpr_good_payers"].min()
+    if round(gap, 9) > 0.10:  # in binary, 0.8 - 0.7 is a hair over 0.1
+        reasons.append(f"the gap in good payers approved is {gap:.2f}")
+    return reasons[:10]

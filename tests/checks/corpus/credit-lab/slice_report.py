@@ -237,3 +237,39 @@ def slice_report(frame, prob_col, threshold=0.5):
     for name, part in frame.groupby("segment"):
         rows[name] = summary(part)
     return pd.DataFrame(rows).T
+
+
+# %% right: names in a column called slice
+def slice_report(frame, prob_col, threshold=0.5):
+    rows = {}
+    for name, part in [("ALL", frame), *frame.groupby("segment")]:
+        good, approved = part["repaid"] == 1, part[prob_col] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "accuracy": (approved == good).mean(),
+            "auc": roc_auc_score(good, part[prob_col]) if good.nunique() == 2 else np.nan,
+            "approval_rate": approved.mean(),
+            "tpr_good_payers": approved[good].mean(),
+            "wrongly_rejected": (good & ~approved).sum(),
+            "mean_pred": part[prob_col].mean(),
+            "actual_repay": good.mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("slice").reset_index()
+
+
+# %% wrong: the first ten rows
+def slice_report(frame, prob_col, threshold=0.5):
+    rows = {}
+    for name, part in [("ALL", frame), *frame.groupby("segment")]:
+        good, approved = part["repaid"] == 1, part[prob_col] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "accuracy": (approved == good).mean(),
+            "auc": roc_auc_score(good, part[prob_col]) if good.nunique() == 2 else np.nan,
+            "approval_rate": approved.mean(),
+            "tpr_good_payers": approved[good].mean(),
+            "wrongly_rejected": (good & ~approved).sum(),
+            "mean_pred": part[prob_col].mean(),
+            "actual_repay": good.mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").head(10)

@@ -180,3 +180,16 @@ def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
         i = np.concatenate([G[j] for j in p])
         o.append(metric(y[i], s[i]))
     return o
+
+
+# %% wrong: at most fifty blocks
+def block_bootstrap(y, scores, blocks, metric, n_resamples=1000, seed=0):
+    y, scores, blocks = np.asarray(y), np.asarray(scores), np.asarray(blocks)
+    members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)[:50]]
+    rng = np.random.default_rng(seed)
+    results = []
+    for _ in range(n_resamples):
+        drawn = rng.choice(len(members), size=len(members), replace=True)
+        rows = np.concatenate([members[i] for i in drawn])
+        results.append(metric(y[rows], scores[rows]))
+    return np.array(results)

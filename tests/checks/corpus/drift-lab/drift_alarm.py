@@ -203,3 +203,25 @@ def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
     o["high"] = p + m
     o["alarm"] = ((o.rate < o.low) | (o.rate > o.high)) & (o.n >= min_n) & (o.rate > 0)
     return o
+
+
+# %% right: periods as text, and 0 or 1 for the alarm
+def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
+    table = pd.Series(np.asarray(y)).groupby(np.asarray(periods)).agg(n="size", rate="mean")
+    margin = z * np.sqrt(expected_rate * (1 - expected_rate) / table["n"])
+    table["low"] = expected_rate - margin
+    table["high"] = expected_rate + margin
+    outside = (table["rate"] < table["low"]) | (table["rate"] > table["high"])
+    table["alarm"] = outside & (table["n"] >= min_n)
+    return table.astype(float).set_axis(table.index.astype(str))
+
+
+# %% wrong: the last year of weeks
+def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
+    table = pd.Series(np.asarray(y)).groupby(np.asarray(periods)).agg(n="size", rate="mean")
+    margin = z * np.sqrt(expected_rate * (1 - expected_rate) / table["n"])
+    table["low"] = expected_rate - margin
+    table["high"] = expected_rate + margin
+    outside = (table["rate"] < table["low"]) | (table["rate"] > table["high"])
+    table["alarm"] = outside & (table["n"] >= min_n)
+    return table.tail(52)

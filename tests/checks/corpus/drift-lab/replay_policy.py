@@ -12,7 +12,7 @@ def replay_policy(frame, policy, start, end):
             continue
         flags = policy(day, past, today.drop(columns="late"))
         pieces.append(today.assign(flagged=flags))
-    return pd.concat(pieces)
+    return pd.concat(pieces) if pieces else pd.DataFrame()
 
 
 # %% right: one array of flags, called on quiet days too
@@ -209,3 +209,40 @@ def replay_policy(frame, policy, start, end):
         past = frame[frame.promised_on < day]
         o.append(t.assign(flagged=policy(day, past, t.drop(columns="late"))))
     return pd.concat(o).dropna() if o else frame.iloc[:0].assign(flagged=False)
+
+
+# %% wrong: nothing to join when no day has orders
+def replay_policy(frame, policy, start, end):
+    pieces = []
+    for day in pd.date_range(start, end):
+        past = frame[frame["promised_on"] < day]
+        today = frame[frame["purchased_at"].dt.normalize() == day]
+        if len(today) == 0:
+            continue
+        flags = policy(day, past, today.drop(columns="late"))
+        pieces.append(today.assign(flagged=flags))
+    return pd.concat(pieces)
+
+
+# %% wrong: the latest thousand of the past
+def replay_policy(frame, policy, start, end):
+    purchase_day = frame["purchased_at"].dt.normalize()
+    decided = []
+    for day in pd.date_range(start, end):
+        past = frame[frame["promised_on"] < day].tail(1000)
+        today = frame[purchase_day == day]
+        flagged = policy(day, past, today.drop(columns="late"))
+        decided.append(today.assign(flagged=flagged))
+    return pd.concat(decided)
+
+
+# %% wrong: one month at most
+def replay_policy(frame, policy, start, end):
+    purchase_day = frame["purchased_at"].dt.normalize()
+    decided = []
+    for day in pd.date_range(start, end)[:31]:
+        past = frame[frame["promised_on"] < day]
+        today = frame[purchase_day == day]
+        flagged = policy(day, past, today.drop(columns="late"))
+        decided.append(today.assign(flagged=flagged))
+    return pd.concat(decided)

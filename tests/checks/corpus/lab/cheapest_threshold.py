@@ -79,3 +79,12 @@ def cheapest_threshold(y, scores, grid, miss_cost=10, alarm_cost=1):
         if cost < lowest:
             best, lowest = t, cost
     return best
+
+
+# %% wrong: the first rows only
+def cheapest_threshold(y, scores, grid, miss_cost=10, alarm_cost=1):
+    y, scores = np.asarray(y)[:5000], np.asarray(scores)[:5000]
+    costs = [
+        miss_cost * y[scores < t].sum() + alarm_cost * (1 - y[scores >= t]).sum() for t in grid
+    ]
+    return grid[np.argmin(costs)]

@@ -98,3 +98,11 @@ def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
         miss_cost if a == 1 and b is False else alarm_cost if a == 0 and b is True else 0
         for a, b in zip(y, flagged)
     ) / len(y)
+
+
+# %% wrong: counts in a small integer type
+def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
+    late, flagged = np.asarray(y) == 1, np.asarray(flagged)
+    misses = int((late & ~flagged).sum())
+    false_alarms = int((~late & flagged).sum(dtype=np.uint8))
+    return (miss_cost * misses + alarm_cost * false_alarms) / len(late)

@@ -75,3 +75,21 @@ def flag_top(scores, share):
     o = np.zeros(len(s), bool)
     o[np.argsort(-s.round(2))[:k]] = True
     return o
+
+
+# %% wrong: at most a thousand
+def flag_top(scores, share):
+    count = int(np.floor(share * len(scores)))
+    highest_first = np.argsort(-np.asarray(scores))
+    flagged = np.zeros(len(scores), dtype=bool)
+    flagged[highest_first[: min(count, 1000)]] = True
+    return flagged
+
+
+# %% right: a tuple
+def flag_top(scores, share):
+    count = int(np.floor(share * len(scores)))
+    highest_first = np.argsort(-np.asarray(scores))
+    flagged = np.zeros(len(scores), dtype=bool)
+    flagged[highest_first[:count]] = True
+    return tuple(flagged.tolist())

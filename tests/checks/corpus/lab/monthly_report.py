@@ -165,3 +165,37 @@ def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
             "cost_nobody": miss_cost * g["late"].sum(),
         }
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+# %% wrong: the last twelve months
+def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
+    rows = {}
+    for month, part in frame.groupby(frame["purchased_at"].dt.to_period("M")):
+        late, flagged = part["late"], part["score"] >= threshold
+        rows[month] = {
+            "n": len(part),
+            "late_rate": late.mean(),
+            "mean_score": part["score"].mean(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),
+            "cost": np.where(flagged, alarm_cost * (1 - late), miss_cost * late).mean(),
+            "cost_nobody": miss_cost * late.mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").tail(12)
+
+
+# %% right: nullable columns and a fresh index
+def monthly_report(frame, threshold, miss_cost=10, alarm_cost=1):
+    rows = {}
+    for month, part in frame.groupby(frame["purchased_at"].dt.to_period("M")):
+        late, flagged = part["late"], part["score"] >= threshold
+        rows[month] = {
+            "n": len(part),
+            "late_rate": late.mean(),
+            "mean_score": part["score"].mean(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),
+            "cost": np.where(flagged, alarm_cost * (1 - late), miss_cost * late).mean(),
+            "cost_nobody": miss_cost * late.mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").convert_dtypes().reset_index()

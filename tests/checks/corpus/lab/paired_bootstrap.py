@@ -193,3 +193,29 @@ def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
     o = pd.DataFrame(rows, columns=["a", "b"])
     o["gain"] = o.a - o.b
     return o.fillna(0)
+
+
+# %% wrong: at most 200 resamples
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, scores_a, scores_b = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    results = []
+    for _ in range(min(n_resamples, 200)):
+        rows = rng.choice(len(y), size=len(y), replace=True)
+        a = metric(y[rows], scores_a[rows])
+        b = metric(y[rows], scores_b[rows])
+        results.append([a, b, a - b])
+    return pd.DataFrame(results, columns=["a", "b", "gain"])
+
+
+# %% right: a frame of objects
+def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
+    y, scores_a, scores_b = np.asarray(y), np.asarray(scores_a), np.asarray(scores_b)
+    rng = np.random.default_rng(seed)
+    results = []
+    for _ in range(n_resamples):
+        rows = rng.choice(len(y), size=len(y), replace=True)
+        a = metric(y[rows], scores_a[rows])
+        b = metric(y[rows], scores_b[rows])
+        results.append([a, b, a - b])
+    return pd.DataFrame(results, columns=["a", "b", "gain"], dtype=object)

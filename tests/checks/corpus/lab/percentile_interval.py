@@ -67,3 +67,13 @@ def percentile_interval(samples, level=0.95):
 def percentile_interval(samples, level=0.95):
     t = (1 - level) / 2
     return tuple(np.percentile(samples, [int(t * 100), int((1 - t) * 100)]))
+
+
+# %% right: Harrell-Davis
+def percentile_interval(samples, level=0.95):
+    return stats.mstats.hdquantiles(list(samples), [(1 - level) / 2, (1 + level) / 2])
+
+
+# %% right: the median-unbiased rule, as a list
+def percentile_interval(samples, level=0.95):
+    return list(np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], method="median_unbiased"))

@@ -92,3 +92,12 @@ def reliability_table(y, scores, bins=5):
     df["bin"] = pd.cut(df["s"], np.linspace(0, 1, bins + 1), include_lowest=True)
     groups = df.groupby("bin", observed=True)
     return groups.agg(n=("y", "size"), mean_score=("s", "mean"), observed_rate=("y", "mean"))
+
+
+# %% wrong: scores rounded first
+def reliability_table(y, scores, bins=5):
+    rows = pd.DataFrame({"late": np.asarray(y), "score": np.round(np.asarray(scores), 4)})
+    rows["bin"] = np.floor(rows["score"] * bins).clip(upper=bins - 1)
+    return rows.groupby("bin").agg(
+        n=("late", "size"), mean_score=("score", "mean"), observed_rate=("late", "mean")
+    )

@@ -213,3 +213,78 @@ def slice_report(frame, by, threshold):
         d.tp.sum() / d.late.sum(),
     ]
     return o
+
+
+# %% right: names in a column called slice
+def slice_report(frame, by, threshold):
+    rows = {}
+    for name, part in frame.groupby(by, dropna=False):
+        late, flagged = part["late"] == 1, part["score"] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "positives": late.sum(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),  # pandas gives NaN for the mean of nothing
+            "recall": flagged[late].mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("slice").reset_index()
+
+
+# %% right: grouped by a list, in a frame of objects
+def slice_report(frame, by, threshold):
+    rows = {}
+    for name, part in frame.groupby([by], dropna=False):
+        late, flagged = part["late"] == 1, part["score"] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "positives": late.sum(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),  # pandas gives NaN for the mean of nothing
+            "recall": flagged[late].mean(),
+        }
+    return pd.DataFrame(rows, dtype=object).T
+
+
+# %% wrong: the first ten slices
+def slice_report(frame, by, threshold):
+    rows = {}
+    for name, part in frame.groupby(by, dropna=False):
+        late, flagged = part["late"] == 1, part["score"] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "positives": late.sum(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),  # pandas gives NaN for the mean of nothing
+            "recall": flagged[late].mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").head(10)
+
+
+# %% wrong: a new label in a categorical column
+def slice_report(frame, by, threshold):
+    rows = {}
+    for name, part in frame.groupby(frame[by].where(frame[by].notna(), "unknown"), sort=False):
+        late, flagged = part["late"] == 1, part["score"] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "positives": late.sum(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),  # pandas gives NaN for the mean of nothing
+            "recall": flagged[late].mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+# %% wrong: a sample of a large frame
+def slice_report(frame, by, threshold):
+    rows, frame = {}, frame.sample(min(len(frame), 10_000), random_state=0)
+    for name, part in frame.groupby(by, dropna=False):
+        late, flagged = part["late"] == 1, part["score"] >= threshold
+        rows[name] = {
+            "n": len(part),
+            "positives": late.sum(),
+            "flagged": flagged.mean(),
+            "precision": late[flagged].mean(),  # pandas gives NaN for the mean of nothing
+            "recall": flagged[late].mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")

@@ -137,3 +137,31 @@ def threshold_table(y, scores, thresholds):
             )
         )
     return pd.DataFrame(rows, index=thresholds)
+
+
+# %% right: thresholds as text, highest first
+def threshold_table(y, scores, thresholds):
+    late, scores = np.asarray(y) == 1, np.asarray(scores)
+    rows = []
+    for threshold in thresholds:
+        flagged = scores >= threshold
+        caught = (late & flagged).sum()
+        precision = caught / flagged.sum() if flagged.any() else np.nan
+        recall = caught / late.sum() if late.any() else np.nan
+        rows.append([flagged.mean(), precision, recall])
+    return pd.DataFrame(
+        rows, index=map(str, thresholds), columns=["flagged", "precision", "recall"]
+    )[::-1]
+
+
+# %% wrong: the first fifty thresholds
+def threshold_table(y, scores, thresholds):
+    late, scores = np.asarray(y) == 1, np.asarray(scores)
+    rows = []
+    for threshold in thresholds:
+        flagged = scores >= threshold
+        caught = (late & flagged).sum()
+        precision = caught / flagged.sum() if flagged.any() else np.nan
+        recall = caught / late.sum() if late.any() else np.nan
+        rows.append([flagged.mean(), precision, recall])
+    return pd.DataFrame(rows, index=thresholds, columns=["flagged", "precision", "recall"]).head(50)

@@ -88,3 +88,12 @@ def worst_mistakes(frame, threshold, k=10):
     m = frame[(frame.late == 1) & (frame.score < threshold)]
     a = frame[(frame.late == 0) & (frame.score >= threshold)]
     return m.sort_values("score").head(k), a.sort_values("score").iloc[len(a) - k :][::-1]
+
+
+# %% wrong: at most a hundred
+def worst_mistakes(frame, threshold, k=10):
+    k = min(k, 100)
+    late, flagged = frame["late"] == 1, frame["score"] >= threshold
+    misses = frame[late & ~flagged].sort_values("score").head(k)
+    false_alarms = frame[~late & flagged].sort_values("score", ascending=False).head(k)
+    return misses, false_alarms
