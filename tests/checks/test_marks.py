@@ -1,26 +1,31 @@
 """What makes a mark fair."""
 
+import itertools
 import json
 
 import pytest
 
 from autograder import marking
-from autograder.checks.answers import edited, model_answer
+from autograder.checks.answers import edited, model_answer, stub
 from autograder.course.labs import labs
 from labkit.checks.exercises import load_exercises
-from labkit.checks.inputs import arguments
-from tests.checks.answering import EXERCISES, notebook
+from labkit.checks.inputs import arguments, unchanged
+from tests.checks.answering import EXERCISES, SEEDS, notebook, solved_cases
 
-# An answer that knows the visible cases' results, and gives the first of them for any other input.
+pytestmark = pytest.mark.usefixtures("no_shrinking")
+
+# An answer that knows some inputs' results. For any other input, it gives one of those results.
 MEMORISED = """
-def memorised(right, seen):
+def memorised(right, seen, guess):
+    calls = itertools.count()
+
     def {name}(*args, **kwargs):
-        given = dict(zip(required, args)) | kwargs
+        given, call = dict(zip(required, args)) | kwargs, next(calls)
         handed = {{key: value for key, value in given.items() if callable(value)}}
         for case in seen:
-            if repr(case | handed) == repr({{key: given.get(key) for key in case | handed}}):
+            if all(key in given and equal(given[key], case[key]) for key in case):
                 return right(**case, **handed)
-        return right(**seen[0], **handed)
+        return right(**seen[guess(call) % len(seen)], **handed)
     return {name}
 """
 PASSED_ON = {
@@ -42,20 +47,36 @@ def share(name, *cells, lab="lab"):
 @pytest.mark.parametrize(("lab", "name"), EXERCISES)
 def test_the_model_answer_earns_all_and_the_stub_nothing(lab, name):
     assert share(name, lab=lab) == 1
-    stub = f"def {name}(*args, **kwargs): raise NotImplementedError()"
-    mark = marking.mark(lab, name, notebook(lab, stub))
+    mark = marking.mark(lab, name, notebook(lab, stub(lab, name)))
     assert (mark.points, mark.outcome) == (0, "not-attempted")
 
 
-@pytest.mark.parametrize(("lab", "name"), EXERCISES)
-def test_memorising_the_visible_cases_earns_nothing(lab, name, monkeypatch):
-    # Shrinking is slow, and only chooses the input that the message shows.
-    monkeypatch.setattr(marking, "shrink", lambda function, key, failing: failing)
+def equal(one, other):
+    return type(one) is type(other) and unchanged(one, other)
+
+
+def replayed(lab, name, cases, guess, seed):
     exercise, namespace = load_exercises(lab)[name], notebook(lab, MEMORISED.format(name=name))
-    namespace["required"] = exercise.required
-    seen = [arguments(exercise, case) for case in exercise.cases]
-    namespace[name] = namespace["memorised"](namespace[name], seen)
-    assert marking.mark(lab, name, namespace).points == 0
+    namespace |= {"required": exercise.required, "equal": equal, "itertools": itertools}
+    seen = [arguments(exercise, case) for case in cases]
+    namespace[name] = namespace["memorised"](namespace[name], seen, guess)
+    return marking.mark(lab, name, namespace, seed).points
+
+
+@pytest.mark.parametrize(("lab", "name"), EXERCISES)
+def test_memorising_the_visible_cases_earns_nothing(lab, name):
+    assert replayed(lab, name, load_exercises(lab)[name].cases, lambda call: 0, "") == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS[1:])
+@pytest.mark.parametrize(("lab", "name"), EXERCISES)
+def test_under_a_secret_seed_no_public_result_is_worth_anything(lab, name, seed):
+    """Whoever has this repository can also compute the hidden cases that have no seed."""
+    shown = load_exercises(lab)[name].cases
+    assert replayed(lab, name, shown[:1], lambda call: 0, seed) == 0  # a constant
+    assert replayed(lab, name, shown, lambda call: -1, seed) == 0
+    assert replayed(lab, name, [*shown, *solved_cases(lab, name, "")], lambda call: call, seed) == 0
 
 
 @pytest.mark.parametrize("name", PASSED_ON)

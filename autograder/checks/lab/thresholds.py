@@ -16,7 +16,8 @@ ROUND_DOWN = "Round down"
 def _tables(rng: Random) -> Iterator[Case]:
     def ordinary(n: int = 12, count: int = 4) -> Case:
         always_flagged = [(0, 0.997), (1, 0.993)]  # so that no rate is 0 or undefined
-        rows = draws.columns(rng, "y scores", draws.mixed_group(rng, n, 0.5) + always_flagged)
+        between = [(y, (int(100 * s) + 0.5) / 100) for y, s in draws.mixed_group(rng, n, 0.5)]
+        rows = draws.columns(rng, "y scores", between + always_flagged)
         return case(**rows, thresholds=[t / 100 for t in rng.sample(range(1, 100), count)])
 
     yield from (ordinary(5), ordinary(9), ordinary(14), ordinary(60, rng.randint(95, 99)))

@@ -1,0 +1,79 @@
+"""What the build accepts from a lab's author, and what it refuses."""
+
+import json
+import re
+import sys
+import types
+from dataclasses import replace
+
+import pytest
+
+from autograder import marking
+from autograder.checks import compiling
+from autograder.checks.answers import specs, stub
+from autograder.checks.spec import Mistake
+from labkit import course
+from labkit.checks import Tutor, probes, values
+from labkit.checks.exercises import load_exercises
+from labkit.errors import InputError
+from tests.checks.answering import notebook
+
+
+def built(monkeypatch, name="monthly_report", lab="lab", **changes):
+    """What students get of one exercise, if its Spec has these changes."""
+    changed = {name: replace(specs(lab)[name], **changes)}
+    monkeypatch.setattr(compiling, "specs", lambda lab: changed)
+    return json.loads(compiling.visible_checks(lab))
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "len(renamed)",
+        "len(part.query('late > @renamed'))",
+        "len(unset) + (unset := 0)",
+        "len(part",
+    ],
+)
+def test_a_mistake_whose_edit_does_not_fit_stops_the_build(monkeypatch, new):
+    with pytest.raises(InputError, match="'stale' does not fit the model answer of monthly_report"):
+        built(monkeypatch, mistakes=[Mistake("stale", {"len(part)": new}, "")])
+
+
+def test_a_reader_that_students_would_not_have_stops_the_build(monkeypatch):
+    with pytest.raises(InputError, match="labkit/checks/labs/"):
+        built(monkeypatch, reader=lambda call: {})
+
+
+def test_readers_keep_the_addresses_of_the_first_release(monkeypatch):
+    gate = built(monkeypatch, "evaluation_gate", "credit-lab", reader=values.reasons, mistakes=[])
+    assert gate["reader"] == "labkit.checks.labs.credit_lab:reasons"
+    assert probes.replay is specs("drift-lab")["replay_policy"].reader
+
+
+@pytest.fixture
+def errors_lab(tmp_path, monkeypatch):
+    """The lab of the authoring guide, as it is printed there, in a folder of its own."""
+    guide = (course.ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
+    files = dict(
+        re.findall(r"^`(\S+\.py)`:\n\n```python\n(.*?)```", guide, re.MULTILINE | re.DOTALL)
+    )
+    source = files.pop("solutions/errors-lab.py")
+    # Code that students are given below their answer must not look like an attempt.
+    given = "error = \\1\n    ### END SOLUTION\n    return error"
+    source = re.sub("return (.*)\n    ### END SOLUTION", given, source)
+    (tmp_path / "errors-lab.py").write_text(source, encoding="utf-8")
+    monkeypatch.setenv("LABKIT_LABS", str(tmp_path))
+    for path, text in sorted(files.items(), reverse=True):  # labkit's, which the other imports
+        module = types.ModuleType(path.removesuffix(".py").replace("/", "."))
+        monkeypatch.setitem(sys.modules, module.__name__, module)
+        exec(text, vars(module))
+    (tmp_path / "errors-lab.jsonl").write_text(compiling.visible_checks("errors-lab"))
+    return "errors-lab"
+
+
+def test_the_guides_new_lab_is_checked_and_marked(errors_lab):
+    assert marking.mark(errors_lab, "mean_error", notebook(errors_lab), "a secret").points == 5
+    untouched = Tutor(errors_lab, notebook(errors_lab, stub(errors_lab, "mean_error")))
+    assert untouched.verdict("mean_error").outcome == "not-attempted"
+    assert [m.label for m in load_exercises(errors_lab)["mean_error"].mistakes] == ["signs kept"]
