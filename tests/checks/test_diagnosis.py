@@ -1,5 +1,7 @@
 """Known mistakes are named, and unknown ones are shown on a small input."""
 
+import re
+
 import pytest
 
 from autograder import marking
@@ -150,8 +152,7 @@ def test_every_column_that_costs_points_is_told():
     edit = {"late.sum()": "late.mean()", "len(part)": "min(len(part), 1000)"}
     mark = marked(edit, "slice_report")
     assert mark.points == pytest.approx(5 * 0.4 * 3 / 5)
-    assert "positives  yours" in mark.message
-    assert "n     yours" in mark.message
+    assert set(re.findall(r"(\w+) +yours", mark.message)) == {"positives", "n"}
 
 
 @pytest.mark.parametrize(
