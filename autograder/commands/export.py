@@ -1,9 +1,10 @@
-"""Fill in your Canvas or Moodle sheet, or build a Gradescope autograder.
+"""Return grades and feedback to Canvas or Moodle, or build a Gradescope autograder.
 
-With DIR alone, it brings totals.csv and the feedback pages up to date with formgrader's marks.
+With DIR alone, it brings the grade files, the feedback and the class report up to date.
 """
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 from labkit.errors import InputError
@@ -18,6 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--points", choices=["raw", "scaled"], help="if the column has another maximum than the lab"
     )
+    parser.add_argument("--encoding", help="of a sheet that is not Unicode, such as cp1251")
+    parser.add_argument("--feedback", type=Path, metavar="ZIP", help="write everyone's feedback")
     parser.add_argument("--gradescope", type=Path, metavar="ZIP", help="build this, for --lab")
 
 
@@ -31,27 +34,56 @@ def run(args: argparse.Namespace) -> int:
         print(f"Wrote {args.gradescope}. It holds the answers: upload it to Gradescope only.")
         return 0
 
-    from autograder.results import gradebook
-    from autograder.results.export import filling, sheets
-    from autograder.results.records import Results
-    from autograder.results.reports import publish
-
-    results = Results(args.results)
-    out = args.out or results.root / "upload.csv"
-    if not results.records.is_dir() or not (results.course / gradebook.FILE).exists():
-        raise InputError(f"{args.results} holds no grades. Give the --out of `autograder grade`.")
-    if not args.sheet and (args.out or args.lab or args.column or args.points):
+    if not args.sheet and (
+        args.out or args.column or args.points or args.lab and not args.feedback
+    ):
         raise InputError("Give the sheet to fill in, with --sheet.")
+    for line in _export(args):
+        print(line)
+    return 0
+
+
+def _export(args: argparse.Namespace) -> Iterator[str]:
+    from autograder.results import account, reports
+    from autograder.results.export import returning, sheets
+    from autograder.results.export.filling import Filling
+    from autograder.results.reports.summary import section
+
+    out = args.out or args.results.resolve() / "upload.csv"
+    with account.opened(args.results) as (results, book):
+        _refuse_overwriting(args, out, results.root)
+        marks = account.Account(results, book, args.encoding)
+        if marks.remarks.errors:
+            raise InputError("\n".join(section("Fix these first", marks.remarks.errors)).strip())
+        labs = marks.roster.chosen(args.lab)
+        if args.sheet and len(labs) > 1 and not args.lab:
+            raise InputError(
+                f"Say with --lab which lab goes in the column. Graded here: {', '.join(labs)}."
+            )
+        warnings, filling = reports.write_files(marks), None
+        yield f"The grade files, the feedback and the class report in {results.root} are up to date."
+        yield from section("Check", warnings)
+        if args.sheet:
+            sheet = sheets.read(args.sheet, args.encoding)
+            filling = Filling(marks, sheet, labs, args.column, args.points)
+            filling.fill()
+            yield ""
+            yield from filling.save(out)
+        if args.feedback:
+            participants = filling.participants if filling else {}
+            yield from returning.write_zip(marks, labs, args.feedback, participants)
+
+
+def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> None:
+    from autograder.results.account import adjustments, pairs
+    from autograder.results.export import returning
+    from autograder.results.reports.tables import HEADERS
+
     if args.sheet and out.resolve() == args.sheet.resolve():
         raise InputError("Your own sheet is never overwritten. Give another --out.")
-    with results.locked(), gradebook.opened(results.course) as book:
-        if args.sheet:
-            sheet = sheets.read(args.sheet)
-            totals, labs = filling.totals(results, book, args.lab)
-            most = gradebook.worth(book, labs)
-            lines = list(filling.fill(sheet, totals, labs, most, args.column, args.points))
-            sheet.save(out)
-            print(*lines, f"\nUpload {out} to {sheet.platform.title()}.", sep="\n")
-        publish(results, book)
-    print(f"totals.csv and the feedback pages in {results.root} have the marks from formgrader.")
-    return 0
+    if out.resolve() in [results / name for name in (*HEADERS, adjustments.FILE, pairs.FILE)]:
+        raise InputError(f"{out} is one of the grade files. Give another --out.")
+    if args.feedback and args.feedback.suffix.lower() != ".zip":
+        raise InputError("Give --feedback the name of a zip to write, such as feedback.zip.")
+    if args.feedback and args.feedback.exists() and not returning.is_ours(args.feedback):
+        raise InputError(f"{args.feedback} is not a zip of feedback. Give another name.")

@@ -1,24 +1,40 @@
-"""The grade files, the feedback pages and the class report, all made afresh from the records."""
+"""The grade files, the feedback pages and the class report, all made afresh from the account."""
 
 from nbgrader.api import Gradebook
 
-from autograder.results import gradebook
+from autograder.results.account import Account
+from autograder.results.by_hand.means import marker_means
+from autograder.results.gradebook import upkeep
 from autograder.results.records import Results
-from autograder.results.reports import pages, tables
+from autograder.results.reports import feedback, pages, tables
 from autograder.results.reports.overview import Overview
+from autograder.results.similar import likenesses
 
 
 def publish(results: Results, book: Gradebook) -> list[str]:
-    overview = Overview()
+    """Bring every file up to date, and return what the instructor must be told."""
+    return write_files(Account(results, book))
+
+
+def write_files(account: Account) -> list[str]:
+    results, book, overview = account.results, account.book, Overview()
+    removed = list(upkeep.remove_deleted(book, results))
+    upkeep.complete_names(book)
+    stale = set(results.feedback.glob("*/*.html"))
     with tables.grade_files(results.root) as add_rows:
-        for key in results.students():
-            written = set()
-            for record in results.of(key):
-                entries = gradebook.entries(book, record)
-                add_rows(record, entries)
-                overview.add(record, entries)
-                written.add(pages.feedback(results.feedback, record, entries))
-            for stale in set((results.feedback / key).glob("*.html")) - written:
-                stale.unlink()
-    pages.class_report(results.root / "class-report.html", overview)
-    return []
+        for key in sorted(account.roster.students):
+            for statement in account.of(key):
+                add_rows(statement)
+                overview.add(statement)
+                stale.discard(feedback.write_page(results, statement))
+                if statement.is_own:
+                    upkeep.set_total(book, statement.record, statement.total)
+    book.db.commit()
+    for page in stale:
+        page.unlink()
+        if not any(page.parent.iterdir()):
+            page.parent.rmdir()
+    alike = likenesses(results, (record for record, _ in account.counted()), account.together)
+    tables.write_similar(results.root, alike)
+    pages.class_report(account, overview, marker_means(account.counted()), alike)
+    return [*account.remarks.errors, *account.remarks.warnings, *removed]

@@ -1,17 +1,46 @@
-"""Counts over the whole class, gathered one record at a time."""
+"""What the class report shows, gathered one statement at a time and holding no student's work."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from autograder.results.gradebook import Entry
+from autograder.results.account import Statement
 from autograder.results.records import ATTENTION, Record
 
 
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One student in one lab."""
+
+    student: str
+    key: str
+    lab: str
+    total: float | None
+    max_total: float | None
+    automatic: float | None
+    unmarked: int
+    status: str
+    remarks: list[str]
+    work: Record
+    """Without its marks."""
+
+
+@dataclass(frozen=True)
+class Concern:
+    row: Row
+    why: str
+    kind: str
+    """`impossible`, `unreadable`, `ungraded` or `doubtful`: it decides what to do."""
+
+
 @dataclass
-class ExerciseCounts:
+class ItemCounts:
     max_points: float = 0
     points: float = 0
+    marked: int = 0
+    by_hand: int = 0
+    waiting: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
+    """Of the automatic check. Empty for a written answer."""
 
 
 @dataclass
@@ -20,50 +49,87 @@ class Mistake:
     label: str
     example: str
     """What one of the students who made it was told."""
-    students: int = 0
+    students: list[Row] = field(default_factory=list)
 
 
 @dataclass
 class LabCounts:
-    scores: list[float] = field(default_factory=list)
-    exercises: dict[str, ExerciseCounts] = field(
-        default_factory=lambda: defaultdict(ExerciseCounts)
-    )
+    rows: list[Row] = field(default_factory=list)
+    items: dict[str, ItemCounts] = field(default_factory=lambda: defaultdict(ItemCounts))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
-    unmarked: int = 0
 
     @property
-    def max_score(self) -> float:
-        return sum(counts.max_points for counts in self.exercises.values())
+    def totals(self) -> list[float]:
+        return [row.total for row in self.rows if row.total is not None]
+
+    @property
+    def unmarked(self) -> int:
+        return sum(counts.waiting for counts in self.items.values())
 
     @property
     def commonest(self) -> list[Mistake]:
-        return sorted(self.mistakes.values(), key=lambda mistake: -mistake.students)
+        return sorted(self.mistakes.values(), key=lambda mistake: -len(mistake.students))
 
 
 @dataclass
 class Overview:
     labs: dict[str, LabCounts] = field(default_factory=lambda: defaultdict(LabCounts))
-    attention: list[tuple[str, str, float | None, str]] = field(default_factory=list)
-    """Student, lab, score and note."""
+    attention: list[Concern] = field(default_factory=list)
+    dropped: list[tuple[Row, str]] = field(default_factory=list)
 
     @property
     def largest_first(self) -> list[tuple[str, LabCounts]]:
-        return sorted(self.labs.items(), key=lambda lab: (-len(lab[1].scores), lab[0]))
+        return sorted(self.labs.items(), key=lambda lab: (-len(lab[1].rows), lab[0]))
 
-    def add(self, record: Record, entries: list[Entry]) -> None:
-        if record.status == ATTENTION:
-            self.attention.append((record.student.label, record.lab, record.score, record.note))
-        if record.marks is None or record.score is None:
+    def add(self, statement: Statement) -> None:
+        row = _row(statement)
+        if statement.dropped:
+            self.dropped.append((row, statement.dropped))
             return
-        lab = self.labs[record.lab]
-        lab.scores.append(record.score)
-        lab.unmarked += sum(entry.waiting for entry in entries)
-        for name, mark in record.marks.items():
-            counts = lab.exercises[name]
-            counts.max_points = mark.max_points
-            counts.points += mark.points
-            counts.outcomes[mark.outcome] += 1
-            if mark.mistake:
-                new = Mistake(name, mark.mistake, mark.message)
-                lab.mistakes.setdefault((name, mark.mistake), new).students += 1
+        if statement.status == ATTENTION and statement.is_own:
+            self.attention.append(Concern(row, statement.note, _kind(statement)))
+        if not statement.lab:
+            return
+        lab = self.labs[statement.lab]
+        lab.rows.append(row)
+        for entry in statement.entries if statement.is_own else ():
+            counts = lab.items[entry.name]
+            counts.max_points = entry.max_points
+            counts.points += entry.points or 0
+            counts.marked += entry.points is not None
+            counts.by_hand += entry.by_hand
+            counts.waiting += entry.waiting
+            if mark := (statement.record.marks or {}).get(entry.name):
+                counts.outcomes[mark.outcome] += 1
+                if mark.mistake:
+                    new = Mistake(entry.name, mark.mistake, mark.message)
+                    lab.mistakes.setdefault((entry.name, mark.mistake), new).students.append(row)
+
+
+def _row(statement: Statement) -> Row:
+    record = statement.record
+    remarks = [statement.note] if statement.is_own else ["late"] * statement.late
+    if not statement.is_own:
+        remarks.append(f"the work was handed in by {record.student.label}")
+    remarks += [f"adjusted by {each.written}: {each.reason}" for each in statement.adjustments]
+    remarks += [f"{name} is dropped: {why}" for name, why in statement.dropped_items.items()]
+    return Row(
+        statement.student.label,
+        statement.key,
+        statement.lab,
+        statement.total,
+        statement.max_total,
+        record.score if record.marks else None,
+        statement.unmarked,
+        statement.status,
+        [remark for remark in remarks if remark],
+        replace(record, marks=None, answers={}),
+    )
+
+
+def _kind(statement: Statement) -> str:
+    if statement.impossible:
+        return "impossible"
+    if statement.record.marks is not None:
+        return "doubtful"
+    return "ungraded" if statement.record.digest else "unreadable"

@@ -1,18 +1,23 @@
-"""The HTML pages. They are made from marks and messages alone, so they can show no test."""
+"""The templates of the HTML pages, and the class report."""
 
 import re
 import statistics
 import textwrap
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup, escape
 
-from autograder.results.gradebook import Entry, total
-from autograder.results.records import NO_LAB, Record, write
+from autograder.results.account import Account
+from autograder.results.answers import rendered
+from autograder.results.by_hand.means import Mean
+from autograder.results.records import NO_LAB, Results
 from autograder.results.reports.overview import Overview
-from autograder.results.reports.tables import number
+from autograder.results.reports.summary import quoted
+from autograder.results.similar import Likeness
+from autograder.results.spreadsheets import number
 
 OUTCOMES = {
     "passed": "Right",
@@ -22,20 +27,36 @@ OUTCOMES = {
 }
 
 
-def feedback(folder: Path, record: Record, entries: list[Entry]) -> Path:
-    path = folder / record.key / f"{record.lab or NO_LAB}.html"
-    _render("feedback.html", path, record=record, entries=entries, total=total(entries))
-    return path
+def feedback_path(results: Results, key: str, lab: str) -> Path:
+    return results.feedback / key / f"{lab or NO_LAB}.html"
 
 
-def class_report(path: Path, overview: Overview) -> None:
-    _render("class-report.html", path, overview=overview, median=statistics.median)
+def class_report(
+    account: Account, overview: Overview, means: list[Mean], alike: list[Likeness]
+) -> None:
+    results = account.results
+    draft = results.root / ".class-report.html.part"
+
+    def link(path: Path) -> str:
+        return quote(path.relative_to(results.root).as_posix())
+
+    page = template("class-report.html").stream(
+        results=results,
+        remarks=account.remarks,
+        overview=overview,
+        means=means,
+        alike=alike,
+        link=link,
+        feedback=lambda key, lab: link(feedback_path(results, key, lab)),
+        folder=quoted(results.root),
+    )
+    with draft.open("wb") as file:
+        page.dump(file, "utf-8", errors="replace")
+    draft.replace(results.root / "class-report.html")
 
 
-def _render(template: str, path: Path, **values: object) -> None:
-    page = _templates().get_template(template).render(outcomes=OUTCOMES, **values).encode()
-    if not path.exists() or path.read_bytes() != page:
-        write(path, page)
+def template(name: str) -> jinja2.Template:
+    return _templates().get_template(name)
 
 
 @cache
@@ -43,10 +64,14 @@ def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
+        auto_reload=False,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, message=_message)
+    environment.globals.update(outcomes=OUTCOMES, median=statistics.median)
+    environment.filters.update(number=number, message=_message, quoted=quoted, markdown=rendered)
+    # Questions and criteria are the same for a whole class.
+    environment.filters["course_text"] = cache(rendered)
     return environment
 
 

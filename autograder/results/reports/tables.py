@@ -1,30 +1,23 @@
-"""`grades.csv`, `scores.csv` and `totals.csv`."""
+"""The grade files. `marks.csv` and `totals.csv` are final; the others have automatic marks."""
 
 import contextlib
 import csv
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.labs import labs
-from autograder.results.gradebook import Entry, total
+from autograder.results.account import Statement
 from autograder.results.records import Record
+from autograder.results.similar import Likeness
+from autograder.results.spreadsheets import as_text, number
 
 HEADERS = {
-    "grades.csv": ("student", "lab", "score", "max_score", "status", "note"),
-    "scores.csv": ("student", "lab", "exercise", "points", "max_points", "outcome", "message"),
-    "totals.csv": ("student", "lab", "total", "max_total", "unmarked", "late", "status"),
+    "grades.csv": ("score", "max_score", "status", "note"),
+    "scores.csv": ("exercise", "points", "max_points", "outcome", "message"),
+    "marks.csv": ("item", "points", "max_points", "automatic", "marker", "comment"),
+    "totals.csv": ("total", "max_total", "unmarked", "late", "status"),
 }
-
-
-def as_text(value: str) -> str:
-    """With an apostrophe before whatever a spreadsheet would run as a formula."""
-    is_formula = re.match(r"\s*[=+@-]|[\t\r]", value) and not re.fullmatch(r"[+-][\d.,]*", value)
-    return f"'{value}" if is_formula else value
-
-
-def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2):g}"
+"""Each begins with `student` and `lab`."""
 
 
 def max_score(record: Record) -> float | None:
@@ -34,32 +27,75 @@ def max_score(record: Record) -> float | None:
 
 
 @contextlib.contextmanager
-def grade_files(folder: Path) -> Iterator[Callable[[Record, list[Entry]], None]]:
-    """A function that adds one record's rows. The old files stay until the new ones are whole."""
-    drafts = {name: folder / f".{name}.part" for name in HEADERS}
+def grade_files(folder: Path) -> Iterator[Callable[[Statement], None]]:
+    """A function that adds one statement's rows."""
     with contextlib.ExitStack() as stack:
-        writers = {
-            name: csv.writer(stack.enter_context(path.open("w", encoding="utf-8", newline="")))
-            for name, path in drafts.items()
+        tables = {
+            name: stack.enter_context(_table(folder / name, columns))
+            for name, columns in HEADERS.items()
         }
-        for name, header in HEADERS.items():
-            writers[name].writerow(header)
 
-        def add(record: Record, entries: list[Entry]) -> None:
-            for name, row in _rows(record, entries):
-                writers[name].writerow(map(as_text, (record.student.label, record.lab, *row)))
+        def add(statement: Statement) -> None:
+            for name, row in () if statement.dropped else _rows(statement):
+                tables[name]((statement.student.label, statement.lab, *row))
 
         yield add
-    for name, path in drafts.items():
-        path.replace(folder / name)
 
 
-def _rows(record: Record, entries: list[Entry]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    scores = number(record.score), number(max_score(record))
-    yield "grades.csv", (*scores, record.status, record.note)
-    for name, mark in (record.marks or {}).items():
-        points = number(mark.points), number(mark.max_points)
-        yield "scores.csv", (name, *points, mark.outcome, mark.message)
-    totals = map(number, total(entries)) if entries else ("", "")
-    unmarked = str(sum(entry.waiting for entry in entries))
-    yield "totals.csv", (*totals, unmarked, "late" if record.late else "", record.status)
+def write_similar(folder: Path, alike: list[Likeness]) -> None:
+    with _table(folder / "similar.csv", ("like", "evidence")) as add:
+        for each in alike:
+            add((each.student, each.lab, each.like, each.evidence))
+
+
+@contextlib.contextmanager
+def _table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[str]], object]]:
+    """The old file stays until the new one is whole."""
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(("student", "lab", *columns))
+        yield lambda row: writer.writerow(map(as_text, row))
+    draft.replace(path)
+
+
+def _rows(statement: Statement) -> Iterator[tuple[str, tuple[str, ...]]]:
+    if statement.is_own:
+        yield "grades.csv", _grade(statement)
+        yield from (("scores.csv", row) for row in _scores(statement))
+    for entry in statement.entries:
+        points = map(number, (entry.points, entry.max_points, entry.automatic))
+        yield "marks.csv", (entry.name, *points, entry.marker, entry.comment)
+    total = number(statement.total), number(statement.max_total)
+    late = "late" * statement.late
+    yield "totals.csv", (*total, str(statement.unmarked), late, statement.status)
+
+
+def _grade(statement: Statement) -> tuple[str, ...]:
+    score, most, notes = statement.record.score, max_score(statement.record), [statement.note]
+    is_changed = (
+        any(entry.by_hand for entry in statement.entries)
+        or statement.dropped_items
+        or statement.adjustments
+        or statement.settled
+    )
+    if statement.record.marks == {}:  # with nothing to autograde, 0 of 0 would look earned
+        score, most = statement.total, statement.max_total
+        notes.append("" if score is None else "this score is the total, from totals.csv")
+    elif is_changed and statement.total is not None:
+        final = f"{statement.total:g} of {number(statement.max_total)}"
+        notes.append(f"the score here is automatic, and the total in totals.csv is {final}")
+    return number(score), number(most), statement.status, "; ".join(filter(None, notes))
+
+
+def _scores(statement: Statement) -> Iterator[tuple[str, ...]]:
+    final = {entry.name: entry for entry in statement.entries if entry.by_hand}
+    for name, mark in (statement.record.marks or {}).items():
+        remark = ""
+        if name in statement.dropped_items:
+            remark = "This automatic mark does not count: the exercise was dropped. "
+        elif name in final:
+            points = number(final[name].points) or "still to be given"
+            remark = f"This mark is automatic. The final one, in marks.csv, is {points}. "
+        message = (remark + mark.message).strip()
+        yield name, number(mark.points), number(mark.max_points), mark.outcome, message

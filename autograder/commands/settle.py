@@ -1,0 +1,28 @@
+"""Record that you have looked at work that needs attention.
+
+It needs attention again if the work, its automatic score or the cause changes.
+"""
+
+import argparse
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", type=Path, metavar="DIR", help="the --out of `grade`")
+    parser.add_argument("--student", required=True, help="as in grades.csv, or their name or id")
+    parser.add_argument("--lab", help="if several of theirs need attention")
+    parser.add_argument("--points", type=float, help="the total, for work that cannot be graded")
+    why = parser.add_mutually_exclusive_group(required=True)
+    why.add_argument("--reason", help="the student reads it in their feedback")
+    why.add_argument("--undo", action="store_true", help="take the decision back")
+
+
+def run(args: argparse.Namespace) -> int:
+    from autograder.results import account, reports
+    from autograder.results.account import deciding
+
+    with account.opened(args.results) as (results, book):
+        marks = account.Account(results, book)
+        done = deciding.settle(marks, args.student, args.lab, args.points, args.reason)
+        print(done, *reports.publish(results, book), sep="\n")
+    return 0

@@ -1,0 +1,166 @@
+"""Everyone's feedback in one zip, named as the platform that the work came from wants it."""
+
+import html
+import io
+import json
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+import nh3
+
+from autograder.results.account import Account, Statement
+from autograder.results.records import ATTENTION, Results
+from autograder.results.reports import feedback
+from autograder.results.reports.summary import section
+from autograder.results.students import CANVAS, MOODLE
+from labkit.errors import InputError
+
+SIGNATURE = b"autograder feedback"
+HOW = {
+    CANVAS: "In Canvas, open the assignment and choose Re-Upload Submissions.",
+    MOODLE: 'In Moodle, choose "Upload multiple feedback files in a zip". The assignment needs '
+    "the feedback type Feedback files.",
+    "": "It has a folder for each student.",
+}
+
+
+def write_zip(
+    account: Account, labs: list[str], path: Path, participants: Mapping[tuple[str, str], str]
+) -> Iterator[str]:
+    """Write the zip, and say who is not in it. `participants` are ids from a Moodle worksheet."""
+    statements = [each for each in account if each.lab in (*labs, "")]
+    platforms = {each.record.origin.platform for each in statements} - {""} or {""}
+    _refuse_two_assignments(statements)
+    files: dict[str, list[Statement]] = defaultdict(list)
+    told: dict[str, list[str]] = defaultdict(list)
+    for each in statements:
+        who = ", ".join(filter(None, (each.student.label, each.lab)))
+        try:
+            files[_name(each, platforms, participants)].append(each)
+        except _NoAddressError as reason:
+            told[f"NOT in the zip: {reason}. Send them their page from feedback/"].append(who)
+            continue
+        if each.unmarked or each.status == ATTENTION:
+            told["In the zip, but NOT FINAL: still to be marked, or to be settled"].append(who)
+    if files:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.part")
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.comment = SIGNATURE
+            for name, together in files.items():
+                archive.writestr(name, FORMATS[_ending(name)](account.results, together))
+        draft.replace(path)
+    lines = [line for title in sorted(told) for line in section(title, told[title])]
+    if not files:
+        raise InputError("\n".join(["No feedback can be returned in a zip.", *lines]))
+    yield from lines
+    yield f"\nWrote {path}. Feedback files in it: {len(files)}."
+    yield from (HOW[platform] for platform in sorted(platforms))
+
+
+def is_ours(path: Path) -> bool:
+    """Whether this file may be replaced. The download is a zip too, and is often beside it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == SIGNATURE
+    except zipfile.BadZipFile:
+        return path.stat().st_size == 0
+
+
+class _NoAddressError(Exception):
+    """Why the platform could not deliver a student's feedback."""
+
+
+def _name(
+    statement: Statement, platforms: set[str], participants: Mapping[tuple[str, str], str]
+) -> str:
+    origin, page = statement.record.origin, f"{statement.lab or 'your'}-feedback.html"
+    if platforms == {""}:
+        return f"{statement.key}/{page}"
+    if origin.platform == MOODLE:
+        known = origin.id if statement.is_own else participants.get((statement.key, statement.lab))
+        if not known:
+            raise _NoAddressError("they are a partner, whose id only a --sheet can give")
+        name = origin.name if statement.is_own else statement.student.name
+        name = re.sub(r"[_/\\]", " ", name).lstrip(".~ ") or "Participant"
+        return f"{name}_{known}_assignsubmission_file/{page}"
+    if origin.platform != CANVAS or not statement.is_own:
+        raise _NoAddressError("no submission of their own came from the platform")
+    if not origin.attachment_id:
+        raise _NoAddressError("the id of their file is not known (try grading the download again)")
+    if (ending := _ending(origin.attachment)) not in FORMATS:
+        raise _NoAddressError("Canvas wants the type of their own file, which we cannot write")
+    # Canvas takes the first two parts that are all digits for the ids.
+    name = re.sub(r"[\W\d_]", "", origin.name).lower() or "student"
+    return f"{'anon' if origin.anonymous else name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
+
+
+def _refuse_two_assignments(statements: list[Statement]) -> None:
+    """A participant id means one person in one assignment, and so a zip is for one assignment."""
+    ids, names = defaultdict(set), defaultdict(set)
+    for each in statements:
+        if each.is_own and each.lab and (origin := each.record.origin).platform == MOODLE:
+            ids[each.key].add(origin.id)
+            names[origin.id].add(each.key)
+    labs = sorted({each.lab for each in statements} - {""})
+    if len(labs) > 1 and any(len(found) > 1 for found in (*ids.values(), *names.values())):
+        raise InputError(
+            f"{' and '.join(labs)} came from different Moodle assignments, and each needs a "
+            "feedback zip of its own. Give --feedback with one --lab at a time."
+        )
+
+
+def _ending(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def _markdown(results: Results, statements: list[Statement]) -> str:
+    """Each part is HTML on one line, so that nothing in it is read as Markdown again."""
+    parts = []
+    for each in statements:
+        page = f"<h1>{html.escape(feedback.title(each))}</h1>{feedback.body(results, each)}"
+        lines = re.sub(r"\r\n?|\n", "&#10;", page)
+        parts.append(f"<div>{lines}</div>")
+    return "\n\n".join(parts)
+
+
+def _notebook(results: Results, statements: list[Statement]) -> bytes:
+    cells = [
+        {
+            "cell_type": "markdown",
+            "id": f"feedback-{n}",
+            "metadata": {},
+            "source": _markdown(results, [each]),
+        }
+        for n, each in enumerate(statements)
+    ]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}).encode()
+
+
+def _text(results: Results, statements: list[Statement], start: str = "") -> bytes:
+    words = html.unescape(nh3.clean(_markdown(results, statements), tags=set()))
+    lines = re.sub(r"\n\s*\n", "\n\n", words).splitlines()
+    return "".join(f"{start}{line}\n" for line in lines).encode(errors="replace")
+
+
+def _zipped(results: Results, statements: list[Statement]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("feedback.html", feedback.page(results, statements))
+    return content.getvalue()
+
+
+FORMATS: dict[str, Callable[[Results, list[Statement]], bytes]] = {
+    ".html": feedback.page,
+    ".htm": feedback.page,
+    ".ipynb": _notebook,
+    ".json": _notebook,
+    ".zip": _zipped,
+    ".md": lambda *given: _markdown(*given).encode(errors="replace"),
+    ".txt": _text,
+    ".py": lambda results, statements: _text(results, statements, start="# "),
+}
+"""Canvas gives a student the feedback under the name of their own file, so the type must match."""

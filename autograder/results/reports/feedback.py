@@ -1,0 +1,65 @@
+"""A student's feedback. It is given no test, no model answer and no note for the marker."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import Markup
+
+from autograder.course.guides import guides
+from autograder.course.labs import labs
+from autograder.results.account import Statement
+from autograder.results.answers import answers
+from autograder.results.gradebook import Entry
+from autograder.results.records import ATTENTION, Results, write
+from autograder.results.reports import pages
+
+
+@dataclass(frozen=True)
+class Written:
+    entry: Entry
+    question: str
+    answer: list[str]
+    """In Markdown: what is in the answer's cell, and what may belong to it."""
+    criteria: int
+    """How many the question has. Only those that were met are shown: the rest are the answer."""
+
+
+def body(results: Results, statement: Statement) -> Markup:
+    record = statement.record
+    marks = record.marks or {}
+    asked = guides(record.lab) if record.lab in labs() else {}
+    theirs = answers(results, record)
+    written = []
+    for entry in (entry for entry in statement.entries if entry.name not in marks):
+        guide, answer = asked.get(entry.name), theirs.get(entry.name)
+        parts = list(filter(None, (answer.text, *answer.elsewhere))) if answer else []
+        question, criteria = (guide.question, len(guide.criteria)) if guide else ("", 0)
+        written.append(Written(entry, question, parts, criteria))
+    return Markup(
+        pages.template("feedback.html").render(
+            statement=statement,
+            exercises=[(e, marks[e.name]) for e in statement.entries if e.name in marks],
+            written=written,
+            is_in_doubt=statement.status == ATTENTION,
+        )
+    )
+
+
+def title(statement: Statement) -> str:
+    lab = f" on {statement.lab}" if statement.lab else ""
+    return f"Feedback{lab} for {statement.student.name}"
+
+
+def page(results: Results, statements: list[Statement]) -> bytes:
+    parts = [(title(statement), body(results, statement)) for statement in statements]
+    return pages.template("feedback-page.html").render(parts=parts).encode(errors="replace")
+
+
+def write_page(results: Results, statement: Statement) -> Path:
+    path, content = (
+        pages.feedback_path(results, statement.key, statement.lab),
+        page(results, [statement]),
+    )
+    if not path.exists() or path.read_bytes() != content:
+        write(path, content)
+    return path
