@@ -61,7 +61,7 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
                 f"Say with --lab which lab goes in the column. Graded here: {', '.join(labs)}."
             )
         warnings, filling = reports.write_files(marks), None
-        yield f"The grade files, the feedback and the class report in {results.root} are up to date."
+        yield f"The grade files, feedback and class report in {results.root} are up to date."
         yield from section("Check", warnings)
         if args.sheet:
             sheet = sheets.read(args.sheet, args.encoding)

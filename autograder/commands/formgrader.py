@@ -1,10 +1,7 @@
-"""Open nbgrader's formgrader on graded work, to mark the written answers."""
+"""Open nbgrader's formgrader on graded work, to read and mark one whole notebook at a time."""
 
 import argparse
-import contextlib
 from pathlib import Path
-
-from labkit.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,12 +10,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from jupyterlab.labapp import LabApp
+    from autograder.results import account, formgrader, reports
 
-    course = args.results.resolve() / "course"
-    if not (course / "gradebook.db").exists():
-        raise InputError(f"{args.results} holds no grades. Give the --out of `autograder grade`.")
-    with contextlib.chdir(course):  # nbgrader takes the current folder for the course
-        start = ["--LabApp.default_url=/formgrader/gradebook", f"--ServerApp.root_dir={course}"]
-        LabApp.launch_instance([*start, *args.options])
+    with account.opened(args.results) as (results, book):
+        for warning in reports.publish(results, book):
+            print(warning, flush=True)
+    formgrader.serve(results.course, args.options)
+    with account.opened(results.root) as (results, book):
+        print(
+            f"The files in {results.root} are up to date.",
+            *reports.publish(results, book),
+            sep="\n",
+        )
     return 0

@@ -70,11 +70,11 @@ class Filling:
             f"{scaled}. The other rows are as they were."
         )
         if not self.maximum:
-            yield f"The sheet does not say what that column is out of. Check that it is {self.most:g}."
+            yield f"The sheet gives no maximum for that column. Check that it is {self.most:g}."
         if sheet.source.note:
             yield sheet.source.note
         if sheet.upload_separator != sheet.separator:
-            yield f"The upload is separated by {sheet.upload_separator!r}, which the platform reads."
+            yield f"The upload has the separator {sheet.upload_separator!r}, for the platform."
         if others:
             titles = ", ".join(repr(sheet.header[place]) for place in sorted(others))
             yield f"The upload leaves out {titles}, so that it cannot undo a newer grade there."

@@ -94,8 +94,8 @@ def _name(
     if (ending := _ending(origin.attachment)) not in FORMATS:
         raise _NoAddressError("Canvas wants the type of their own file, which we cannot write")
     # Canvas takes the first two parts that are all digits for the ids.
-    name = re.sub(r"[\W\d_]", "", origin.name).lower() or "student"
-    return f"{'anon' if origin.anonymous else name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
+    name = "anon" if origin.anonymous else re.sub(r"[\W\d_]", "", origin.name).lower() or "student"
+    return f"{name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
 
 
 def _refuse_two_assignments(statements: list[Statement]) -> None:

@@ -102,7 +102,7 @@ def read(path: Path, encoding: str | None = None) -> Sheet:
     if table is None:
         raise InputError(
             f"{path} is neither a Canvas gradebook (with the columns Student and ID) nor a Moodle "
-            "grading worksheet (whose first column is Identifier). Export it from the platform again."
+            "grading worksheet (whose first column is Identifier). Export it again."
         )
     if table.source.is_guess and (word := FOREIGN_WORD.search(table.source.text)):
         raise InputError(

@@ -1,0 +1,62 @@
+"""nbgrader's formgrader, with the marking guides, and with no silent failure to save a mark."""
+
+import contextlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from jupyterlab.labapp import LabApp
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
+from tornado import web
+
+from autograder.course.guides import Guide, guides
+from autograder.course.labs import labs
+from autograder.results import gradebook
+from autograder.results.answers import rendered
+
+MODELS = "js/formgrade_models.js"
+USE_GRADE = "This button would run student code unconfined. Use `autograder grade` instead."
+
+
+class ScriptHandler(base.BaseHandler):
+    """Formgrader's script for marks and comments, followed by ours."""
+
+    def get(self) -> None:
+        self.set_header("Content-Type", "text/javascript; charset=utf-8")
+        for path in (Path(handlers.static_path, MODELS), Path(__file__).with_name("marking.js")):
+            self.write(path.read_bytes() + b"\n")
+
+
+class GuidesHandler(base.BaseApiHandler):
+    """The guides are not put in the notebooks, from which nbgrader makes feedback."""
+
+    @web.authenticated
+    def get(self, lab: str) -> None:
+        known = guides(lab) if lab in labs() else {}
+        self.write({name: rendered(_markdown(guide)) for name, guide in known.items()})
+
+
+class AutogradeHandler(base.BaseApiHandler):
+    @web.authenticated
+    def post(self, lab: str, student: str) -> None:
+        self.write(json.dumps({"success": False, "log": "", "error": USE_GRADE}))
+
+
+def serve(course: Path, options: Sequence[str]) -> None:
+    """Until the server is stopped."""
+    apihandlers.default_handlers[:0] = [  # the first route that matches is used
+        (f"/formgrader/static/{MODELS}", ScriptHandler),
+        ("/formgrader/api/guides/([^/]+)", GuidesHandler),
+        ("/formgrader/api/submission/([^/]+)/([^/]+)/autograde", AutogradeHandler),
+    ]
+    # nbgrader puts the folder's name in a URL, where `?` and `%` mean something else.
+    CourseDirectory._trait_default_generators["db_url"] = lambda _: f"sqlite:///{gradebook.FILE}"
+    with contextlib.chdir(course):  # nbgrader takes the current folder for the course
+        start = ["--LabApp.default_url=/formgrader/gradebook", f"--ServerApp.root_dir={course}"]
+        LabApp.launch_instance([*start, *options])
+
+
+def _markdown(guide: Guide) -> str:
+    criteria = "\n".join(f"- **{each.points:g}:** {each.text}" for each in guide.criteria)
+    return f"**Model answer.** {guide.model_answer}\n\n**Guide.** {guide.note}\n\n{criteria}"
