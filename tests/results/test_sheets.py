@@ -1,36 +1,21 @@
 import csv
-import io
-import json
-import os
 import shutil
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
-from autograder.cli import main
-from autograder.course.labs import labs
-from autograder.grading import grade
-from autograder.results import gradebook
-from tests.grading.handing_in import (
-    COST,
-    WRONG,
-    cost,
-    folder_of,
-    full,
-    grades,
-    without_cost,
-    worked,
-    zip_of,
-)
+from tests.grading.handing_in import COST, WRONG, worked
+from tests.grading.small_course import SECOND, SMALL, small_course  # noqa: F401
+from tests.results.helpers import give, graded, notebook, run, saved, table, under
 
-QUESTION = next(iter(labs()["lab"].questions))
-MOST = full() + sum(labs()["lab"].questions.values())
 TITLE = "Week 4 (77)"
+ENGLISH = (
+    "Identifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade),"
+    "Feedback comments"
+)
+GERMAN = "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert,Kommentar"
 
 
-def canvas(most=MOST):
+def canvas(most=13):
     return [
         ["Student", "ID", "SIS Login ID", "Section", TITLE, "Current Score"],
         ["    Points Possible", "", "", "", f"{most:g}", "(read only)"],
@@ -42,41 +27,36 @@ def canvas(most=MOST):
     ]
 
 
-def moodle(header, word):
-    students = [(8, "Zoé Sample"), (9, "Absent Sample")]
-    return [header] + [[f"{word}{i}", name, "", f"{MOST:g}", "-", ""] for i, name in students]
+def moodle(*students, header=ENGLISH, word="Participant "):
+    students = students or [(8, "Zoé Sample"), (9, "Absent Sample")]
+    body = [[f"{word}{i}", name, "Submitted", "", "13", "Yes", "-", ""] for i, name in students]
+    return [header.split(","), *body]
 
 
-def saved(table, separator=",", encoding="utf-8", above="", gap="", ending="\r\n"):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(table)
-    return (above + text.getvalue().replace("\n", ending + gap)).encode(encoding)
+def folder(name, number):
+    return f"{name}_{number}_assignsubmission_file/lab.ipynb"
 
 
 @pytest.fixture
 def out(once, tmp_path):
-    def make(folder):
+    def make(place):
         files = {
-            "samplezoe_1_11_lab.ipynb": worked(**{QUESTION: "Because."}),
-            "samplezoe_LATE_2_12_lab.ipynb": cost(WRONG),
+            "samplezoe_1_11_lab.ipynb": notebook(),
+            "samplezoe_LATE_2_12_lab.ipynb": notebook(**{COST: WRONG}),
             "samplebroken_3_13_lab.ipynb": "",
-            "Zoé Sample_8_assignsubmission_file_/lab.ipynb": worked(**{QUESTION: "Because."}),
-            "folder/lab.ipynb": worked(),
-            "=1+1/lab.ipynb": "",
+            folder("Zoé Sample", 8): notebook(),
+            "folder/lab.ipynb": notebook(),
+            "=1+1/lab.ipynb": notebook(),
         }
-        grade(zip_of(folder / "in.zip", files), folder / "out")
-        with gradebook.opened(folder / "out" / "course") as book:
-            mark = book.find_grade(QUESTION, "lab", "lab", "samplezoe_1")
-            mark.manual_score, mark.needs_manual_grade = 0.5, False
-            book.find_comment(QUESTION, "lab", "lab", "samplezoe_1").manual_comment = "Say <why>."
-            book.db.commit()
+        give(graded(place, files), "samplezoe_1", the_cost=0.5, the_advice=1)
 
-    return shutil.copytree(once("for-export", make) / "out", tmp_path / "out")
+    return shutil.copytree(once("sheets", make) / "out", tmp_path / "out")
 
 
 def export(out, content, *options, separator=","):
-    (out / "sheet.csv").write_bytes(content)
-    if main(["export", str(out), "--sheet", str(out / "sheet.csv"), *options]) != 0:
+    (out / "sheet.csv").write_bytes(content := saved(content) if type(content) is list else content)
+    (out / "upload.csv").unlink(missing_ok=True)
+    if run("export", out, "--sheet", out / "sheet.csv", *options) != 0:
         assert not (out / "upload.csv").exists()
         return None
     assert (out / "sheet.csv").read_bytes() == content
@@ -91,58 +71,72 @@ def export(out, content, *options, separator=","):
         {"separator": ";", "encoding": "utf-8-sig"},
         {"separator": ";", "encoding": "cp1252", "above": "sep=;\r\n", "gap": ";;;;;\r\n"},
         {"separator": "\t", "encoding": "utf-16"},
+        {"separator": "|"},
         {"above": "Week 4,,,,,\n\n", "gap": "\n", "ending": "\n"},
         {"ending": "\r"},
     ],
 )
-def test_a_canvas_sheet_however_it_was_saved(out, how):
-    separator = how.get("separator", ",")
+def test_a_canvas_sheet_however_it_was_saved_gives_one_that_canvas_reads(out, how):
+    separator, grade = (";", "9,5") if how.get("separator") == ";" else (",", "9.5")
     expected = canvas()
-    expected[2][4] = f"{full() + 0.5:g}".replace(".", "," if separator == ";" else ".")
-    expected[3][4], expected[6][4] = f"{without_cost():g}", f"{full():g}"
+    expected[2][4], expected[3][4], expected[6][4] = grade, "3", "8"
     assert export(out, saved(canvas(), **how), separator=separator) == expected
 
 
-@pytest.mark.parametrize(
-    ("header", "word"),
-    [
-        (
-            "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments",
-            "Participant ",
-        ),
-        ("ID,Vollständiger Name,Bewertung,Bestwertung,Zuletzt geändert,Kommentar", "Teilnehmer/in"),
-    ],
-)
-def test_a_moodle_worksheet_in_any_language(out, header, word, capsys):
-    table = moodle(header.split(","), word)
-    filled = export(out, saved(table))
-    assert filled[1][:5] == [f"{word}8", "Zoé Sample", f"{full():g}", f"{MOST:g}", "-"]
-    assert (filled[0], filled[2]) == (table[0], table[2])
-    assert "INCOMPLETE" in capsys.readouterr().out
+def test_names_in_another_alphabet_are_never_garbled(out, capsys):
+    sheet = [row for row in canvas() if "É" not in row[0]] + [["Образец, Зоя", "1", *[""] * 4]]
+    assert export(out, saved(sheet, encoding="cp1251")) is None
+    assert "--encoding cp1251" in capsys.readouterr().err
+    filled = export(out, saved(sheet, encoding="cp1251"), "--encoding", "cp1251")
+    assert filled[-1][::4] == ["Образец, Зоя", "9.5"]
 
 
 def test_everyone_who_is_left_out_or_late_is_named(out, capsys):
-    export(out, saved(canvas()))
+    export(out, canvas() + [[f"Sample, {n}", str(n), *[""] * 4] for n in range(100, 144)])
     said = capsys.readouterr().out
-    assert "could not be graded:\n  samplebroken_3" in said
-    assert "no points taken off:\n  samplezoe_2" in said
-    assert "Zoé Sample_8" in said
-    assert grades(out)["samplezoe_2", "lab"]["note"] == "late"
-    assert "Say &lt;why&gt;." in (out / "feedback/samplezoe_1/lab.html").read_text(encoding="utf-8")
+    assert under(said, "could not be graded") == ["samplebroken_3"]
+    assert under(said, "no points taken off") == ["samplezoe_2"]
+    assert sorted(under(said, "no row of the sheet")) == ["=1+1", "Zoé Sample_8"]
+    assert len(under(said, "no work of theirs")) == 45
+
+
+@pytest.mark.parametrize(("cell", "title"), [("EX", "excused"), ("B+", "other than a number")])
+def test_a_cell_that_is_no_number_stays(out, cell, title, capsys):
+    sheet = canvas()
+    sheet[2][4] = cell
+    assert export(out, sheet)[2][4] == cell
+    assert under(capsys.readouterr().out, title)[0].startswith("samplezoe_1")
+
+
+def test_only_a_final_total_lowers_a_grade_and_it_says_so(out, capsys):
+    sheet = canvas()
+    sheet[2][4], sheet[3][4], sheet[6][4] = "12", "12", "7"
+    assert [row[4] for row in export(out, sheet)[2:]] == ["9.5", "12", "", "EX", "8"]
+    said = capsys.readouterr().out
+    assert under(said, "LOWERED") == ["samplezoe_1: 12 -> 9.5"]
+    assert under(said, "a higher grade") == ["samplezoe_2: 12 stays, and the total here is 3"]
+    assert under(said, "Raised") == ["folder: 7 -> 8"]
 
 
 def test_another_maximum_is_never_guessed_at(out, capsys):
-    assert export(out, saved(canvas(2 * MOST))) is None
+    assert export(out, canvas(26)) is None
     assert "--points scaled" in capsys.readouterr().err
-    assert float(export(out, saved(canvas(2 * MOST)), "--points", "scaled")[6][4]) == 2 * full()
-    assert float(export(out, saved(canvas(2 * MOST)), "--points", "raw")[6][4]) == full()
+    assert export(out, canvas(26), "--points", "scaled")[6][4] == "16"
+    assert export(out, canvas(26), "--points", "raw")[6][4] == "8"
 
 
-def test_of_two_assignments_the_instructor_chooses(out, capsys):
-    table = [[*row, "Quiz (78)" if row[0] == "Student" else "3"] for row in canvas()]
-    assert export(out, saved(table)) is None
+def test_an_item_dropped_for_one_student_costs_them_nothing(out, capsys):
+    assert run("drop", out, "--student", "samplezoe_2", "--item", COST, "--reason", "Ill") == 0
+    assert export(out, canvas())[3][4] == f"{3 / 8 * 13:.2f}"
+    assert under(capsys.readouterr().out, "Scaled up") == ["samplezoe_2: 3 of 8"]
+
+
+def test_of_two_assignments_the_instructor_chooses_and_the_other_is_not_uploaded(out, capsys):
+    sheet = [[*row, "Quiz (78)" if row[0] == "Student" else "3"] for row in canvas()]
+    assert export(out, sheet) is None
     assert "'Quiz (78)'" in capsys.readouterr().err
-    assert export(out, saved(table), "--column", "week 4")[6][4:] == [f"{full():g}", "", "3"]
+    assert export(out, sheet, "--column", "week 4")[6][4:] == ["8", ""]
+    assert "leaves out 'Quiz (78)'" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -152,6 +146,7 @@ def test_of_two_assignments_the_instructor_chooses(out, capsys):
         (b"PK\x03\x04", "Save the sheet as CSV"),
         (b"Student,ID,Lab (1)\nSample,99,\n", "No graded student"),
         (b"Student,ID,Lab (1)\nSample, Zoe,1,5\n", "more cells than the header"),
+        (b"Identifier,Full name,Grade,Scale\nParticipant 8,Zoe Sample,,a\n", "on a scale"),
     ],
 )
 def test_a_wrong_sheet_is_named_as_that(out, content, cause, capsys):
@@ -159,28 +154,105 @@ def test_a_wrong_sheet_is_named_as_that(out, content, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
-def test_a_formula_stays_text(out):
-    table = canvas()
-    table[2][0] = "=1+1"
-    assert export(out, saved(table))[2][0] == "'=1+1"
-    assert ("'=1+1", "lab") in grades(out)
+def test_our_text_is_guarded_and_other_peoples_is_untouched(out):
+    sheet = canvas()
+    sheet[2][3] = "- extension to Friday"
+    assert export(out, sheet)[2][3] == "- extension to Friday"
+    assert "'=1+1" in table(out, "grades")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Gradescope runs Linux")
-def test_the_gradescope_zip_grades_from_its_own_copy_of_the_course(tmp_path):
-    path = tmp_path / "autograder.zip"
-    assert main(["export", "--gradescope", str(path), "--lab", "lab", "--lab", "credit-lab"]) == 0
-    with zipfile.ZipFile(path) as archive:
-        archive.extractall(tmp_path / "source")
-    subprocess.run(["bash", "-n", tmp_path / "source/setup.sh"], check=True)
-    python = {"source/.venv/bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'}
-    folder_of(tmp_path, python | {"submission/mine.ipynb": cost(WRONG)})
-    (tmp_path / "source/.venv/bin/python").chmod(0o755)
-    environment = os.environ | {"AUTOGRADER_ROOT": str(tmp_path)}
-    subprocess.run(["bash", "source/run_autograder"], cwd=tmp_path, env=environment, check=True)
+def test_no_export_replaces_a_file_of_the_instructors(out):
+    assert export(out, canvas(), "--out", out / "marks.csv") is None
+    graded(out.parent, {"folder/lab.ipynb": notebook()})
+    before = (out.parent / "download.zip").read_bytes()
+    assert run("export", out, "--feedback", out.parent / "download.zip") == 2
+    assert (out.parent / "download.zip").read_bytes() == before
 
-    results = json.loads((tmp_path / "results/results.json").read_bytes())
-    assert results["score"] == without_cost()
-    assert sum(test["max_score"] for test in results["tests"]) == full() + full("credit-lab")
-    assert {t["name"]: t["status"] for t in results["tests"]}[f"lab: {COST}"] == "failed"
-    assert "credit-lab was NOT graded" in results["output"]
+
+def test_anonymous_ids_are_named_as_the_cause(tmp_path, capsys):
+    out = graded(tmp_path, {"anon_a1B2c_11_lab.ipynb": notebook()})
+    assert export(out, canvas()) is None
+    assert "no anonymous ids" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("header", "word"), [(ENGLISH, "Participant "), (GERMAN, "Teilnehmer/in")])
+def test_a_moodle_worksheet_in_any_language_gets_grades_and_comments(out, header, word, capsys):
+    sheet = moodle(header=header, word=word)
+    filled = export(out, sheet)
+    assert (filled[0], filled[1][3], filled[2]) == (sheet[0], "8", sheet[2])
+    assert filled[1][-1].endswith("3/3, the_cost not marked yet, the_advice not marked yet")
+    assert "INCOMPLETE" in capsys.readouterr().out
+
+
+def test_our_comment_is_renewed_until_a_person_adds_to_it(out, capsys):
+    sheet = moodle()
+    sheet[1][-1] = "Marks by exercise: the_cost 0/2"
+    assert "not marked yet" in export(out, sheet)[1][-1]
+    sheet[1][-1] += ". See me."
+    assert export(out, sheet)[1][-1] == sheet[1][-1]
+    assert under(capsys.readouterr().out, "written by a person") == ["Zoé Sample_8"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "grade", "title"),
+    [
+        (5, "No", "", "locked"),
+        (4, "5", "", "no grade above 5"),
+        (2, "Submitted for grading - 2 days 3 hours late", "8", "Late, says"),
+        (2, "Draft (not submitted)", "8", "not submitted"),
+    ],
+)
+def test_what_moodle_would_skip_or_only_the_worksheet_knows(
+    out, column, cell, grade, title, capsys
+):
+    sheet = moodle((8, "Zoé Sample"))
+    sheet[1][column] = cell
+    assert export(out, sheet, "--points", "raw")[1][3] == grade
+    assert under(capsys.readouterr().out, title)[0].startswith("Zoé Sample_8")
+
+
+def test_in_another_language_rows_that_differ_are_shown(tmp_path, capsys):
+    students = [(n, f"Sample {name}") for n, name in enumerate("ABC", 1)]
+    out = graded(tmp_path, {folder(name, n): notebook() for n, name in students})
+    sheet = moodle(*students, header=GERMAN, word="Teilnehmer/in")
+    sheet[1][2], sheet[2][5] = "Entwurf", "Nein"
+    export(out, sheet)
+    odd = ["Sample A_1: Status: Entwurf", "Sample B_2: Änderbar: Nein"]
+    assert under(capsys.readouterr().out, "not in English") == odd
+
+
+@pytest.mark.parametrize(("header", "title"), [(ENGLISH, "Group"), (GERMAN, "Gruppe")])
+def test_a_groups_id_is_never_taken_for_a_participants(tmp_path, header, title):
+    files = {folder("Red", 5): notebook(), folder("Blue", 6): notebook(**{COST: WRONG})}
+    out = graded(tmp_path, files)
+    sheet = moodle(*[(n, f"Sample {n}") for n in (5, 6, 7, 8)], header=header)
+    assert export(out, sheet) is None
+    for row, group in zip(sheet, [title, "Blue", "Red", "Red", "Green"], strict=True):
+        row.insert(3, group)
+    assert [row[4] for row in export(out, sheet)[1:]] == ["3", "8", "8", ""]
+    (out / "pairs.csv").write_text("student,partner\nRed_5,Sample 7\n")
+    (out / "adjustments.csv").write_text("student,change,reason\nSample 7,-2,absent\n")
+    assert [row[4] for row in export(out, sheet)[1:]] == ["3", "8", "6", ""]
+
+
+def test_two_moodle_assignments_add_up_by_name_and_namesakes_are_left_to_a_person(tmp_path, capsys):
+    first = [(1, "Sample A"), (2, "Sample B"), (3, "Sample C"), (4, "Sample C")]
+    graded(tmp_path, {folder(name, n): notebook() for n, name in first})
+    second = {folder("Sample A", 2): worked(SECOND), folder("Sample C", 9): worked(SECOND)}
+    out = graded(tmp_path, second)
+    filled = export(out, moodle(*first), "--lab", SMALL, "--lab", SECOND, "--points", "raw")
+    assert [row[3] for row in filled[1:]] == ["11", "8", "", ""]
+    assert len(under(capsys.readouterr().out, "not clear which work")) == 2
+    assert run("export", out, "--feedback", tmp_path / "feedback.zip") == 2
+    assert run("export", out, "--feedback", tmp_path / "feedback.zip", "--lab", SECOND) == 0
+
+
+def test_blind_marking_and_a_changed_name_are_matched_by_id(tmp_path):
+    students = [(1, "Sample A"), (2, "Sample B"), (3, "Sample C")]
+    blind = graded(tmp_path, {folder("Participant", n): notebook() for n, _ in students})
+    assert [row[3] for row in export(blind, moodle(*students))[1:]] == ["8"] * 3
+    shutil.rmtree(blind)
+    named = graded(tmp_path, {folder(name, n): notebook() for n, name in students})
+    assert [row[3] for row in export(named, moodle(*students[:2], (3, "New Name")))[1:]] == [
+        "8"
+    ] * 3
