@@ -77,10 +77,12 @@ class Csv:
     def lines(self) -> Iterator[str]:
         return _lines(self.source.text)
 
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
+    def rows(self, keep_spaces: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each row under the header that is not blank, with the line that it starts on."""
         below = islice(self.lines(), self.header_line, None)
-        reader = csv.reader(below, delimiter=self.separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            below, delimiter=self.separator, skipinitialspace=not keep_spaces, strict=True
+        )
         line = self.header_line + 1
         try:
             for row in reader:

@@ -62,7 +62,7 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
             )
         warnings, filling = reports.write_files(marks), None
         yield f"The grade files, feedback and class report in {results.root} are up to date."
-        yield from section("Check", warnings)
+        yield from section("Warnings", warnings)
         if args.sheet:
             sheet = sheets.read(args.sheet, args.encoding)
             filling = Filling(marks, sheet, labs, args.column, args.points)

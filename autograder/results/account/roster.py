@@ -12,14 +12,18 @@ from labkit.errors import InputError
 
 
 def folded(text: str) -> str:
-    """Letters and digits alone, so that case, accents, spaces and punctuation do not matter."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    """Without case, accents, spaces and punctuation. Numbers stay apart: `1_2` is not `12`."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return ".".join(
+        re.sub(r"[\W_]", "", part) for part in re.split(r"(?<=\d)[\W_]+(?=\d)", letters)
+    )
 
 
 def spellings(name: str) -> set[str]:
     """A name with either end first: Canvas's `leeann` is `Ann Lee` and `Lee, Ann`."""
-    words = [folded(word) for word in re.split(r"[\s,_]+", name)]
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))} - {""}
+    words = re.split(r"[\s,_]+", name)
+    orders = (words[at:] + words[:at] for at in range(len(words)))
+    return {folded(" ".join(order)) for order in orders} - {""}
 
 
 def one_of(typed: str, names: Collection[str], kind: str) -> str:

@@ -77,7 +77,7 @@ class _Index:
                 self.exact[_words(name)].add(position)
                 for spelling in spellings(name):  # alone, or with the id as in the grade files
                     self.loose[spelling].add(position)
-                    self.loose[f"{spelling}{platform_id}"].add(position)
+                    self.loose[folded(f"{spelling}_{platform_id}")].add(position)
             for group in (row[column] for column in group_columns if folded(row[column])):
                 self.groups[folded(group)][plain(group)].add(position)
 

@@ -110,7 +110,7 @@ def read(path: Path, encoding: str | None = None) -> Sheet:
             "Say what it is, as in `--encoding cp1251`, or save it as CSV UTF-8."
         )
     header, rows = table.header, []
-    for line, row in table.rows():
+    for line, row in table.rows(keep_spaces=True):
         if any(map(str.strip, row[len(header) :])):
             raise InputError(
                 f"Line {line} of {path} has more cells than the header, so a grade could land in "

@@ -37,4 +37,10 @@ def write_files(account: Account) -> list[str]:
     alike = likenesses(results, (record for record, _ in account.counted()), account.together)
     tables.write_similar(results.root, alike)
     pages.class_report(account, overview, marker_means(account.counted()), alike)
-    return [*account.remarks.errors, *account.remarks.warnings, *removed]
+    errors = [f"NOT in the totals yet: {error}" for error in account.remarks.errors]
+    impossible = [
+        f"{each.row.student}, {each.row.lab}: {each.why}"
+        for each in overview.attention
+        if each.kind == "impossible"
+    ]
+    return [*errors, *impossible, *account.remarks.warnings, *removed]

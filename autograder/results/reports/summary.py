@@ -24,8 +24,7 @@ def summary(results: Results, marked: int, unchanged: int, changes: list[str]) -
     statuses: Counter[str] = Counter()
     attention, untouched, late, unmarked = [], [], 0, 0
     with gradebook.opened(results.course) as book:
-        account = Account(results, book)
-        for statement in (each for each in account if each.is_own):
+        for statement in (each for each in Account(results, book) if each.is_own):
             statuses[statement.status] += 1
             late += statement.late
             unmarked += statement.unmarked
@@ -44,8 +43,6 @@ def summary(results: Results, marked: int, unchanged: int, changes: list[str]) -
     yield from section("Scores that changed", changes)
     yield from section("Handed in untouched, and given 0", untouched)
     yield from section("Needs your attention", attention)
-    yield from section("NOT in the totals until you fix them", account.remarks.errors)
-    yield from section("Check", account.remarks.warnings)
     yield f"\nRead {results.root / 'class-report.html'}. The grade files are beside it."
     if unmarked:
         command = f"autograder marks {quoted(results.root)} --out marking"
