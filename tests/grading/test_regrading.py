@@ -21,6 +21,7 @@ from autograder.grading.intake import submissions
 from autograder.grading.running.job import Limits
 from autograder.grading.running.runner import Runner
 from autograder.results import gradebook
+from autograder.results.account import Account
 from autograder.results.records import Results
 from labkit.errors import InputError
 from tests.grading import small_course as course
@@ -145,15 +146,20 @@ def without(*names):
 def test_exercises_and_points_can_change_under_marks_given_by_hand(graded):
     _, out = graded
     [sample1] = Results(out).of("sample1")
+
+    def total():
+        [statement] = Account(Results(out), book).of("sample1")
+        return statement.total, statement.max_total
+
     with gradebook.opened(out / "course") as book:
         gradebook.add_lab(book, without(COST, check_id(COST)))
-        assert gradebook.total(gradebook.entries(book, sample1))[0] == 3 + 1
+        assert total()[0] == 3 + 1
 
         higher = labs()[SMALL].solved()
         higher.cells[place(higher, "the_cost")].metadata.nbgrader.points += 5
         gradebook.add_lab(book, dataclasses.replace(master(SMALL), solved=higher))
         gradebook.enter(book, sample1, answered=["the_cost"], changed=[])
-        assert gradebook.total(gradebook.entries(book, sample1)) == (8 + 1, 13 + 5)
+        assert total() == (8 + 1, 13 + 5)
 
         with pytest.raises(InputError, match="marks given by hand"):
             gradebook.add_lab(book, without("the_cost"))

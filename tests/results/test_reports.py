@@ -63,8 +63,9 @@ def test_the_report_has_names_beside_a_mistake_the_markers_means_and_similar_wor
     assert [link.text for link in mistake.select("a")] == ["bob", "cy"]
     means = report.find("code", string="the_cost").find_parent("tr")
     assert [cell.text for cell in means.select("td")[-2:]] == ["0.00 n=1", "1.00 n=1"]
-    [alike] = rows(out / "similar.csv")
-    assert {alike["student"], alike["like"]} == {"bob", "cy"}
+    alike = [(row["student"], row["like"]) for row in rows(out / "similar.csv")]
+    assert alike == [("bob", "cy"), ("cy", "bob")]
+    assert len(report.select(".alike")) == 1
     assert sum("My own point" in cell.text for cell in report.select(".alike td")) >= 2
 
 

@@ -58,6 +58,11 @@ def full_name(sheet: Sheet) -> int | None:
     return sheet.id_column + 1 if sheet.is_translated else sheet.column("Full name")
 
 
+def student(sheet: Sheet) -> int:
+    """What each student is called, on either platform."""
+    return full_name(sheet) or sheet.column("Student") or 0
+
+
 def groups(sheet: Sheet, place: int) -> list[int]:
     """Where a Moodle worksheet may name each student's group."""
     if sheet.is_translated:

@@ -75,9 +75,10 @@ class _Index:
             names = [row[column] for column in identities if column is not None]
             for name in (*names, *addresses, *(address.split("@")[0] for address in addresses)):
                 self.exact[_words(name)].add(position)
-                for spelling in spellings(name):  # alone, or with the id as in the grade files
+                for spelling in spellings(name):
                     self.loose[spelling].add(position)
-                    self.loose[folded(f"{spelling}_{platform_id}")].add(position)
+            for spelling in spellings(row[columns.student(sheet)]):  # as the grade files have it
+                self.loose[folded(f"{spelling}_{platform_id}")].add(position)
             for group in (row[column] for column in group_columns if folded(row[column])):
                 self.groups[folded(group)][plain(group)].add(position)
 

@@ -43,7 +43,7 @@ def placed(
             told[match.remark].append(statement.student.label)
         for position in match.rows:
             claims[position][statement.lab].append((statement, match))
-    name = columns.full_name(sheet) or sheet.column("Student") or 0
+    name = columns.student(sheet)
     for position, (platform_id, row) in enumerate(sheet.students):
         listed = f"{row[name].strip()} ({platform_id})"
         best = [claim for rivals in claims[position].values() for claim in _strongest(rivals)]

@@ -45,7 +45,7 @@ def class_report(
         remarks=account.remarks,
         overview=overview,
         means=means,
-        alike=alike,
+        alike=_each_pair_once(alike),
         link=link,
         feedback=lambda key, lab: link(feedback_path(results, key, lab)),
         folder=quoted(results.root),
@@ -53,6 +53,13 @@ def class_report(
     with draft.open("wb") as file:
         page.dump(file, "utf-8", errors="replace")
     draft.replace(results.root / "class-report.html")
+
+
+def _each_pair_once(alike: list[Likeness]) -> list[Likeness]:
+    found: dict[tuple[str, frozenset[str]], Likeness] = {}
+    for each in alike:
+        found.setdefault((each.lab, frozenset((each.student, each.like))), each)
+    return list(found.values())
 
 
 def template(name: str) -> jinja2.Template:
