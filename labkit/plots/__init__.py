@@ -6,6 +6,7 @@ from labkit.plots.groups import before_after, boxes, mistake_profile, percentile
 from labkit.plots.per_slice import slice_overview, slices
 from labkit.plots.periods import alarms, lines, months
 from labkit.plots.ranking import curve_points, curves
+from labkit.plots.savings import flags_by_price, saving_curves
 from labkit.plots.uncertainty import bootstrap, intervals
 
 __all__ = [
@@ -16,12 +17,14 @@ __all__ = [
     "cost_curve",
     "curve_points",
     "curves",
+    "flags_by_price",
     "intervals",
     "lines",
     "mistake_profile",
     "months",
     "percentiles",
     "reliability",
+    "saving_curves",
     "slice_overview",
     "slices",
     "stamp",

@@ -1,0 +1,70 @@
+"""The repair lab: read pairs of frames, and flags that belong to their rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labkit.checks import inputs
+from labkit.checks.calls import Caller, Fault
+from labkit.checks.exercises import Facts
+from labkit.checks.tables import keeps_columns, wrong_type
+from labkit.checks.values import VALUE, one_each
+
+PAIRS = "a list of pairs of DataFrames, `[(past, current), ...]`"
+
+
+def row_flags(call: Caller) -> Facts:
+    """True or False for each row of the input, in the order given."""
+    result = call()
+    flagged = one_each(result, inputs.size(call.exercise, call.case), "order")
+    if not set(flagged) <= {0, 1}:
+        raise Fault("not flags", "Your function should return True or False for each order.")
+    if not all(isinstance(flag, bool | np.bool_) for flag in result):
+        call.slips["wrong type"] = "Return True and False, not 1 and 0: only booleans make a mask."
+    return {VALUE: [bool(flag) for flag in flagged]}
+
+
+def monthly_pairs(call: Caller) -> Facts:
+    """The orders in each month's `past` and `current`, known by their ids."""
+    result = call()
+    if isinstance(result, Iterator):
+        call.slips["wrong type"] = str(wrong_type(result, PAIRS))
+        result = Caller(lambda *_: list(result), call.exercise, call.case)()
+    if not isinstance(result, list | tuple):
+        raise wrong_type(result, PAIRS)
+    if not all(map(_is_pair, result)):
+        raise Fault(
+            "wrong type", f"Your function should return {PAIRS}. Some item is no such pair."
+        )
+    given = inputs.arguments(call.exercise, call.case)["frame"].set_index("order_id")
+    return {
+        "past, month by month": [_ids(call, past, given) for past, _ in result],
+        "current, month by month": [_ids(call, current, given) for _, current in result],
+    }
+
+
+def _is_pair(item: Any) -> bool:
+    return (
+        isinstance(item, list | tuple)
+        and len(item) == 2
+        and all(isinstance(part, pd.DataFrame) for part in item)
+    )
+
+
+def _ids(call: Caller, rows: pd.DataFrame, given: pd.DataFrame) -> str:
+    keeps_columns(call, rows)
+    if not len(rows):
+        return "no rows"
+    if "order_id" not in rows or not rows["order_id"].isin(given.index).all():
+        raise Fault("wrong columns", "Return the orders themselves, with all their columns.")
+    before = given.loc[rows["order_id"]]
+    for name in given.columns.intersection(rows.columns):
+        if not np.array_equal(*(_values(frame[name]) for frame in (rows, before))):
+            call.slips["changed rows"] = f"Your result has other values in `{name}` than `frame`."
+    return " ".join(sorted(rows["order_id"]))
+
+
+def _values(column: pd.Series) -> np.ndarray:
+    return column.astype(object).where(column.notna(), None).to_numpy()
