@@ -10,7 +10,7 @@ from labkit.checks.exercises import INDEX, MAIN, Case
 from labkit.checks.labs.repair_lab import row_flags
 
 EQUAL, ENDS, CALM = "Equal costs", "Chances of 0 and 1", "Calm weeks"
-FACTORS = (0.2, 0.97, 1.03, 5)
+FACTORS = (0.23, 0.97, 1.03, 4.7)
 """An order's expected cost if it is not flagged, divided by its expected cost if it is."""
 
 
@@ -20,7 +20,7 @@ def _chance(miss_cost: float, factor: float, alarm_cost: float = 1) -> float:
 
 def _hidden_orders(rng: Random) -> Iterator[Case]:
     def made(rule: str = MAIN, more: int = 0, **alarm: float) -> Case:
-        # Cheap, middling and expensive orders, each just on either side of its own threshold.
+        # Cheap, average and expensive orders, each just on either side of its own threshold.
         pairs = [(cost * rng.uniform(1, 2), f) for cost in (0.3, 4, 150) for f in FACTORS]
         pairs += [(rng.lognormvariate(2, 1.2), rng.choice(FACTORS)) for _ in range(more)]
         rows = [(_chance(cost, factor, **alarm), cost) for cost, factor in pairs]
@@ -45,13 +45,13 @@ flag_by_cost = Spec(
     idea="flag an order when flagging is expected to cost no more than not flagging.",
     hints=[
         "Work out two arrays: each order's expected cost if we flag it, and if we do not.",
-        "A flag costs something only if the order is on time, which has the chance `1 - p`. No flag "
+        "A flag costs something only if the order is on time, with the chance `1 - p`. No flag "
         "costs something only if the order is late.",
         "Compare the two arrays with `<=`. You need no division and no loop.",
     ],
     visible=[
         case(**_FIVE),
-        case(chances=[0.4, 0.2, 0.05, 0.7], miss_costs=[2, 3, 40, 0.2]),
+        case(chances=[0.4, 0.2, 0.05, 0.7, 0.9], miss_costs=[2, 3, 40, 0.2, 20]),
         case(EQUAL, chances=[0.25, 0.5, 0.2], miss_costs=[3, 1, 3]),
         case(common.OTHER_COSTS, chances=[0.2, 0.3, 0.6], miss_costs=[10, 10, 1], alarm_cost=4),
         case(ENDS, chances=[0.0, 1.0], miss_costs=[500, 0.5]),
@@ -66,9 +66,9 @@ flag_by_cost = Spec(
             "`alarm_cost` by the chance that the order is on time.",
         ),
         Mistake(
-            "comparison turned round",
+            "comparison reversed",
             {"<=": ">="},
-            "You flag the orders for which flagging costs more. Turn the comparison round.",
+            "You flag the orders for which flagging costs more. Reverse the comparison.",
         ),
         Mistake(
             "costs swapped",
@@ -131,9 +131,9 @@ def _hidden_weeks(rng: Random) -> Iterator[Case]:
         return week(MAIN, rows, ratios)
 
     yield from (made(), made([rng.randint(4, 30)]), made([50, 0.5, 7.5, 2]))
-    yield made([2, 3, 5, 10, 20, 30, 50, 100], draws.MANY_ROWS)
+    yield made([2, 3, 5, 10, 20, 30, 50, 100], 2500)  # more than a real week has
     yield week(CALM, [order(0, 10, factor) for factor in FACTORS], [10, 30])
-    yield week(CALM, [order(late, 10, 0.2) for late in (0, 1, 1)], [3, 10])
+    yield week(CALM, [order(late, 10, 0.23) for late in (0, 1, 1)], [3, 10])
     yield from draws.any_index(rng, made)
 
 
@@ -166,7 +166,7 @@ saving_curve = Spec(
             "Those are totals. Divide by the number of orders.",
         ),
         Mistake(
-            "saving turned round",
+            "saving reversed",
             {"nobody - cost": "cost - nobody"},
             "Your saving has the wrong sign. It is positive when the flags cost less.",
         ),
@@ -208,7 +208,7 @@ saving_curve = Spec(
         Mistake(
             "flagging nobody priced without sizes",
             {"miss_costs * late)": "ratio * late)"},
-            "In your `cost_nobody`, every miss costs `ratio`. Use the same miss costs as in `cost`.",
+            "In your `cost_nobody`, every miss costs `ratio`. Multiply by its size here too.",
         ),
         Mistake(
             "expected costs in place of real ones",

@@ -39,7 +39,7 @@ def _trading(rng: Random, key: Any, more: int, days: int) -> list[Row]:
 
 
 def _orders(rng: Random, keys: list[Any], more: list[int], days: int = 60) -> list[Row]:
-    """The sellers' orders in the order of purchase, with one split in two, as real ones are."""
+    """The sellers' orders in the order of purchase, with two bought in the same second."""
     rows = [row for key, n in zip(keys, more, strict=True) for row in _trading(rng, key, n, days)]
     return sorted([*rows, rows[2]], key=lambda row: row[1])
 
@@ -113,7 +113,7 @@ past_rate = Spec(
         case(STRICTLY, frame=_frame(_AT_THE_MOMENT), by="seller_id"),
         case(ANY_ORDER, frame=_frame([_FIVE[i] for i in (4, 2, 0, 3, 1)]), by="seller_id"),
         case(SETTINGS, frame=_frame(_FIVE), by="seller_id", prior=0.3, weight=2),
-        case(SETTINGS, frame=_frame([(len(r[0]) + r[3], *r[1:]) for r in _FIVE], "zip"), by="zip"),
+        case(SETTINGS, frame=_frame(_FIVE) | {"zip": [11, 40, 11, 40, 11]}, by="zip"),
         case(INDEX, [7, 7, 9, 9, 2], frame=_frame(_FIVE), by="seller_id"),
     ],
     hidden=_hidden,
@@ -144,7 +144,7 @@ past_rate = Spec(
         Mistake(
             "the future counted",
             {"] < bought": "] > bought"},
-            "You count the outcomes that become known after the purchase. Turn the comparison round.",
+            "You count the outcomes that become known after the purchase. Reverse the comparison.",
         ),
         Mistake(
             "sellers mixed",

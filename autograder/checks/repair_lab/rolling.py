@@ -85,8 +85,8 @@ rolling_splits = Spec(
     hints=[
         '`pd.date_range(first, last, freq="MS")` gives the first day of each month. Loop over it.',
         "`past` compares `known_at` with the month's first day. `current` uses `purchased_at`.",
-        "The next month starts at `start + pd.DateOffset(months=1)`. An order is in `current` if it "
-        "was purchased at or after `start`, and before the next month starts.",
+        "The next month starts at `start + pd.DateOffset(months=1)`. An order is in `current` if "
+        "it was purchased at or after `start`, and before the next month starts.",
     ],
     visible=[
         case(frame=_ORDERS, first=_MAY, last=_JUNE),
@@ -136,8 +136,8 @@ rolling_splits = Spec(
         Mistake(
             "year ignored",
             {_CURRENT: "purchase_month.dt.month == start.month"},
-            "`.dt.month` is a number from 1 to 12, so May 2017 counts as May 2018. Compare the year "
-            "too.",
+            "`.dt.month` is a number from 1 to 12, so May 2017 counts as May 2018. Compare the "
+            "year too.",
         ),
         Mistake(
             "current never ends",
