@@ -13,8 +13,7 @@ ENDS, ONE_OUTCOME = "Scores of 0 and 1", "One outcome only"
 
 def _hidden_scores(rng: Random) -> Iterator[Case]:
     def made(n: int = 8, low: float = 0.1, high: float = 0.4) -> Case:
-        scores = [0.001 + 0.998 * score for score in draws.real_scores(rng, n)]
-        return case(MAIN, scores=scores, positive_rate=rng.uniform(low, high))
+        return case(MAIN, scores=draws.real_scores(rng, n), positive_rate=rng.uniform(low, high))
 
     yield from (made(), made(1), made(low=0.6, high=0.9), made(low=0.001, high=0.01))
     yield made(draws.MANY_ROWS, 0.04, 0.09)
