@@ -36,7 +36,9 @@ def rolling_splits(frame, first, last):
     pairs = []
     for start in pd.date_range(first, last, freq="MS"):
         end = start + pd.offsets.MonthBegin(1)
-        pairs.append((frame.query("known_at <= @start"), frame.query("@start <= purchased_at < @end")))
+        pairs.append(
+            (frame.query("known_at <= @start"), frame.query("@start <= purchased_at < @end"))
+        )
     return pairs
 
 
