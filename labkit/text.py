@@ -1,6 +1,7 @@
 """Files that people saved: from bytes to text, and from text to rows."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,6 @@ from labkit.errors import InputError
 
 SEPARATORS = ",;\t| "
 HEADER_WITHIN = 100  # lines
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Csv:
         line = self.header_line + 1
         try:
             for row in reader:
-                if any(map(str.strip, row)):
+                if (row and row[0].strip()) or any(map(str.strip, row)):
                     yield line, row
                 line = self.header_line + reader.line_num + 1
         except csv.Error as error:
@@ -121,5 +121,5 @@ def read_csv(
 
 
 def _lines(text: str) -> Iterator[str]:
-    # io.StringIO would copy the text, at four bytes a letter.
-    return (match[0] for match in _LINE.finditer(text))
+    # io.StringIO would take four bytes a letter.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")

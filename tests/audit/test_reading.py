@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from labkit import audit
-from labkit.audit.reading import table
+from labkit.audit.reading import columns
 from labkit.errors import InputError
 
 CLEAN = "y,score,city,day\n1,0.75,São Paulo,2024-01-31\n0,0.25,Rio,2024-02-01\n"
@@ -110,7 +110,7 @@ REFUSED = {
     "Line 4 .* but 1: 'Total: 2'": CLEAN + "Total: 2\n",
     "Line 2 .*quotation mark": CLEAN.replace("São", '"São'),
     "is JSON": '[{"y": 1, "score": 0.5}]',
-    "not a CSV or Parquet file": bytes(range(256)),
+    "is not text": bytes(range(256)),
     "workbook": b"PK\x03\x04....",
     "damaged": b"PAR1 cut short",
     "damaged.*ended": gzip.compress(CLEAN.encode())[:30],
@@ -203,6 +203,6 @@ def test_no_row_is_set_aside_without_a_word(read):
     "limit, size, message", [("MAX_ROWS", 1, "over 1 rows"), ("MAX_TEXT_BYTES", 200, "GB of text")]
 )
 def test_limits(read, monkeypatch, limit, size, message):
-    monkeypatch.setattr(table, limit, size)
+    monkeypatch.setattr(columns, limit, size)
     with pytest.raises(InputError, match=message):
         read(gzip.compress((CLEAN + "\n" * 500).encode()))

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from labkit.audit.reading.table import fold
+from labkit.audit.reading.columns import fold
 from labkit.errors import InputError
 
 MAX_SLICES = 1_000
@@ -35,9 +36,13 @@ def refuse(cells: pd.Series, bad: pd.Series, cause: str, remedy: str) -> None:
         )
 
 
-def refuse_missing(cells: pd.Series, what: str) -> None:
-    remedy = "Fill in or remove those rows: leaving them out unseen could flatter the model."
-    refuse(cells, cells.str.lower().isin(MISSING), f"has no {what}", remedy)
+def missing(cells: pd.Series) -> pd.Series:
+    return cells.str.lower().isin(MISSING)
+
+
+def refuse_missing(cells: pd.Series, what: str, remedy: str = "") -> None:
+    usual = "Fill in or remove those rows: leaving them out unseen could flatter the model."
+    refuse(cells, missing(cells), f"has no {what}", remedy or usual)
 
 
 def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Series:
@@ -49,6 +54,10 @@ def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Seri
 
 def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
     """Floats, written with a decimal point or a decimal comma, but the same one throughout."""
+    if separator == "," and decimal != ",":
+        with suppress(pa.ArrowInvalid):  # most files hold plain numbers, which need no rewriting
+            if np.isfinite(plain := _floats(cells)).all():
+                return plain
     refuse_missing(cells, "score")
     text = cells.str.replace("[\u00a0\u202f'’]", " ", regex=True).str.replace("\u2212", "-")
     fits = {mark: text.str.fullmatch(_number(mark)) for mark in decimal or ".,"}
@@ -61,10 +70,13 @@ def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
         remedy = "Say which mark is the decimal one: --decimal . or --decimal ,"
         refuse(cells, unclear, "could hold decimals or thousands", remedy)
     text = text.str.replace("[, ]" if mark == "." else "[. ]", "", regex=True).str.replace(",", ".")
-    parsed = pa.array(text.str.replace("%", "e-2").str.removeprefix("+")).cast(pa.float64())
-    values = pd.Series(np.asarray(parsed), cells.index, name=cells.name)
+    values = _floats(text.str.replace("%", "e-2").str.removeprefix("+"))
     refuse(cells, np.isinf(values), "is too large a number", "Correct those values.")
     return values
+
+
+def _floats(text: pd.Series) -> pd.Series:
+    return pd.Series(np.asarray(pa.array(text).cast(pa.float64())), text.index, name=text.name)
 
 
 def _number(mark: str) -> str:
@@ -75,7 +87,7 @@ def _number(mark: str) -> str:
 
 def amounts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series | None:
     """The column as numbers with gaps, or None if it is not one of numbers."""
-    known = cells[~cells.str.lower().isin(MISSING)]
+    known = cells[~missing(cells)]
     try:
         return numbers(known, decimal, separator).reindex(cells.index) if len(known) else None
     except InputError:
@@ -84,14 +96,17 @@ def amounts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series 
 
 def labels(cells: pd.Series, positive: str | None) -> pd.Series:
     """1 for the positive class and 0 for the other."""
-    refuse_missing(cells, "label")
+    refuse_missing(cells, "label", "If those outcomes are not known yet, add --skip-unlabelled.")
     classes = each_distinct(cells, _class)
     sizes = classes.value_counts()
     examples = cells.groupby(classes).first()
     listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
     if len(sizes) > 2:
         cause = f"has {len(sizes):,} classes, not two: {listed}. The surplus is"
-        remedy = "Mend those rows, or make a column that sets one class against the rest."
+        remedy = (
+            "Correct those rows, or make a column that sets one class against the rest. If it "
+            "means not known yet, leave those cells empty and add --skip-unlabelled."
+        )
         if len(sizes) > 20:
             remedy = "Is it the column of true outcomes?"
         refuse(cells, ~classes.isin(sizes.index[:2]), cause, remedy)
@@ -128,7 +143,7 @@ def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Se
     # Whole numbers are codes, such as store 17, unless there are too many to judge one by one.
     if values is not None and ((values % 1 > 0).any() or len(sizes) > MAX_SLICES):
         note = f"Column {cells.name!r} holds many numbers, so it was cut into bands."
-        return _bands(values), [note]
+        return bands(values), [note]
     if len(sizes) > MAX_SLICES:
         raise InputError(
             f"Column {cells.name!r} has {len(sizes):,} different values, and a slice column may "
@@ -141,6 +156,16 @@ def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Se
     notes = [f"Column {cells.name!r}: letter case is ignored, so read {', '.join(merged[:3])}."]
     named = each_distinct(cells, lambda text: names[text] or None)
     return named.astype(pd.CategoricalDtype(order, ordered=True)), notes if merged else []
+
+
+def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
+    """A column that nobody has described: numbers if it holds numbers, and otherwise names."""
+    values = amounts(cells, decimal, separator)
+    if values is not None:
+        return values
+    if 0 < cells[cells != ""].nunique() <= MAX_SLICES:
+        return slices(cells, decimal, separator)[0]
+    return cells.mask(cells == "").astype("category")
 
 
 def tidy(text: str) -> str:
@@ -157,7 +182,8 @@ def _natural(name: str) -> list[str | float]:
     return [float(piece) if i % 2 else piece for i, piece in enumerate(pieces)]
 
 
-def _bands(values: pd.Series) -> pd.Series:
+def bands(values: pd.Series) -> pd.Series:
+    """Up to five ranges with about as many rows each."""
     fifths = values.quantile([0.2, 0.4, 0.6, 0.8])
     # Round edges, so that the names are exact, unless rounding would merge them.
     edges = sorted({float(f"{edge:.3g}") for edge in fifths})

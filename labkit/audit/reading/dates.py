@@ -16,6 +16,7 @@ _TIME = (
     r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?"
     r" ?(?:z|utc|gmt|bst|[cew]es?t|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?(?: utc)?"
 )
+_COMPACT = r"^(\d{8})[t _-]?\d{4}(?:\d\d(?:[.,]\d+)?)?(?:z|[+-]\d\d(?::?\d\d)?)?$"
 _WORDS = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b"
 
 
@@ -24,11 +25,15 @@ def days(cells: pd.Series, order: str | None) -> tuple[pd.Series, list[str]]:
     if order is not None and order not in ORDERS:
         raise InputError(f"The date order must be one of {', '.join(ORDERS)}, not {order!r}.")
     refuse_missing(cells, "date")
-    text = cells.str.lower().str.replace("[\u00a0\u202f]", " ", regex=True)
+    each, spellings = pd.factorize(cells)
+    text = pd.Series(spellings).str.lower().str.replace("[\u00a0\u202f]", " ", regex=True)
     if counted := _counted(text):
         found, kind = counted
-        return found.dt.floor("D"), [f"Column {cells.name!r} was read as {kind}."]
-    codes, distinct = pd.factorize(text.str.replace(_TIME, " ", regex=True))
+        found = found.dt.floor("D").take(each).set_axis(cells.index).rename(cells.name)
+        return found, [f"Column {cells.name!r} was read as {kind}."]
+    text = text.str.replace(_COMPACT, r"\1", regex=True).str.replace(_TIME, " ", regex=True)
+    codes, distinct = pd.factorize(text)
+    codes = codes[each]
     if len(distinct) > 100_000:
         raise InputError(f"Column {cells.name!r} does not hold dates: it has {cells.iloc[0]!r}.")
     readings = {

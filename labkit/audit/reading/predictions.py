@@ -28,6 +28,11 @@ class Predictions:
     """Those of them that hold numbers, as numbers."""
     notes: list[str]
     """What the reader did that its user should know."""
+    groups: pd.Series | None = None
+    """Rows with one value here, such as one customer's, are not independent."""
+    others: pd.DataFrame | None = None
+    """The columns in which to search for weak slices, if a search was asked for."""
+    positive: str | None = None
 
     def part(self, name: str) -> "Predictions":
         """The "validation" or the "test" rows."""
@@ -58,36 +63,59 @@ def read_predictions(
     decimal: str | None = None,
     date_order: str | None = None,
     encoding: str | None = None,
+    group: str | None = None,
+    discover: bool = False,
+    skip_unlabelled: bool = False,
+    sheet: str | None = None,
 ) -> Predictions:
-    """Read a CSV or Parquet file. The arguments are the options of `labkit evaluate`."""
+    """Read a CSV, Excel or Parquet file. The arguments are the options of `labkit evaluate`."""
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     path = Path(path).expanduser()
     slices, show = ([names] if isinstance(names, str) else names for names in (slices, show))
-    optional = [name for name in (baseline, time, split) if name is not None]
-    table = read_table(path, [label, score, *optional, *slices, *show], encoding)
+    optional = [name for name in (baseline, time, split, group) if name is not None]
+    wanted = [label, score, *optional, *slices, *show]
+    table = read_table(path, wanted, encoding, others=discover, sheet=sheet)
     text, notes = table.columns, list(table.notes)
     if text[label].name == text[score].name:
         raise InputError(f"Column {text[label].name!r} cannot be both the label and the score.")
 
     parts = None if split is None else cells.parts(text[split])
-    if parts is not None and (train := parts == "train").any():
-        notes.append(f"Train rows ({train.sum():,}) were set aside: the model has seen them.")
-        text, parts = {name: column[~train] for name, column in text.items()}, parts[~train]
+    kept = pd.Series(True, text[label].index) if parts is None else parts != "train"
+    if train := (~kept).sum():
+        notes.append(f"Train rows ({train:,}) were set aside: the model has seen them.")
+    if skip_unlabelled and (unknown := kept & cells.missing(text[label])).any():
+        notes.append(
+            f"Rows with no outcome yet ({unknown.sum():,} of {kept.sum():,}) were set aside. If "
+            "one outcome is known sooner than the other, the remaining rows have too many of it."
+        )
+        kept &= ~unknown
+    if not kept.all():
+        text = {name: column[kept] for name, column in text.items()}
+        parts = None if parts is None else parts[kept]
     if text[label].empty:
         raise InputError(f"{path.name} has no rows to evaluate. {' '.join(notes)}".strip())
 
     def numbers(name: str) -> pd.Series:
         return cells.numbers(text[name], decimal, table.separator)
 
-    y = cells.labels(text[label], None if positive is None else str(positive))
-    days, groups = None, {}
+    positive = None if positive is None else str(positive)
+    y = cells.labels(text[label], positive)
+    days, sliced = None, {}
     if time is not None:
         days, said = dates.days(text[time], date_order)
         notes += said
     for name in dict.fromkeys(slices):
-        groups[text[name].name], said = cells.slices(text[name], decimal, table.separator)
+        sliced[text[name].name], said = cells.slices(text[name], decimal, table.separator)
         notes += said
+    if group is not None:
+        cells.refuse(text[group], text[group] == "", "has no group", "Give every row a group.")
+    others = None
+    if discover:
+        taken = {text[name].name for name in (label, score, *optional, *slices)}
+        free = {c.name: c for c in text.values() if c.name not in taken}
+        found = {name: cells.feature(c, decimal, table.separator) for name, c in free.items()}
+        others = pd.DataFrame(found, index=y.index)
     details = {text[name].name: text[name] for name in show}
     amounts = {k: cells.amounts(column, decimal, table.separator) for k, column in details.items()}
     return Predictions(
@@ -97,8 +125,11 @@ def read_predictions(
         baseline=None if baseline is None else numbers(baseline),
         dates=days,
         split=parts,
-        slices=pd.DataFrame(groups, index=y.index),
+        slices=pd.DataFrame(sliced, index=y.index),
         details=pd.DataFrame(details, index=y.index),
         amounts=pd.DataFrame({k: v for k, v in amounts.items() if v is not None}, index=y.index),
         notes=notes,
+        groups=None if group is None else text[group].astype("category"),
+        others=others,
+        positive=positive,
     )

@@ -1,0 +1,28 @@
+"""A bar on long work. The commands turn it on, and the library alone prints nothing."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Step = TypeVar("Step")
+_SHOWN = ContextVar("shown", default=False)
+_AFTER = 0.5  # seconds
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    token = _SHOWN.set(True)
+    try:
+        yield
+    finally:
+        _SHOWN.reset(token)
+
+
+def steps(items: Iterable[Step], what: str, total: int | None = None) -> Iterable[Step]:
+    if not _SHOWN.get():
+        return items
+    from tqdm import tqdm
+
+    look = "{desc} {percentage:3.0f}% |{bar:20}| {elapsed}"
+    return tqdm(items, what, total, leave=False, delay=_AFTER, bar_format=look)

@@ -1,0 +1,77 @@
+"""Columns from CSV text.
+
+The header is found by the names that were asked for, so nothing about the layout is guessed, and
+every line after it is blank, or a row, or an error.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from labkit.audit.reading.columns import Request, Table, collect
+from labkit.errors import InputError
+from labkit.text import HEADER_WITHIN, Csv, read_csv
+
+_NUMERIC = r'[\s"-]*\d[\d.,]*[\s"]*'
+
+
+def read_delimited(file: str, content: bytes, request: Request) -> Table:
+    def fit(row: list[str], _below: list[str]) -> float:
+        # With every name in hand the first such line wins. If not, the widest is likeliest.
+        share = request.found_in(row)
+        return share + 1e-9 * len(row) * (share < 1)
+
+    found = read_csv(content, file, fit, request.encoding)
+    if found is None:
+        raise InputError(f"{file} is empty.")
+    if re.match(r'\s*\[?\s*\{\s*"', found.source.text):
+        raise InputError(f"{file} is JSON. Save the table as CSV or Parquet.")
+    if any("\0" in cell for cell in found.header):
+        raise InputError(f"{file} is not a CSV or Parquet file, or it needs another --encoding.")
+    notes = [found.source.note] if found.source.note else []
+    header = found.header
+    if _has_row_names(found):
+        header = ["", *header]
+        notes.append("Each row starts with a value that has no column name: read as R's row names.")
+    places = request.positions(file, header)
+    for number, line in enumerate(islice(found.lines(), found.header_line - 1), 1):
+        pieces = line.split(found.separator)
+        if len(pieces) >= len(header) and any(
+            re.fullmatch(_NUMERIC, pieces[place]) for place in places.values()
+        ):
+            notes.append(f"Line {number} looks like data, but all above the header is skipped.")
+            break
+    columns = collect(file, header, places, _rows(found, header), "line", content.count(b"\n"))
+    return Table(columns, found.separator, notes)
+
+
+def _has_row_names(found: Csv) -> bool:
+    """R's `write.table` starts every line but the header with a name that never repeats."""
+    top = [row for _, row in islice(found.rows(), HEADER_WITHIN)]
+    first = next(islice(found.lines(), found.header_line, None), "")
+    return (
+        all(len(row) == len(found.header) + 1 for row in top)
+        and any(row[-1].strip() for row in top)
+        and len({row[0] for row in top}) == len(top)
+        # Between commas, a decimal comma would give every row one more value too.
+        and (found.separator != "," or first.startswith('"'))
+    )
+
+
+def _rows(found: Csv, header: list[str]) -> Iterator[tuple[int, list[str]]]:
+    named = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    width, usual = len(header), None
+    for line, row in found.rows():
+        usual = usual or len(row)
+        # Some programs end every row, or only the header, with a spare separator.
+        if len(row) != width and (
+            len(row) != usual or len(row) < named or "".join(row[named:]).strip()
+        ):
+            remedy = f"A value with {found.separator!r} in it needs quotes"
+            if len(row) < width:
+                remedy = "Complete it, or delete it if it is not data"
+            raise InputError(
+                f"Line {line:,} of {found.name} does not have the header's {width} values "
+                f"but {len(row)}: {found.separator.join(row)[:60]!r}. {remedy}."
+            )
+        yield line, row
