@@ -13,6 +13,7 @@ from labkit.audit.mistakes import confident_mistakes
 from labkit.audit.reading.predictions import Predictions, read_predictions
 from labkit.audit.report.files import write_report
 from labkit.audit.report.findings import summary
+from labkit.audit.report.gate_config import write_gate_config
 from labkit.audit.report.model_card import model_card
 from labkit.audit.rules import Rules
 from labkit.audit.savings import saving, saving_curve
@@ -38,5 +39,6 @@ __all__ = [
     "saving",
     "saving_curve",
     "summary",
+    "write_gate_config",
     "write_report",
 ]

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from labkit import metrics
 from labkit.audit.arrays import Floats, groups_of, labels_and_scores
 from labkit.audit.draws import draw_counts
 from labkit.audit.ranking import METRICS, Ranking
 from labkit.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
+_MANY_ROWS, _BLOCKS, _LEVELS = 50_000, 2_000, 1_000
 
 
 def compare(
@@ -94,6 +96,33 @@ def resample(
         dict(zip(names, draws, strict=True)),
         note,
     )
+
+
+def resample_lift(
+    y: pd.Series, scores_a: pd.Series, scores_b: pd.Series | None, groups: pd.Series | None = None
+) -> Resampled:
+    """`resample` for the lift, in a time that hardly grows beyond 50,000 rows.
+
+    There the rows, or groups, are dealt at random into 2,000 blocks that are resampled whole, and
+    the scores are rounded to 1,000 levels. That gives the spread. The estimates are exact.
+    """
+    if len(y) <= _MANY_ROWS or y.nunique() < 2:
+        return resample(y, scores_a, scores_b, groups=groups)
+    unit = np.arange(len(y)) if groups is None else groups_of(groups, len(y))[0]
+    blocks = (np.random.default_rng(0).permutation(unit.max() + 1) % _BLOCKS)[unit]
+
+    def levels(scores: pd.Series) -> np.ndarray:
+        steps = np.quantile(scores[y == 1], np.linspace(0, 1, _LEVELS), method="lower")
+        return np.searchsorted(np.unique(steps), scores, "right")
+
+    second = None if scores_b is None else levels(scores_b)
+    rough = resample(y, levels(scores_a), second, groups=blocks)
+    exact = {"a": metrics.lift(y, scores_a)}
+    if scores_b is not None:
+        exact["b"] = metrics.lift(y, scores_b)
+        exact["gain"] = exact["a"] - exact["b"]
+    draws = {name: rough.draws[name] + exact[name] - rough.estimates[name] for name in exact}
+    return Resampled(exact, draws, rough.note)
 
 
 def _measure(

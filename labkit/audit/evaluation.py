@@ -1,37 +1,29 @@
 """The whole week's measurements of one set of predictions."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from labkit.audit import progress
 from labkit.audit.arrays import not_probabilities
-from labkit.audit.bootstrap import Resampled, resample
-from labkit.audit.calibration import reliability
+from labkit.audit.bootstrap import Resampled, resample_lift
+from labkit.audit.calibration import brier_score, reliability
 from labkit.audit.costs import choose_round_threshold, cost_curve, round_thresholds
+from labkit.audit.discovery import Discovery, discover
 from labkit.audit.mistakes import confident_mistakes
+from labkit.audit.partition import LEAST_GROUPS, Outcomes, Partition
+from labkit.audit.pricing import Decision, Price, Units, price, units_of
 from labkit.audit.rates import Z
+from labkit.audit.reading.cells import MAX_SLICES
+from labkit.audit.reading.columns import fold
 from labkit.audit.reading.predictions import Predictions
-from labkit.audit.slices import PERIODS, by_period, by_slice
+from labkit.audit.savings import saving
+from labkit.audit.slices import PERIODS, by_period, slice_table
+from labkit.audit.weaknesses import CHANCE, Slicing, Weakness, weaknesses
 from labkit.errors import InputError
-
-LEAST_WEEKS = 8
-"""With fewer, an interval from resampled weeks is itself too unsteady to show."""
-
-
-@dataclass(frozen=True)
-class Decision:
-    threshold: float
-    chosen_on: str | None
-    """The part of the rows that chose the threshold, or None if it was given."""
-    miss_cost: float
-    alarm_cost: float
-
-    @property
-    def break_even(self) -> float:
-        """The precision above which flagging pays, when only false alarms are paid for."""
-        return self.alarm_cost / (self.alarm_cost + self.miss_cost)
 
 
 @dataclass(frozen=True)
@@ -41,12 +33,21 @@ class Part:
     name: str
     rows: Predictions
     overall: pd.Series
-    """The columns of `by_slice`, `cost_everybody`, and `saving` with `_low` and `_high`."""
+    """The columns of `by_slice`, `brier`, and the `saving` against nobody, `_low` and `_high`."""
     lift: Resampled
     lift_by_weeks: Resampled | None
     slices: dict[str, pd.DataFrame]
     reliability: pd.DataFrame | None
     reliability_by_slice: dict[str, pd.DataFrame]
+    lift_by_groups: Resampled | None
+    divided: list[tuple[Slicing, Partition]]
+
+    @property
+    def surest_lift(self) -> tuple[str, Resampled]:
+        """The resampling to trust, and what it resamples: the widest of those that are there."""
+        whole = {"whole weeks": self.lift_by_weeks, "whole groups": self.lift_by_groups}
+        options = [(unit, lift) for unit, lift in whole.items() if lift and len(lift.draws["a"])]
+        return max(options, key=lambda o: o[1].draws["a"].std(), default=("rows", self.lift))
 
 
 @dataclass(frozen=True)
@@ -58,77 +59,150 @@ class Evaluation:
     curve: pd.DataFrame
     mistakes: pd.DataFrame
     periods: pd.DataFrame | None
+    units: Units | None
+    price: Price
+    weaknesses: list[Weakness]
+    """Of the named slices on the last part, the clearest first."""
+    discovery: Discovery | None
 
 
 def evaluate(
-    rows: Predictions, threshold: float | None = None, miss_cost: float = 10, alarm_cost: float = 1
+    rows: Predictions,
+    threshold: float | None = None,
+    miss_cost: float | None = None,
+    alarm_cost: float | None = None,
+    cross: Sequence[Sequence[str]] = (),
 ) -> Evaluation:
-    """Measure everything. With a split, the threshold is chosen on validation alone."""
-    if miss_cost == alarm_cost == 0:
+    """Measure everything. With a split, the threshold is chosen on validation alone.
+
+    Unless they are given, a miss costs 10 and a false alarm 1. `cross` holds pairs of slice
+    columns, such as `[("region", "device")]`.
+    """
+    given = {"miss": miss_cost, "false alarm": alarm_cost}
+    assumed = tuple(mistake for mistake, cost in given.items() if cost is None)
+    costs = 10 if miss_cost is None else miss_cost, 1 if alarm_cost is None else alarm_cost
+    if not any(costs):
         raise InputError("A miss and a false alarm cannot both cost 0.")
+    pairs = _pairs(rows, cross)
     if rows.split is None:
-        parts = {"all rows": rows}
+        named = {"all rows": rows}
     elif threshold is not None and not (rows.split == "validation").any():
-        parts = {"test": rows.part("test")}
+        named = {"test": rows.part("test")}
     else:
-        parts = {name: rows.part(name) for name in ("validation", "test")}
-    name, studied = next(iter(parts.items()))
+        named = {name: rows.part(name) for name in ("validation", "test")}
+    (name, studied), judged = next(iter(named.items())), list(named.values())[-1]
     chosen_on = name if threshold is None else None
     if threshold is None:
-        threshold = choose_round_threshold(studied.y, studied.scores, miss_cost, alarm_cost)
-    decision = Decision(threshold, chosen_on, miss_cost, alarm_cost)
-    periods = None
-    if rows.dates is not None:
-        period = _period(rows.dates)
-        periods = by_period(
-            rows.y, rows.scores, rows.dates, threshold, miss_cost, alarm_cost, period
-        )
-        periods["rows"] = _parts_in(rows, rows.dates.dt.to_period(PERIODS[period]))
-    grid = _grid(studied.scores, threshold)
+        threshold = choose_round_threshold(studied.y, studied.scores, *costs)
+    decision = Decision(threshold, chosen_on, *costs, assumed)
+    units = units_of(rows, judged, decision)
+    parts = [_measure(name, part, decision, units, pairs) for name, part in named.items()]
+    chance = CHANCE / max(len(parts[-1].divided) + (rows.others is not None), 1)
+    discovery = None
+    if rows.others is not None:
+        groups = None if units is None else units.keys
+        discovery = discover(rows, groups, threshold, decision.break_even, chance)
     return Evaluation(
         rows=rows,
         decision=decision,
-        parts=[_measure(name, part, decision) for name, part in parts.items()],
-        curve=cost_curve(studied.y, studied.scores, grid, miss_cost, alarm_cost),
+        parts=parts,
+        curve=cost_curve(studied.y, studied.scores, _grid(studied.scores, threshold), *costs),
         mistakes=confident_mistakes(studied.y, studied.scores, threshold),
-        periods=periods,
+        periods=_by_period(rows, decision),
+        units=units,
+        price=price(studied, judged, decision, units),
+        weaknesses=weaknesses(parts[-1].divided, decision.break_even, chance),
+        discovery=discovery,
     )
 
 
-def _measure(name: str, rows: Predictions, decision: Decision) -> Part:
-    y, scores = rows.y, rows.scores
-    policy = decision.threshold, decision.miss_cost, decision.alarm_cost
-    overall = by_slice(y, scores, np.zeros(len(y), dtype=int), *policy).iloc[0].to_dict()
-    # What each row's flag saved against flagging nobody. Its mean is near enough to normal.
-    saved = (scores >= decision.threshold) * np.where(y, decision.miss_cost, -decision.alarm_cost)
-    saving, margin = saved.mean(), Z * saved.sem()
-    overall |= {
-        "average_precision": overall["lift"] * overall["positive_rate"],
-        "cost_everybody": decision.alarm_cost * (1 - overall["positive_rate"]),
-        "saving": saving,
-        "saving_low": saving - margin,
-        "saving_high": saving + margin,
+def _pairs(rows: Predictions, cross: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each pair once, under the file's own names."""
+    names = {fold(name): name for name in rows.slices} | {name: name for name in rows.slices}
+    pairs = {}
+    for asked in cross:
+        pair = [names.get(name) or names.get(fold(name), "") for name in asked]
+        if len(set(pair) - {""}) != 2 or len(pair) != 2:
+            raise InputError(f"To cross, name two different slice columns, not {asked!r}.")
+        if (size := len(rows.slices[pair].drop_duplicates())) > MAX_SLICES:
+            raise InputError(
+                f"Crossing {pair[0]!r} and {pair[1]!r} gives {size:,} slices, and the limit is "
+                f"{MAX_SLICES:,}. Group their values first."
+            )
+        pairs.setdefault(frozenset(pair), pair)
+    return list(pairs.values())
+
+
+def _measure(
+    name: str, rows: Predictions, decision: Decision, units: Units | None, pairs: list[list[str]]
+) -> Part:
+    y, scores, costs = rows.y, rows.scores, (decision.miss_cost, decision.alarm_cost)
+    groups = None if units is None else units.of(rows)
+    outcomes = Outcomes.of(y, scores, decision.threshold, groups)
+    single = {column: Slicing.of(keys) for column, keys in rows.slices.items()}
+    slicings = [*(single[a].crossed(single[b]) for a, b in pairs), *single.values()]
+    divided = [(slicing, slicing.divide(outcomes)) for slicing in slicings]
+    weeks = None if rows.dates is None else rows.dates.dt.to_period("W")
+    resampled = {"rows": None} | {
+        unit: keys
+        for unit, keys in (("weeks", weeks), ("groups", rows.groups))
+        if keys is not None and name != "validation" and keys.nunique() >= LEAST_GROUPS
     }
-    by_weeks = None
-    if rows.dates is not None and name != "validation":
-        weeks = rows.dates.dt.to_period("W")
-        if weeks.nunique() >= LEAST_WEEKS:
-            by_weeks = resample(y, scores, rows.baseline, groups=weeks)
+    lifts = {
+        unit: resample_lift(y, scores, rows.baseline, keys)
+        for unit, keys in progress.steps(resampled.items(), f"Resampling {name}")
+    }
     probabilities = not not_probabilities(scores)
     return Part(
         name=name,
         rows=rows,
-        overall=pd.Series(overall),
-        lift=resample(y, scores, rows.baseline),
-        lift_by_weeks=by_weeks,
-        slices={column: by_slice(y, scores, by, *policy) for column, by in rows.slices.items()},
+        overall=_overall(rows, outcomes, decision, groups),
+        lift=lifts["rows"],
+        lift_by_weeks=lifts.get("weeks"),
+        slices={
+            slicing.column: slice_table(slices, *costs)
+            for slicing, slices in progress.steps(divided, f"Slicing {name}")
+        },
         reliability=reliability(y, scores) if probabilities else None,
         reliability_by_slice={
             column: reliability(y, scores, by)
             for column, by in rows.slices.items()
             if probabilities
         },
+        lift_by_groups=lifts.get("groups"),
+        divided=divided,
     )
+
+
+def _overall(
+    rows: Predictions, outcomes: Outcomes, decision: Decision, groups: pd.Series | None
+) -> pd.Series:
+    y, scores, (threshold, miss_cost, alarm_cost) = rows.y, rows.scores, decision.terms
+    whole = Partition(outcomes, np.zeros(len(y), dtype=int), pd.Index([0]))
+    overall = slice_table(whole, miss_cost, alarm_cost).iloc[0].to_dict()
+    # What each row's flag saved against flagging nobody. Its mean is near enough to normal.
+    saved = (scores >= threshold) * np.where(y, miss_cost, -alarm_cost)
+    low, high = saved.mean() + Z * saved.sem() * np.array([-1, 1])
+    if groups is not None:
+        low, high = saving(y, scores, *decision.terms, groups=groups).loc["nobody", ["low", "high"]]
+    rate = overall["positive_rate"]
+    overall |= {
+        "average_precision": overall["lift"] * rate,
+        "saving": saved.mean(),
+        "saving_low": low,
+        "saving_high": high,
+        "brier": math.nan if not_probabilities(scores) else brier_score(y, scores),
+        "brier_constant": rate * (1 - rate),
+    }
+    return pd.Series(overall)
+
+
+def _by_period(rows: Predictions, decision: Decision) -> pd.DataFrame | None:
+    if rows.dates is None:
+        return None
+    period = _period(rows.dates)
+    table = by_period(rows.y, rows.scores, rows.dates, *decision.terms, period, rows.groups)
+    return table.assign(rows=_parts_in(rows, rows.dates.dt.to_period(PERIODS[period])))
 
 
 def _grid(scores: pd.Series, threshold: float) -> np.ndarray:

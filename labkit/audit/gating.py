@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from labkit.audit.arrays import labels_and_scores, not_probabilities
 from labkit.audit.partition import Outcomes, Partition
-from labkit.audit.report.numbers import ALTERNATIVES, amount
+from labkit.audit.report.numbers import ALTERNATIVES, amount, amounts
 from labkit.audit.rules import Rules
 from labkit.audit.savings import pays, saving
 from labkit.audit.slices import slice_name, slice_table
@@ -107,7 +107,7 @@ def _unpaid(row: pd.Series, rules: Rules) -> Iterator[Objection]:
         f"per row, and {ALTERNATIVES[row['against']]} costs {amount(row['alternative_cost'])}"
     )
     if rules.confidence is not None and row["low"] < row["high"]:
-        why += f" (the saving could be {amount(row['low'])} to {amount(row['high'])})"
+        why += " (the saving could be {} to {})".format(*amounts(row["low"], row["high"]))
     yield paid is False, why
 
 

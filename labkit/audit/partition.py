@@ -1,6 +1,6 @@
 """Rows divided into slices, and each slice's rates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike
 
 from labkit.audit.arrays import Flags, Floats, flags, groups_of, labels_and_scores, ratio
 from labkit.audit.rates import Cells, Rate
+
+LEAST_GROUPS = 8
+"""With fewer groups, the spread between them is too unsteady to use, and slices go by rows."""
 
 # Which of (true negative, false alarm, miss, caught) are a rate's hits, and which its trials.
 _RATES = {
@@ -38,10 +41,12 @@ class Outcomes:
         positive, values = labels_and_scores(y, scores)
         order = np.argsort(values)
         group = None if groups is None else groups_of(groups, len(values))[0][order]
+        if group is not None and group.max() + 1 < LEAST_GROUPS:
+            group = None
         return cls(order, positive[order], values[order], flags(values, threshold)[order], group)
 
     def only(self, rows: Flags) -> "Outcomes":
-        return Outcomes(*(None if v is None else v[rows] for v in vars(self).values()))  # type: ignore[arg-type]
+        return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
     def by(self, keys: ArrayLike) -> "Partition":
         """A slice for each value of `keys`, which are in the rows' first order."""

@@ -7,12 +7,14 @@ from typing import TypeVar
 
 Step = TypeVar("Step")
 _SHOWN = ContextVar("shown", default=False)
-_AFTER = 0.5  # seconds
+_AFTER = 0.2  # seconds
+MANY_ROWS = 50_000
+"""With fewer, the work is over too soon to need a bar."""
 
 
 @contextmanager
-def shown() -> Iterator[None]:
-    token = _SHOWN.set(True)
+def shown(wanted: bool = True) -> Iterator[None]:
+    token = _SHOWN.set(wanted)
     try:
         yield
     finally:

@@ -10,7 +10,18 @@ import numpy as np
 from labkit.errors import InputError
 from labkit.text import decode
 
-FILE_OPTIONS = ("split", "time", "group", "baseline", "positive")
+FILE_OPTIONS = (
+    "split",
+    "time",
+    "group",
+    "baseline",
+    "positive",
+    "decimal",
+    "date_order",
+    "encoding",
+    "sheet",
+    "skip_unlabelled",
+)
 """The options of `labkit gate` that a config may hold, under `[file]`."""
 _ANY, _FROM_0 = (-np.inf, np.inf), (0, np.inf)
 _LIMITS = {"threshold": _ANY, "baseline_threshold": _ANY, "confidence": (0.5, 0.9999)}
@@ -60,7 +71,7 @@ class Rules:
         return read_config(path)[0]
 
 
-def read_config(path: str | Path) -> tuple[Rules, dict[str, str]]:
+def read_config(path: str | Path) -> tuple[Rules, dict[str, Any]]:
     """A config's rules, and what it says about the file of predictions."""
     try:
         settings = tomllib.loads(decode(Path(path).read_bytes(), name=str(path)).text)
@@ -75,7 +86,11 @@ def read_config(path: str | Path) -> tuple[Rules, dict[str, str]]:
     if not rules:
         raise InputError(f"{path} sets no rule. The rules are: {', '.join(known)}.")
     options = _known(path, list(file.items()), list(FILE_OPTIONS), "the keys under [file]")
-    return Rules(**rules), {name: str(value) for name, value in options.items()}
+    for name, value in options.items():
+        if not isinstance(value, bool if name == "skip_unlabelled" else str):
+            kind = "true or false" if name == "skip_unlabelled" else "in quotes"
+            raise InputError(f"In {path}, {name} must be {kind}, not {value!r}.")
+    return Rules(**rules), options
 
 
 def _known(

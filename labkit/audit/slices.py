@@ -29,7 +29,7 @@ def by_slice(
     row; and a `note` that says why a value is NaN.
 
     The intervals are Wilson's. With `groups`, such as each row's week, they are widened by as much
-    as the rows of a group are alike.
+    as the rows of a group are alike, provided that there are at least 8 groups.
     """
     check_costs(miss_cost, alarm_cost)
     return slice_table(Outcomes.of(y, scores, threshold, groups).by(by), miss_cost, alarm_cost)
@@ -70,6 +70,7 @@ def by_period(
     miss_cost: float = 10,
     alarm_cost: float = 1,
     period: str = "month",
+    groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """The table of `by_slice` for each "day", "week", "month", "quarter" or "year" with rows."""
     if period not in PERIODS:
@@ -81,7 +82,7 @@ def by_period(
             "Convert it with pd.to_datetime, naming its format."
         )
     periods = pd.to_datetime(moments).dt.tz_localize(None).dt.to_period(PERIODS[period])
-    return by_slice(y, scores, periods.rename(period), threshold, miss_cost, alarm_cost)
+    return by_slice(y, scores, periods.rename(period), threshold, miss_cost, alarm_cost, groups)
 
 
 def slice_name(value: object) -> str:

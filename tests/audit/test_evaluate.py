@@ -112,7 +112,7 @@ def test_a_sound_model_raises_no_finding(evaluate):
         ),
         ({"rule": lambda f: f.score}, {}, "does not clearly beat the baseline"),
         ({"rule": lambda f: f.y}, {}, "is worse than the baseline"),
-        ({"score": lambda f: f.score.mask(f.region == "south", 0.01)}, {}, "0.0% for 'south' (n"),
+        ({"score": lambda f: f.score.mask(f.region == "south", 0.01)}, {}, "Misses are more common"),
         ({"region": lambda f: f.region.mask(f.index % 99 == 0, "isle")}, {}, "1 of 3 in region"),
         ({"y": lambda f: f.y.mask(f.index > 3_000, 0)}, {}, "The positive rate moved"),
     ],
@@ -134,10 +134,10 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
     run(frame, tmp_path, "--label <i>y --score score --slice region --baseline rule --show rule")
     page = BeautifulSoup((tmp_path / "report.html").read_bytes(), "html.parser")
     assert name in page.get_text()
-    assert not page.select("script, i, th b")
+    assert not page.select("i, th b") and len(page.select("script")) == 1
     assert all(tag["href"].startswith(("#", "data:")) for tag in page.select("[href]"))
     pictures = [base64.b64decode(tag["src"].split(",")[1]) for tag in page.select("img[alt]")]
-    assert len(pictures) == 7
+    assert len(pictures) == 8
     assert any(name in "".join(ElementTree.fromstring(svg).itertext()) for svg in pictures)
     assert r"Column \<i\>y" in (tmp_path / "MODEL_CARD.md").read_text(encoding="utf-8")
 

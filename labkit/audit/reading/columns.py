@@ -84,7 +84,12 @@ def collect(
     chunks: dict[int, list[pa.Array]] = {place: [] for place in places.values()}
     numbers: list[pa.Array] = []
     batches = iter(lambda: list(islice(rows, _BATCH)), [])
-    for batch in progress.steps(batches, f"Reading {file}", expected // _BATCH + 1):
+    shown = (
+        progress.steps(batches, f"Reading {file}", expected // _BATCH + 1)
+        if expected >= progress.MANY_ROWS
+        else batches
+    )
+    for batch in shown:
         check_length(file, _BATCH * len(numbers) + len(batch))
         lines, cells = zip(*batch, strict=True)
         numbers.append(pa.array(lines, pa.int64()))

@@ -1,7 +1,7 @@
 """A file of labels and scores, read and checked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +32,8 @@ class Predictions:
     """Rows with one value here, such as one customer's, are not independent."""
     others: pd.DataFrame | None = None
     """The columns in which to search for weak slices, if a search was asked for."""
-    positive: str | None = None
+    options: dict[str, str | bool] = field(default_factory=dict)
+    """What else a second reading of this file must be told, such as which label is positive."""
 
     def part(self, name: str) -> "Predictions":
         """The "validation" or the "test" rows."""
@@ -42,7 +43,7 @@ class Predictions:
         if not rows.any():
             raise InputError(f"Column {self.split.name!r} marks no row as {name}.")
         columns = {k: v for k, v in vars(self).items() if isinstance(v, pd.Series | pd.DataFrame)}
-        return replace(self, **{field: column[rows] for field, column in columns.items()})
+        return replace(self, **{key: column[rows] for key, column in columns.items()})
 
     def __repr__(self) -> str:
         size = f"{self.source}: {len(self.y):,} rows, {self.y.sum():,} positive."
@@ -118,6 +119,9 @@ def read_predictions(
         others = pd.DataFrame(found, index=y.index)
     details = {text[name].name: text[name] for name in show}
     amounts = {k: cells.amounts(column, decimal, table.separator) for k, column in details.items()}
+    options: dict[str, str | bool | None] = {"positive": positive, "decimal": decimal}
+    options |= {"date_order": date_order, "encoding": encoding, "sheet": sheet}
+    options["skip_unlabelled"] = skip_unlabelled
     return Predictions(
         source=path.name,
         y=y,
@@ -131,5 +135,5 @@ def read_predictions(
         notes=notes,
         groups=None if group is None else text[group].astype("category"),
         others=others,
-        positive=positive,
+        options={name: value for name, value in options.items() if value},
     )

@@ -1,5 +1,6 @@
 """The week's charts, drawn from the audit's tables."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -8,9 +9,18 @@ from labkit.audit.calibration import is_miscalibrated
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report.findings import miscalibrated_slices
+from labkit.audit.report.phrases import ratio
+from labkit.audit.report.slice_findings import named
 from labkit.audit.slices import slice_name
+from labkit.plots.canvas import BLUE, GREY, ORANGE, canvas, legend_above, percents, plain
 
 MOST_BARS = 15
+_PANELS = {
+    "recall": "Recall",
+    "false_positive_rate": "False positive\nrate",
+    "roc_auc": "ROC AUC",
+    "precision": "Precision",
+}
 
 
 def short(name: object, width: int = 28) -> str:
@@ -32,6 +42,63 @@ def costs(evaluation: Evaluation) -> Figure:
     return plots.cost_curve(evaluation.curve["cost"], nobody, everybody, chosen, "row", title)
 
 
+def savings(evaluation: Evaluation) -> Figure:
+    """The decision curve."""
+    curve, decision = evaluation.price.curve, evaluation.decision
+    figure, (axes,) = canvas(f"Does the model pay at other costs, on {evaluation.parts[-1].name}?")
+    places = np.arange(len(curve))
+    axes.axhline(0, color=GREY, ls="--", label="the cheapest alternative")
+    axes.vlines(places, curve["low"], curve["high"], color=BLUE, lw=5, alpha=0.3)
+    axes.plot(places, curve["saving"], "o-", color=BLUE, label="saving, with its 95% interval")
+    own = np.isclose(curve.index * decision.alarm_cost, decision.miss_cost)
+    if own.any():
+        label = "at the report's costs"
+        axes.plot(places[own], curve["saving"][own], "D", color=ORANGE, ms=8, label=label)
+    against = curve["against"].replace("everybody", "all")
+    axes.set_xticks(places, [f"{ratio(r)}\n{name}" for r, name in against.items()], fontsize=9)
+    axes.set_xlabel("Cost of a miss / cost of a false alarm,\nand the cheapest alternative there")
+    axes.set_ylabel("Saving per row")
+    legend_above(axes, 1)
+    return figure
+
+
+def slices(evaluation: Evaluation, column: str) -> Figure:
+    """Both errors, the ranking and precision on the last part. Weak slices are always shown."""
+    final = evaluation.parts[-1]
+    table = final.slices[column]
+    weak = list(dict.fromkeys(w.place for w in named(evaluation) if w.column == column))
+    largest = np.argsort(-table["n"].to_numpy(), kind="stable")
+    shown = list(dict.fromkeys([*weak, *largest]))[:MOST_BARS]
+    title = f"How is each slice of {short(column, 40)} served on {final.name}?"
+    if len(table) > MOST_BARS:
+        title += f" ({MOST_BARS} of {len(table):,}: any weak ones, then the largest)"
+    else:
+        shown.sort()
+    figure, panels = canvas(title, columns=len(_PANELS), height=2.2 + 0.48 * len(shown))
+    table, places, is_weak = table.iloc[shown], np.arange(len(shown)), np.isin(shown, weak)
+    colours = np.where(is_weak, ORANGE, BLUE)
+    for axes, (name, label) in zip(panels, _PANELS.items(), strict=True):
+        mark = evaluation.decision.break_even if name == "precision" else final.overall[name]
+        axes.vlines([mark] * len(shown), places - 0.2, places + 0.2, color="black", lw=1)
+        axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours, lw=2)
+        axes.scatter(table[name], places, 22, colours, zorder=3, clip_on=False)
+        axes.set(ylim=(len(shown) - 0.6, -0.75), yticks=[])
+        axes.set_title(label, fontsize=10)
+        axes.set_xlim(*np.clip(axes.get_xlim(), 0, 1))
+        axes.locator_params(axis="x", nbins=3)
+        axes.tick_params(labelsize=9)
+        axes.spines["left"].set_visible(False)
+        axes.grid(visible=False)
+        if name != "roc_auc":
+            axes.xaxis.set_major_formatter(percents())
+    beside = {"transform": panels[0].get_yaxis_transform(), "in_layout": False}
+    for place, (name, n) in enumerate(table["n"].items()):
+        text = f"{plain(short(name, 36))} (n = {n:,}){': weak' * bool(is_weak[place])}"
+        weight = "bold" if is_weak[place] else "normal"
+        panels[0].text(0, place - 0.28, text, weight=weight, **beside)
+    return figure
+
+
 def reliability(evaluation: Evaluation) -> list[Figure]:
     """A chart for each part. If the first looks right overall, also its two furthest slices."""
     tables = {p.name: p.reliability for p in evaluation.parts if p.reliability is not None}
@@ -51,9 +118,7 @@ def profile(rows: Predictions, threshold: float) -> Figure | None:
         return None
     groups = {"missed": positives[~flagged], "caught": positives[flagged]}
     title = "How do the missed differ from the caught?"
-    figure = plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
-    figure.set_figwidth(max(figure.get_figwidth(), 6))
-    return figure
+    return plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
 
 
 def recall(table: pd.DataFrame, overall: float, rows: str) -> Figure:
@@ -83,11 +148,12 @@ def gain(part: Part) -> Figure | None:
 def _spread(
     part: Part, names: dict[str, str], label: str, mark: tuple[float, str] | None, title: str
 ) -> Figure | None:
-    drawn = {key: name for key, name in names.items() if len(part.lift.draws.get(key, ()))}
+    resampled = part.surest_lift[1]
+    drawn = {key: name for key, name in names.items() if len(resampled.draws.get(key, ()))}
     if not drawn:
         return None
-    table = part.lift.summary()
-    samples = {name: part.lift.draws[key] for key, name in drawn.items()}
+    table = resampled.summary()
+    samples = {name: resampled.draws[key] for key, name in drawn.items()}
     ranges = {name: (table.loc[key, "low"], table.loc[key, "high"]) for key, name in drawn.items()}
     return plots.bootstrap(samples, ranges, label, mark, title)
 
@@ -97,7 +163,4 @@ def periods(table: pd.DataFrame, break_even: float) -> Figure:
     if period == "week":
         table = table.set_axis(table.index.start_time)
     title = f"Does flagging pay, {period} by {period}?"
-    figure = plots.months(table, break_even, "positive_rate", "row", title)
-    for axes in figure.axes:
-        axes.set_ylim(top=1.35 * axes.get_ylim()[1])  # room for the legend, whatever the data
-    return figure
+    return plots.months(table, break_even, "positive_rate", "row", title)

@@ -1,4 +1,4 @@
-"""Write an evaluation's three files."""
+"""Write an evaluation's report and its card."""
 
 from pathlib import Path
 

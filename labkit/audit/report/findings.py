@@ -1,9 +1,8 @@
 """What deserves attention, in words. A finding is raised only where chance is an unlikely cause."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,15 @@ import pandas as pd
 from labkit.audit.arrays import not_probabilities
 from labkit.audit.calibration import is_miscalibrated, stray
 from labkit.audit.evaluation import Evaluation, Part
+from labkit.audit.rates import Rate, z_needed
 from labkit.audit.report import phrases
-from labkit.audit.report.phrases import amount, count, multiple, percent
+from labkit.audit.report.numbers import amount, amounts, count, percent, some
+from labkit.audit.report.slice_findings import FEW, remarks, slice_findings
+from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
+from labkit.audit.weaknesses import LESSER_CHANCE
 
-FEW = 30
-"""With fewer positives than this, the interval of a middling recall is over 30 points wide."""
+_WRONG_WAY = "The scores point the wrong way."
 
 
 @dataclass(frozen=True)
@@ -32,26 +34,28 @@ class Finding:
 
 def findings(evaluation: Evaluation) -> list[Finding]:
     checks = (_evidence, _decision, _ranking, _slices, _reliability, _periods)
-    return [finding for check in checks for finding in check(evaluation)]
+    found = [finding for check in checks for finding in check(evaluation)]
+    # Scores of the wrong class would explain every other finding.
+    return sorted(found, key=lambda finding: finding.headline != _WRONG_WAY)
 
 
 def summary(evaluation: Evaluation) -> list[str]:
-    """A few paragraphs: the decision, what it cost, the ranking, and what deserves attention."""
-    final = evaluation.parts[-1]
-    headline = [
+    """A few paragraphs: whether to act, the decision and its cost, the ranking, the findings."""
+    return [
+        str(advice(evaluation)),
         phrases.policy(evaluation.decision),
-        phrases.cost(final),
-        phrases.performance(final),
+        phrases.alternatives(evaluation),
+        other_costs(evaluation),
+        phrases.performance(evaluation.parts[-1]),
+        *(f"* {finding}" for finding in findings(evaluation)),
+        *remarks(evaluation),
     ]
-    return [*headline, *(f"* {finding}" for finding in findings(evaluation))]
 
 
 def _evidence(evaluation: Evaluation) -> Iterator[Finding]:
     for part in evaluation.parts:
         row = part.overall
-        fewest, kind = min(
-            (row["positives"], "positive"), (row["n"] - row["positives"], "negative")
-        )
+        fewest, kind = phrases.rarer_class(row)
         if fewest < FEW:
             detail = f"It rests on {count(fewest, kind)} in {count(row['n'], 'row')}."
             headline = f"The evidence on {part.name} is thin."
@@ -60,16 +64,16 @@ def _evidence(evaluation: Evaluation) -> Iterator[Finding]:
 
 def _decision(evaluation: Evaluation) -> Iterator[Finding]:
     decision, final = evaluation.decision, evaluation.parts[-1]
-    row = final.overall
+    row, savings = final.overall, evaluation.price.table
     cost, nobody = amount(row["cost"]), amount(row["cost_nobody"])
     if decision.threshold == math.inf and decision.chosen_on:
-        detail = f"At these costs, every threshold on {decision.chosen_on} costs more than that."
+        detail = f"At these costs, no threshold on {decision.chosen_on} does better than that."
         yield Finding("decision", "The cheapest decision is to flag nobody.", detail)
     elif row["flagged"] == 0:
         detail = f"The highest score on {final.name} is {amount(final.rows.scores.max())}."
         yield Finding("decision", "The threshold flags nobody.", detail)
     elif row["cost"] > row["cost_nobody"]:
-        doubt = " The difference is within chance." if row["saving_high"] > 0 else ""
+        doubt = " The difference is within chance." if savings["high"]["nobody"] > 0 else ""
         yield Finding(
             "decision",
             "The decision costs more than doing nothing.",
@@ -84,13 +88,18 @@ def _decision(evaluation: Evaluation) -> Iterator[Finding]:
             f"On {final.name} that costs {amount(row['cost_everybody'])} per row, and the decision "
             f"costs {cost}. Are the costs of a miss and a false alarm right?",
         )
-    elif row["saving_low"] <= 0:
-        yield Finding(
-            "decision",
-            "The saving over doing nothing could be chance.",
-            f"On {final.name} it is {amount(row['saving'])} per row, with a 95% interval of "
-            f"{amount(row['saving_low'])} to {amount(row['saving_high'])}.",
-        )
+    else:
+        for name, saved in savings.drop("cheapest").iterrows():
+            other = (
+                "doing nothing" if name == "nobody" else phrases.alternative(evaluation, str(name))
+            )
+            figures = amounts(*saved[["saving", "low", "high"]])
+            detail = "On {} the saving is {} per row, with a 95% interval of {} to {}."
+            if saved["low"] <= 0:
+                headline = f"The saving over {other} could be chance."
+                if saved["saving"] <= 0:
+                    headline = f"The model saves nothing over {other}."
+                yield Finding("decision", headline, detail.format(final.name, *figures))
     if evaluation.rows.split is None and decision.chosen_on:
         yield Finding(
             "decision",
@@ -109,86 +118,49 @@ def _ranking(evaluation: Evaluation) -> Iterator[Finding]:
     if math.isnan(auc):
         return
     seen = f"ROC AUC on {final.name} is {auc:.3f}"
-    if auc < 0.5 - 2 * _auc_error(row):
+    if phrases.points_the_wrong_way(row):
         detail = f"{seen}, worse than a coin toss. Are these the scores of the other class?"
-        yield Finding("ranking", "The scores point the wrong way.", detail)
-    elif auc < 0.5 + 2 * _auc_error(row):
+        yield Finding("ranking", _WRONG_WAY, detail)
+    elif row["roc_auc_low"] <= 0.5:
         detail = f"{seen}, and a coin toss gives 0.5."
         yield Finding("ranking", "The ranking is not clearly better than chance.", detail)
     elif auc > 0.995:
         detail = f"{seen}. Check that no feature gives the label away, and that these rows are new."
         yield Finding("ranking", "The ranking is almost perfect.", detail)
-    if final.rows.baseline is None:
-        return
-    for unit, lift in (("rows", final.lift), ("whole weeks", final.lift_by_weeks)):
-        if lift and (gain := lift.summary().loc["gain"])["low"] <= 0:
-            verdict = "is worse than" if gain["high"] < 0 else "does not clearly beat"
-            yield Finding(
-                "ranking",
-                f"The model {verdict} the baseline.",
-                f"The gain in lift on {final.name} is {gain['estimate']:.2f}, with a 95% interval "
-                f"of {phrases.interval(lift, 'gain')} when {unit} are resampled.",
-            )
-            return
-
-
-def _auc_error(rows: pd.Series | pd.DataFrame) -> Any:
-    """The standard error of ROC AUC for random scores, which is about as large as it gets."""
-    n, positives = rows["n"], rows["positives"]
-    return np.sqrt((n + 1) / (12 * positives * (n - positives)))
+    unit, lift = final.surest_lift
+    if final.rows.baseline is not None and (gain := lift.summary().loc["gain"])["low"] <= 0:
+        verdict = "is worse than" if gain["high"] < 0 else "does not clearly beat"
+        yield Finding(
+            "ranking",
+            f"The model {verdict} the baseline.",
+            f"The gain in lift on {final.name} is {gain['estimate']:.2f}, with a 95% interval "
+            f"of {phrases.interval(lift, 'gain')} when {unit} are resampled.",
+        )
 
 
 def _slices(evaluation: Evaluation) -> Iterator[Finding]:
-    final, small = evaluation.parts[-1], []
-    for column, table in final.slices.items():
-        recalls = [_low_recall(part, column) for part in evaluation.parts]
-        aucs = [text for part in evaluation.parts if (text := _low_auc(part, column))]
-        if said := " ".join(filter(None, [*recalls, *aucs[-1:]])):
-            yield Finding("slices", f"The model is weak on some slices of {column}.", said)
-        if few := (table["positives"] < FEW).sum():
-            small.append(f"{few:,} of {len(table):,} in {column}")
-    if small:
-        detail = f"On {final.name}, these have under {FEW} positives: {', '.join(small)}."
-        yield Finding("slices", "Some slices are too small to judge.", detail)
-
-
-def _low_recall(part: Part, column: str) -> str:
-    table, whole = part.slices[column], part.overall["recall"]
-    weak = table[(table["recall_high"] < whole) & (table["recall"] < whole - 0.05)]
-    where = _values(weak.sort_values("recall_high"), "recall", percent)
-    return where and f"Recall on {part.name} is {percent(whole)} overall, but {where}."
-
-
-def _low_auc(part: Part, column: str) -> str:
-    table, whole = part.slices[column], part.overall["roc_auc"]
-    weak = table[table["roc_auc"] + np.maximum(2 * _auc_error(table), 0.1) < whole]
-    where = _values(weak.sort_values("roc_auc"), "roc_auc", multiple)
-    return where and f"ROC AUC on {part.name} is {multiple(whole)} overall, but {where}."
-
-
-def _values(table: pd.DataFrame, metric: str, written: Callable[[float], str]) -> str:
-    named = [
-        f"{written(value)} for '{slice_name(name)}' (n = {n:,})"
-        for name, value, n in zip(table.index, table[metric], table["n"], strict=True)
-    ]
-    return _some(named, 3, "low for {} more")
-
-
-def _some(items: list[str], most: int, more: str = "{} more") -> str:
-    if len(items) > most:
-        items = [*items[:most], more.format(len(items) - most)]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return (Finding("slices", *words) for words in slice_findings(evaluation))
 
 
 def miscalibrated_slices(part: Part) -> dict[str, pd.DataFrame]:
-    """The reliability tables that stray from the diagonal, the furthest first."""
+    """The reliability tables that clearly stray from the diagonal, the furthest first."""
     found = {
         f"{column} = {slice_name(name)}": table.droplevel(0)
         for column, tables in part.reliability_by_slice.items()
         for name, table in tables.groupby(level=0, dropna=False, sort=False)
         if table["n"].sum() >= 200 and is_miscalibrated(table)
     }
-    return dict(sorted(found.items(), key=lambda item: -stray(item[1])))
+    # Each bin can stray in two ways, on validation or on test.
+    needed = z_needed(LESSER_CHANCE, 4 * sum(map(len, part.reliability_by_slice.values())))
+    clear = {name: table for name, table in found.items() if _furthest_bin(table) > needed}
+    return dict(sorted(clear.items(), key=lambda item: -stray(item[1])))
+
+
+def _furthest_bin(table: pd.DataFrame) -> float:
+    """The z value of the bin whose rate is most clearly not its mean score."""
+    n, score, observed = table[["n", "mean_score", "observed_rate"]].to_numpy().T
+    rate = Rate(observed * n, n)
+    return float(np.max([rate.z_over(score), rate.opposite().z_over(1 - score)]))
 
 
 def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
@@ -229,22 +201,27 @@ def _strays(table: pd.DataFrame) -> str:
 
 
 def _periods(evaluation: Evaluation) -> Iterator[Finding]:
-    before, after = evaluation.parts[0].overall, evaluation.parts[-1].overall
-    lower, higher = sorted([before, after], key=lambda row: row["positive_rate"])
-    if (
-        lower["positive_rate_high"] < higher["positive_rate_low"]
-        and higher["positive_rate"] > 1.1 * lower["positive_rate"]
-    ):
+    parts = pd.DataFrame([evaluation.parts[0].overall, evaluation.parts[-1].overall])
+    before, after = parts["positive_rate"]
+    moved = (
+        Rate(parts["positives"].to_numpy(), parts["n"].to_numpy()).z_over_elsewhere().max() > 2.8
+    )
+    if evaluation.rows.groups is not None:
+        moved = parts["positive_rate_low"].max() > parts["positive_rate_high"].min()
+    if moved and max(before, after) > 1.1 * min(before, after):
         yield Finding(
             "periods",
             "The positive rate moved.",
-            f"It is {percent(before['positive_rate'])} on validation and "
-            f"{percent(after['positive_rate'])} on test. Precision and cost move with it, so "
-            "monitor it.",
+            f"It is {percent(before)} on validation and {percent(after)} on test. Precision and "
+            "cost move with it, so monitor it.",
         )
     if (periods := evaluation.periods) is not None and len(periods) > 1:
-        losing = periods.index[periods["precision_high"] < evaluation.decision.break_even]
-        if len(losing):
+        break_even, flagged = evaluation.decision.break_even, periods["flagged"] * periods["n"]
+        z = Rate(periods["false_alarms"].to_numpy(), flagged.to_numpy()).z_over(1 - break_even)
+        clear = (z > z_needed(LESSER_CHANCE, len(periods))) & (
+            periods["precision_high"] < break_even
+        )
+        if losing := list(periods.index[clear].astype(str)):
             headline = f"Flagging clearly lost money in {len(losing)} of {len(periods)} periods."
-            detail = f"Precision was below break-even in {_some(list(losing.astype(str)), 6)}."
+            detail = f"Precision was below break-even in {some(losing, 6)}."
             yield Finding("periods", headline, detail)

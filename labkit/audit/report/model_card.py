@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from labkit import card
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.report import phrases
-from labkit.audit.report.findings import FEW, findings
+from labkit.audit.report.findings import findings
+from labkit.audit.report.numbers import count
+from labkit.audit.report.slice_findings import FEW, remarks
+from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
 
 
@@ -18,13 +21,19 @@ def model_card(evaluation: Evaluation) -> str:
 
     facts = {
         "What it predicts": [f"Column {rows.y.name}, from the score in column {rows.scores.name}."],
-        "Data": [f"{rows.source}: {phrases.count(len(rows.y), 'row')} evaluated.", *rows.notes],
+        "Data": [f"{rows.source}: {count(len(rows.y), 'row')} evaluated.", *rows.notes],
         "Split": phrases.split(evaluation),
-        "Model": about("reliability"),
+        "Model": [*about("reliability"), *filter(None, [phrases.brier(parts[-1])])],
         "Performance": [phrases.performance(parts[-1]), *about("ranking")],
-        "Where it fails": [*about("slices"), *_lowest_recalls(evaluation)],
-        "Decision": [phrases.policy(evaluation.decision), *map(phrases.cost, parts)]
-        + about("decision"),
+        "Where it fails": [*about("slices"), *_highest_errors(evaluation), *remarks(evaluation)],
+        "Decision": [
+            str(advice(evaluation)),
+            phrases.policy(evaluation.decision),
+            *map(phrases.cost, parts[:-1]),
+            phrases.alternatives(evaluation),
+            other_costs(evaluation),
+            *about("decision"),
+        ],
         "Before using it": about("periods"),
     }
     complete = ("Performance", "Where it fails", "Decision")
@@ -40,14 +49,21 @@ def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {card.plain(line)}" for line in lines)
 
 
-def _lowest_recalls(evaluation: Evaluation) -> Iterable[str]:
+def _highest_errors(evaluation: Evaluation) -> Iterable[str]:
     final = evaluation.parts[-1]
     for column, table in final.slices.items():
-        judged = table[table["positives"] >= FEW]
-        if len(judged) > 1:
-            row = judged.iloc[judged["recall"].argmin()]
-            yield (
-                f"Lowest recall on {final.name} by {column}, among slices with {FEW} positives or "
-                f"more: {slice_name(row.name)} ({phrases.size(row)}), at "
-                f"{phrases.rate(row, 'recall')}."
-            )
+        for words, name, sign, cases in (
+            ("Lowest recall", "recall", -1, table["positives"]),
+            (
+                "Highest false positive rate",
+                "false_positive_rate",
+                1,
+                table["n"] - table["positives"],
+            ),
+        ):
+            if len(judged := table[cases >= FEW]) > 1:
+                row = judged.iloc[(sign * judged[name]).argmax()]
+                yield (
+                    f"{words} on {final.name} by {column}, among slices with {FEW} cases or more: "
+                    f"{slice_name(row.name)} ({phrases.size(row)}), at {phrases.rate(row, name)}."
+                )

@@ -1,4 +1,4 @@
-"""The report as one HTML file that needs no script and no network."""
+"""The report as one HTML file that needs no network."""
 
 import base64
 import functools
@@ -11,10 +11,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from labkit import plots
+from labkit.audit import progress
 from labkit.audit.evaluation import Evaluation
-from labkit.audit.report import charts, phrases
+from labkit.audit.reading.predictions import Predictions
+from labkit.audit.report import charts, numbers, phrases
 from labkit.audit.report.findings import findings
+from labkit.audit.report.slice_findings import remarks
+from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
+from labkit.slider import SCRIPT_HASH, slider
 
 
 def as_html(evaluation: Evaluation) -> str:
@@ -25,35 +30,64 @@ def as_html(evaluation: Evaluation) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    rows, lines = evaluation.rows, evaluation.mistakes.index
+    rows, studied, final = evaluation.rows, evaluation.parts[0], evaluation.parts[-1]
     pages.filters |= {
-        "percent": phrases.percent,
-        "amount": phrases.amount,
-        "multiple": phrases.multiple,
+        "percent": numbers.percent,
+        "amount": numbers.amount,
+        "multiple": numbers.multiple,
         "whole": "{:,}".format,
         "slice_name": slice_name,
-        "data_uri": functools.partial(_data_uri, source=charts.short(rows.source, 60)),
     }
-    days = [] if rows.dates is None else [rows.dates.loc[lines].dt.date]
-    beside = pd.concat([rows.details.loc[lines], rows.slices.loc[lines], *days], axis=1)
+    figures = {
+        "savings": [charts.savings(evaluation)],
+        "thresholds": [charts.costs(evaluation), charts.trade(evaluation)],
+        "ranking": [charts.lift(final), charts.gain(final)],
+        "reliability": charts.reliability(evaluation),
+        "mistakes": [charts.profile(studied.rows, evaluation.decision.threshold)],
+    }
+    figures |= {f"by {column}": [charts.slices(evaluation, column)] for column in final.slices}
+    if evaluation.periods is not None:
+        figures["periods"] = [charts.periods(evaluation.periods, evaluation.decision.break_even)]
+    drawn = functools.partial(_data_uri, source=charts.short(rows.source, 60))
+    pictures = {
+        place: [(figure.get_label(), drawn(figure)) for figure in each if figure]
+        for place, each in progress.steps(figures.items(), "Drawing")
+    }
+    about = f"{rows.source}, {studied.name}"
     return pages.get_template("report.html").render(
         evaluation=evaluation,
+        advice=advice(evaluation),
+        other_costs=other_costs(evaluation),
         findings=findings(evaluation),
-        beside=beside.loc[:, ~beside.columns.duplicated()],
-        charts=charts,
+        remarks=list(remarks(evaluation)),
+        beside=_beside(rows, evaluation.mistakes.index),
+        slider=slider(studied.rows.y, studied.rows.scores, *evaluation.decision.terms, about).html,
+        script_hash=SCRIPT_HASH,
+        pictures=pictures,
+        numbers=numbers,
         phrases=phrases,
     )
 
 
-def _data_uri(figure: Figure, inches: float | None = None, *, source: str) -> str:
-    """The chart as an SVG address, at its own width or drawn again at a phone's."""
-    own_width = figure.get_figwidth()
-    plots.stamp(figure, source).set_figwidth(inches or own_width)
+def _beside(rows: Predictions, lines: pd.Index) -> pd.DataFrame:
+    """What to show beside the mistakes. Long decimals are rounded, and ids stay as they are."""
+    details = rows.details.loc[lines]
+    for name, values in rows.amounts.loc[lines].items():
+        rounded = values.map(lambda v: f"{v:,.2f}" if abs(v) >= 100 else f"{v:.4g}")
+        details[name] = details[name].mask(
+            (values % 1 > 0) & (details[name].str.len() > 8), rounded
+        )
+    days = [] if rows.dates is None else [rows.dates.loc[lines].dt.date]
+    beside = pd.concat([details, rows.slices.loc[lines], *days], axis=1)
+    return beside.loc[:, ~beside.columns.duplicated()]
+
+
+def _data_uri(figure: Figure, source: str) -> str:
+    plots.stamp(figure, source)
     picture = io.BytesIO()
     # Text stays text, so the browser's fonts draw the scripts that matplotlib's font lacks.
     settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "labkit"})
     with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
-    figure.set_figwidth(own_width)
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

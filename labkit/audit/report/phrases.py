@@ -5,8 +5,9 @@ import math
 import pandas as pd
 
 from labkit.audit.bootstrap import Resampled
-from labkit.audit.evaluation import Decision, Evaluation, Part
-from labkit.audit.report.numbers import amount, count, multiple, percent  # noqa
+from labkit.audit.evaluation import Evaluation, Part
+from labkit.audit.pricing import Decision
+from labkit.audit.report.numbers import ALTERNATIVES, amount, amounts, count, percent, some
 
 
 def size(row: pd.Series) -> str:
@@ -25,15 +26,74 @@ def interval(lift: Resampled, row: str) -> str:
     return f"undefined ({lift.note})" if math.isnan(low) else f"{low:.2f} to {high:.2f}"
 
 
+def ratio(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,.10g}"
+
+
+def rarer_class(row: pd.Series) -> tuple[int, str]:
+    return min((row["positives"], "positive"), (row["n"] - row["positives"], "negative"))
+
+
+def points_the_wrong_way(row: pd.Series) -> bool:
+    return bool(row["roc_auc_high"] < 0.5)
+
+
+def alternative(evaluation: Evaluation, name: str) -> str:
+    baseline = evaluation.rows.baseline
+    if name == "baseline" and baseline is not None:
+        return f"the baseline '{baseline.name}'"
+    return ALTERNATIVES[name]
+
+
+def resampled(evaluation: Evaluation) -> str:
+    """What the saving's interval rests on, if not on rows."""
+    if (units := evaluation.units) is None:
+        return ""
+    return f", from {count(units.of(evaluation.parts[-1].rows).nunique(), units.kind)}"
+
+
 def policy(decision: Decision) -> str:
-    action = f"Flag a row when its score is {decision.threshold:.15g} or more"
+    action = f"flags a row when its score is {decision.threshold:.15g} or more"
     if decision.threshold == math.inf:
-        action = "Flag nobody"
+        action = "flags nobody"
     how = f"the cheapest choice on {decision.chosen_on}" if decision.chosen_on else "as given"
+    text = (
+        f"The decision that was measured {action}: {how}. A miss costs {decision.miss_cost:,.10g} "
+        f"and a false alarm {decision.alarm_cost:,.10g}, so flagging beats flagging nobody above a "
+        f"precision of {percent(decision.break_even)}."
+    )
+    if decision.assumed:
+        options = some([f"--{mistake.split()[-1]}-cost" for mistake in decision.assumed], 2)
+        which = f"The cost of a {decision.assumed[0]} is only a default"
+        which = "These costs are only defaults" if len(decision.assumed) == 2 else which
+        text += f" {which}: give your own with {options}."
+    return text
+
+
+def alternatives(evaluation: Evaluation) -> str:
+    """The last part's cost, with the baseline's if there is one."""
+    price, text = evaluation.price, cost(evaluation.parts[-1])
+    if price.baseline_threshold is not None:
+        where = f"flags at {price.baseline_threshold:.15g}"
+        where = "flags nobody" if price.baseline_threshold == math.inf else where
+        text += (
+            f" The baseline does best on {evaluation.parts[0].name} when it {where}, and then "
+            f"costs {amount(price.table.loc['baseline', 'alternative_cost'])}."
+        )
+    if price.cross_validated is not None:
+        figures = amounts(*price.cross_validated[["saving", "low", "high"]])
+        text += " With cross-validated thresholds the saving is {} ({} to {}).".format(*figures)
+    return text
+
+
+def brier(part: Part) -> str:
+    row = part.overall
+    if math.isnan(row["brier"]):
+        return ""
     return (
-        f"{action}: {how}. A miss costs {decision.miss_cost:,.10g} and a false alarm "
-        f"{decision.alarm_cost:,.10g}, so flagging pays above a precision of "
-        f"{percent(decision.break_even)}."
+        f"On {part.name} the Brier score is {amount(row['brier'])} (lower is better). Giving every "
+        f"row the positive rate, {percent(row['positive_rate'])}, would score "
+        f"{amount(row['brier_constant'])}."
     )
 
 
@@ -43,12 +103,13 @@ def cost(part: Part) -> str:
         f"On {part.name} the cost per row is {amount(row['cost'])}, against "
         f"{amount(row['cost_nobody'])} for flagging nobody and {amount(row['cost_everybody'])} "
         f"for flagging everybody. It flags {percent(row['flagged'])} of rows, with precision "
-        f"{rate(row, 'precision')} and recall {rate(row, 'recall')}."
+        f"{rate(row, 'precision')}, recall {rate(row, 'recall')} and false positive rate "
+        f"{rate(row, 'false_positive_rate')}."
     )
 
 
 def performance(part: Part) -> str:
-    lift, row = part.lift, part.overall
+    (unit, lift), row = part.surest_lift, part.overall
     if math.isnan(row["roc_auc"]):
         return f"On {part.name} ({size(row)}) the ranking cannot be judged: it needs both classes."
     text = (
@@ -60,9 +121,11 @@ def performance(part: Part) -> str:
             f" The baseline, {part.rows.baseline.name}, has lift {lift.estimates['b']:.2f}: a gain "
             f"of {lift.estimates['gain']:.2f} ({interval(lift, 'gain')})."
         )
-    if weeks := part.lift_by_weeks:
-        gain = f" and {interval(weeks, 'gain')} for the gain" if "gain" in weeks.draws else ""
-        text += f" Resampling whole weeks gives {interval(weeks, 'a')} for the lift{gain}."
+    if lift is not part.lift:
+        text += (
+            f" The intervals resample {unit}. If rows were independent, the lift's would be "
+            f"{interval(part.lift, 'a')}."
+        )
     if lift.note:
         text += f" Lift is {lift.note}."
     return text

@@ -11,6 +11,9 @@ import pandas as pd
 from labkit.audit.bootstrap import Resampled
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.report.findings import findings
+from labkit.audit.report.slice_findings import remarks
+from labkit.audit.report.verdict import advice
+from labkit.audit.weaknesses import Weakness
 
 
 def as_json(evaluation: Evaluation) -> str:
@@ -21,7 +24,9 @@ def as_json(evaluation: Evaluation) -> str:
         "baseline": rows.baseline,
         "time": rows.dates,
         "split": rows.split,
+        "group": rows.groups,
     }
+    verdict, search = advice(evaluation), evaluation.discovery
     mistakes = evaluation.mistakes[["mistake", "score"]]
     details = rows.details.loc[mistakes.index].to_dict("index")
     report = {
@@ -29,6 +34,8 @@ def as_json(evaluation: Evaluation) -> str:
         "source": rows.source,
         "columns": {role: None if c is None else c.name for role, c in roles.items()},
         "notes": rows.notes,
+        "verdict": {"action": verdict.action, "sentence": str(verdict)},
+        "saving": _saving(evaluation),
         "findings": [asdict(finding) for finding in findings(evaluation)],
         "decision": {
             **asdict(decision),
@@ -42,8 +49,29 @@ def as_json(evaluation: Evaluation) -> str:
             for mistake in _records(mistakes, "line")
         ],
         "periods": None if evaluation.periods is None else _records(evaluation.periods, "period"),
+        "slice_weaknesses": _weaknesses(evaluation.weaknesses),
+        "slice_remarks": list(remarks(evaluation)),
+        "discovery": search and {**vars(search), "found": _weaknesses(search.found)},
     }
     return json.dumps(_plain(report), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _saving(evaluation: Evaluation) -> dict[str, Any]:
+    price, units = evaluation.price, evaluation.units
+    checked = price.cross_validated
+    return {
+        **price.cheapest.to_dict(),
+        "resampled": "row" if units is None else units.kind,
+        "alternatives": price.table.drop("cheapest").to_dict("records"),
+        "baseline_threshold": price.baseline_threshold,
+        "cross_validated": None if checked is None else checked.to_dict(),
+        "by_cost_ratio": _records(price.curve, "ratio"),
+    }
+
+
+def _weaknesses(found: list[Weakness]) -> list[dict[str, Any]]:
+    fields = ("kind", "column", "where", "n", "value", "reference", "excused")
+    return [{name: getattr(weakness, name) for name in fields} for weakness in found]
 
 
 def _part(part: Part) -> dict[str, Any]:
@@ -51,6 +79,7 @@ def _part(part: Part) -> dict[str, Any]:
         "overall": part.overall.to_dict(),
         "lift": _lift(part.lift),
         "lift_by_weeks": part.lift_by_weeks and _lift(part.lift_by_weeks),
+        "lift_by_groups": part.lift_by_groups and _lift(part.lift_by_groups),
         "slices": {name: _records(table, "slice") for name, table in part.slices.items()},
         "reliability": None if part.reliability is None else _records(part.reliability, "bin"),
         "reliability_by_slice": {

@@ -1,0 +1,138 @@
+"""What the slices show, in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from labkit.audit.evaluation import Evaluation
+from labkit.audit.partition import LEAST_GROUPS
+from labkit.audit.report.numbers import count, multiple, percent, some
+from labkit.audit.slices import slice_name
+from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING, Weakness
+
+FEW = 30
+"""With fewer rows of a class than this, the interval of its error rate can be 35 points wide."""
+_MOST_NAMED = 3
+_ELSEWHERE = "{reference} in the other slices"
+_BREAK_EVEN = "a break-even of {reference}"
+# For each kind: its headline, what is measured, and what that is compared with.
+_WORDS = {
+    RANKING: ("The model ranks worse", "ROC AUC", _ELSEWHERE),
+    ALARMS: ("False alarms are more common", "the false positive rate", _ELSEWHERE),
+    MISSES: ("Misses are more common", "the share of positives missed", _ELSEWHERE),
+    FLAGS_LOSE: ("Flagging loses money", "precision", _BREAK_EVEN),
+    FLAGS_LACK: (
+        "Not flagging loses money",
+        "the share of positives among the unflagged rows",
+        _BREAK_EVEN,
+    ),
+}
+_EXCUSES = {
+    MISSES: ("Recall is lower", "positives"),
+    ALARMS: ("The false positive rate is higher", "negatives"),
+}
+
+
+def named(evaluation: Evaluation) -> list[Weakness]:
+    return [weakness for weakness in evaluation.weaknesses if not weakness.excused]
+
+
+def discovered(evaluation: Evaluation) -> list[Weakness]:
+    """What the search confirmed, less what the named slices show already."""
+    known = {frozenset(weakness.conditions) for weakness in named(evaluation)}
+    found = evaluation.discovery.found if evaluation.discovery else []
+    return [each for each in found if frozenset(each.conditions) not in known]
+
+
+def weak_slices(evaluation: Evaluation) -> list[Weakness]:
+    return named(evaluation) + discovered(evaluation)
+
+
+def slice_findings(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
+    """Headlines and details, the clearest first. Slices of a column with one fault share one."""
+    final, weak = evaluation.parts[-1], named(evaluation)
+    said: dict[tuple[str, ...], tuple[str, str]] = {}
+    for column, kind in dict.fromkeys((each.column, each.kind) for each in weak):
+        first, *others = (each for each in weak if (each.column, each.kind) == (column, kind))
+        headline, detail = _headline(first), f"On {final.name}, {_figures(first)}."
+        if first.conditions in said:
+            headline, earlier = said[first.conditions]
+            detail = f"{earlier} {_WORDS[kind][0]} there too: {_figures(first, with_n=False)}."
+        if others:
+            also = [f"where {w.where} ({_written(w, w.value)}, n = {w.n:,})" for w in others]
+            detail += f" {_WORDS[kind][0]} also {some(also, _MOST_NAMED, 'in {} more')}."
+        said[first.conditions] = headline, detail
+    yield from said.values()
+    if search := evaluation.discovery:
+        for found in discovered(evaluation):
+            origin = f"The search found it on {search.searched_on}."
+            yield _headline(found), f"{origin} On {search.confirmed_on}, {_figures(found)}."
+    if small := _too_small(evaluation):
+        detail = f"On {final.name}, these have under {FEW} positives or negatives: {small}."
+        yield "Some slices are too small to judge.", detail
+
+
+def _headline(weakness: Weakness) -> str:
+    return f"{_WORDS[weakness.kind][0]} where {weakness.where}."
+
+
+def _written(weakness: Weakness, value: float) -> str:
+    return multiple(value) if weakness.kind == RANKING else percent(value)
+
+
+def _figures(weakness: Weakness, with_n: bool = True) -> str:
+    _, measure, against = _WORDS[weakness.kind]
+    value, reference = (_written(weakness, v) for v in (weakness.value, weakness.reference))
+    against = against.format(reference=reference)
+    there = f" there (n = {weakness.n:,})" * with_n
+    return f"{measure}{there} is {value}, against {against}"
+
+
+def _too_small(evaluation: Evaluation) -> str:
+    judged = {frozenset(w.conditions) for w in evaluation.weaknesses + discovered(evaluation)}
+    parts = []
+    for slicing, slices in evaluation.parts[-1].divided:
+        few = np.flatnonzero(np.minimum(slices.positives, slices.negatives) < FEW)
+        small = [place for place in few if frozenset(slicing.conditions[place]) not in judged]
+        if small:
+            which = some([f"'{slice_name(slicing.names[place])}'" for place in small], _MOST_NAMED)
+            parts.append(f"{len(small):,} of {len(slicing.names):,} in {slicing.column} ({which})")
+    return "; ".join(parts)
+
+
+def remarks(evaluation: Evaluation) -> Iterator[str]:
+    """How to read the slices: what looks like a failure and is not, and what was not tested."""
+    final, units = evaluation.parts[-1], evaluation.units
+    for kind, (rate, rare) in _EXCUSES.items():
+        if places := [w.where for w in evaluation.weaknesses if w.excused and w.kind == kind]:
+            where = some([f"where {place}" for place in places], _MOST_NAMED, "in {} more slices")
+            yield (
+                f"{rate} {where}. But {rare} are rare there, and a sound model does the same, so "
+                "this alone is not a failure. It can still matter to the people in those slices."
+            )
+    columns = list(dict.fromkeys(weakness.column for weakness in named(evaluation)))
+    if len(columns) > 1 and len(final.slices) == len(final.rows.slices.columns):
+        yield (
+            f"Slices of both {columns[0]} and {columns[1]} are weak. To see whether they are the "
+            "same rows, name the two columns after --cross."
+        )
+    searched = final.slices or evaluation.discovery
+    if searched and units and (n := units.of(final.rows).nunique()) < LEAST_GROUPS:
+        yield (
+            f"With only {count(n, units.kind)} on {final.name}, slices are compared row by row. "
+            f"What they show may not hold in other {units.kind}s."
+        )
+    if search := evaluation.discovery:
+        known = len(search.found) - len(discovered(evaluation))
+        if search.columns:
+            yield (
+                f"The search tried {count(len(search.columns), 'column')}, alone and in pairs, on "
+                f"{search.searched_on}. It put forward {count(search.candidates, 'slice')}, and "
+                f"{search.confirmed_on} confirmed {len(search.found) or 'none'}"
+                + (f", {known} of them named already." if known else ".")
+            )
+        else:
+            yield "The search had no column to try."
+        for reason in dict.fromkeys(search.left_out.values()):
+            names = [name for name, why in search.left_out.items() if why == reason]
+            yield f"Left out of the search: {some(names, 10)} ({reason})."
