@@ -1,10 +1,12 @@
-"""Time and peak memory of `labkit evaluate`: python benchmarks/audit_evaluate.py (not Windows)"""
+"""Time and peak memory of `labkit evaluate`: python benchmarks/audit_evaluate.py (not Windows)
+
+The floor is to start Python, read the same file with pandas and sort it.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
-import time
 from multiprocessing import Process
 from pathlib import Path
 
@@ -12,6 +14,7 @@ OPTIONS = (
     "--label cancelled --score score --baseline tickets_rule --split split --time renewal_date "
     "--slice plan --slice region --slice support_tickets --show days_idle"
 )
+FLOOR = "import sys, pandas; pandas.read_csv(sys.argv[1]).sort_values('score')"
 
 
 def write(path: Path, rows: int) -> None:
@@ -24,28 +27,29 @@ def write(path: Path, rows: int) -> None:
     frame.to_csv(path, index=False)
 
 
-def measure(folder: Path, rows: int) -> float:
-    path = folder / "simulated.csv"
+def measure(*arguments: str) -> tuple[float, float]:
+    """Seconds of processor time, and megabytes."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    _, status, usage = os.wait4(subprocess.Popen([sys.executable, *arguments], **quiet).pid, 0)
+    if status:
+        sys.exit(f"Failed: python {' '.join(arguments)}")
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_utime + usage.ru_stime, megabytes
+
+
+def compare(folder: str, rows: int) -> None:
+    path = Path(folder) / "simulated.csv"
     # In a process of its own, because a child's peak memory starts from its parent's.
     writer = Process(target=write, args=(path, rows))
     writer.start()
     writer.join()
-    command = [sys.executable, "-m", "labkit", "evaluate", str(path), "--out", str(folder)]
-    start = time.perf_counter()
-    child = subprocess.Popen([*command, *OPTIONS.split()], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit("labkit evaluate failed.")
-    elapsed, busy = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"{rows:>9,} rows: {elapsed:5.1f} s, {busy:5.1f} s of processor, {megabytes:4.0f} MB")
-    return busy
+    floor = min(measure("-c", FLOOR, str(path))[0] for _ in range(3))
+    ours, peak = measure("-m", "labkit", "evaluate", str(path), "--out", folder, *OPTIONS.split())
+    times = f"{ours:4.1f} s, {ours / floor:.1f} times the floor of {floor:.2f} s"
+    print(f"{rows:>9,} rows: {times}, {peak:.0f} MB")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        fixed, small, large = (measure(Path(scratch), n) for n in (1_000, 100_000, 1_000_000))
-    print(f"Ten times the rows take {large / small:.1f} times as long,", end=" ")
-    print(
-        f"or {(large - fixed) / (small - fixed):.1f} without the fixed cost of imports and charts."
-    )
+        for size in (1_000, 100_000, 1_000_000):
+            compare(scratch, size)

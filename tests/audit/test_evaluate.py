@@ -112,7 +112,11 @@ def test_a_sound_model_raises_no_finding(evaluate):
         ),
         ({"rule": lambda f: f.score}, {}, "does not clearly beat the baseline"),
         ({"rule": lambda f: f.y}, {}, "is worse than the baseline"),
-        ({"score": lambda f: f.score.mask(f.region == "south", 0.01)}, {}, "Misses are more common"),
+        (
+            {"score": lambda f: f.score.mask(f.region == "south", 0.01)},
+            {},
+            "Misses are more common",
+        ),
         ({"region": lambda f: f.region.mask(f.index % 99 == 0, "isle")}, {}, "1 of 3 in region"),
         ({"y": lambda f: f.y.mask(f.index > 3_000, 0)}, {}, "The positive rate moved"),
     ],
