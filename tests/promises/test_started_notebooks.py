@@ -13,6 +13,7 @@ from autograder.grading.intake.matching import labs_in
 from autograder.grading.intake.rebuild import rebuild
 from autograder.results.records import Results
 from labkit import notebook
+from labkit.cli import main
 from tests.grading.handing_in import as_bytes, folder_of, place, stripped
 from tests.grading.outputs import outputs_of
 from tests.grading.small_course import quickly_graded
@@ -110,3 +111,14 @@ def test_the_releases_own_cells_still_run_in_a_kernel(lab, tmp_path):
     solved = nbformat.writes(releases(lab)[1].solved)
     ran = notebook.run(folder_of(tmp_path, {"my.ipynb": solved}) / "my.ipynb")
     assert [o.evalue for o in outputs_of(ran) if o.output_type == "error"] == []
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_after_an_update_it_is_todays_notebook_with_the_same_work(lab, tmp_path):
+    path = folder_of(tmp_path, {f"my-{lab}.ipynb": started(lab)}) / f"my-{lab}.ipynb"
+    before = rebuild(notebooks.read(path.read_bytes()), master(lab))
+    assert main(["update", str(path)]) == 0
+    after = rebuild(notebooks.read(path.read_bytes()), master(lab))
+    assert (before.master.release, after.master.release) == ("005ef18", "")
+    assert (after.work(), after.repairs, after.never_had) == (before.work(), [], [])
+    assert [slot.cell.source for slot in after.slots if not slot.ours] == ["my_own = 1 + 1"]
