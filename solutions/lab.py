@@ -878,16 +878,17 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # The last digit of an interval depends on the random draws, so yours may differ a little from a
 # classmate's.
 #
-# Now try two models that are much closer: our model, and a copy with a little random noise added to
-# its scores. Do their two intervals overlap? Does the interval of the gain include zero?
+# Now try two models that are closer: our model, and a damaged copy. In the copy, a quarter of the
+# scores are lost and replaced by 0. Do their two intervals overlap? Does the interval of the gain
+# include zero?
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
-    blurred = test["score"] + np.random.default_rng(0).normal(0, 0.085, len(test))
-    race = tidy.table(paired_bootstrap(test["late"], test["score"], blurred, lift, 300))
-    for name, column in {"model": "a", "noisy copy": "b", "gain": "gain"}.items():
+    damaged = test["score"].where(np.random.default_rng(0).random(len(test)) > 0.25, 0)
+    race = tidy.table(paired_bootstrap(test["late"], test["score"], damaged, lift, 300))
+    for name, column in {"model": "a", "damaged copy": "b", "gain": "gain"}.items():
         low, high = percentile_interval(race[column])
-        print(f"{name:11} {low:.2f} to {high:.2f}")
+        print(f"{name:13} {low:.2f} to {high:.2f}")
 
 # %% [markdown]
 # ### Whole weeks, and a second baseline
@@ -916,8 +917,8 @@ print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['prom
 
 # %% [markdown]
 # **What do you conclude?** Report the model's lift on test, and its gain, as you would to a
-# colleague. Say which baseline you compared it with. Then use the noisy copy to explain why "do the
-# two intervals overlap?" is the wrong way to compare two models.
+# colleague. Say which baseline you compared it with. Then use the damaged copy to explain why "do
+# the two intervals overlap?" is the wrong way to compare two models.
 
 # %% [markdown] question="how_sure" points=3
 # On test the model's lift is 1.87 (95% interval about 1.55 to 2.6, from resampled weeks). Its gain
@@ -925,12 +926,13 @@ print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['prom
 # better than this rule. I cannot say the same for "shortest promise first": the interval of that
 # gain includes zero.
 #
-# The intervals of the model and the noisy copy overlap, but the interval of the gain is above zero.
+# The intervals of the model and the damaged copy overlap, but the gain's interval is above zero.
 # A resample that is easy for one model is also easy for the other, so each lift changes much more
 # than their difference does.
 #
 # **Marking guide.** Accept intervals from resampled orders (about 1.72 to 2.06 for the lift) or
-# from resampled weeks. Their ends vary with the random generator.
+# from resampled weeks. Their ends vary with the random generator. On a few personal samples the
+# damaged copy does not show the effect: then the explanation alone earns the last point.
 #
 # - 1: Reports the lift on test with its interval.
 # - 1: Uses the interval of the gain to say whether the model beats a baseline.
@@ -1138,7 +1140,7 @@ if tutor.ready("flag_top"):
 
 # %% [markdown] question="the_future" points=4
 # 1. At 0.48, test costs 0.551 per order and flagging nobody costs 0.440: a loss of 0.11 (95%
-#    interval about 0.01 to 0.21). All of the loss comes from orders across states, the slice that
+#    interval about 0.01 to 0.22). All of the loss comes from orders across states, the slice that
 #    looked best on validation. They cost 0.61, against 0.39 for flagging nobody. Within one state
 #    the flags save a little: 0.47 against 0.51.
 # 2. The late rate fell from 11.8% to 4.4%. That alone gives a cost of 0.457, about the same as

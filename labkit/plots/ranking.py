@@ -46,7 +46,7 @@ def curves(
     for threshold in marked:
         row = first.iloc[np.abs(first.index - threshold).argmin()]
         for axes, point, offset in (
-            (roc, (row["false_positive_rate"], row["recall"]), (2, 8)),
+            (roc, (row["false_positive_rate"], row["recall"]), (-10, 5)),
             (pr, (row["recall"], row["precision"]), (6, 6)),
         ):
             axes.plot(*point, "o", color="black", label="a threshold" * (threshold == marked[0]))
@@ -65,5 +65,6 @@ def curves(
         axes.set(xlim=(-0.03, 1.03), ylim=(0, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
         axes.xaxis.set_major_formatter(percents())
         axes.yaxis.set_major_formatter(percents())
+    roc.set_xlim(left=-0.14)  # room for the label of a high threshold
     legend_below(figure, roc)
     return figure

@@ -21,7 +21,7 @@ Chart = partial[Figure]
 
 FOLDER = Path("week-04/figures")
 DIGEST = "Drawn from"
-WITH_INTERVAL = {"recall_low": "low", "recall_high": "high"}
+ROUTES = ["across states", "within one state"]
 
 
 def write(tables: Tables, root: Path) -> None:
@@ -30,7 +30,7 @@ def write(tables: Tables, root: Path) -> None:
         path.unlink()
     for name, chart in _charts(tables).items():
         picture, notes = io.BytesIO(), PngInfo()
-        chart().savefig(picture, format="png", dpi=120)
+        chart().savefig(picture, format="png", dpi=140)
         notes.add_text(DIGEST, _digest(chart))
         # A palette makes the file a third of the size.
         small = Image.open(picture).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
@@ -72,6 +72,9 @@ def _orders(t: Tables) -> dict[str, Chart]:
     states = {"SP": "São Paulo", "RJ": "Rio de Janeiro", "MG": "Minas Gerais", "RO": "Rondônia"}
     return {
         "threshold": chart(plots.threshold_trade, t["curve"]),
+        "curves": chart(
+            plots.curves, {"model": t["points"], "baseline rule": t["rule_points"]}, [0.5, 0.7]
+        ),
         "cost": chart(
             plots.cost_curve,
             t["curve"]["cost"],
@@ -82,20 +85,26 @@ def _orders(t: Tables) -> dict[str, Chart]:
         ),
         "reliability": chart(
             plots.reliability,
-            {"With class weights": t["bins"], "Without": t["unweighted_bins"]},
+            {"With class weights": t["bins"], "Without class weights": t["equal_bins"]},
         ),
         "slices": chart(
-            plots.slices,
-            t["slices"].rename(index=states, columns=WITH_INTERVAL),
-            overall=valid["recall"],
-            title="On validation, the model misses lateness close to home",
+            plots.slice_overview,
+            t["slices"].loc[[*ROUTES, *states]].rename(index=states),
+            late_orders.BREAK_EVEN,
+            title="On validation, recall alone does not judge a slice",
+        ),
+        "test-slices": chart(
+            plots.slice_overview,
+            t["test_slices"].loc[ROUTES],
+            late_orders.BREAK_EVEN,
+            title="On test, the slice that looked best loses money",
         ),
         "mistakes": chart(
             plots.boxes,
             {"missed": t["missed"], "caught": t["caught"]},
             {
                 "distance_km": "Distance (km)",
-                "promised_days": "Promised window (days)",
+                "promised_days": "Days promised",
                 "days_late": "Days late",
             },
             title="Missed orders travel less far, and are less late",
@@ -111,7 +120,15 @@ def _orders(t: Tables) -> dict[str, Chart]:
             plots.months,
             t["months"].rename(columns={"positive_rate": "late_rate"}),
             late_orders.BREAK_EVEN,
-            title="From June, flagging costs more than doing nothing",
+            title="From June, flagging loses money",
+        ),
+        "saving": chart(
+            plots.saving_curves,
+            {
+                "Against flagging nobody": t["saving_over_nobody"],
+                "Against the price rule": t["saving_over_price"],
+            },
+            title="How much does a threshold for each order save?",
         ),
     }
 
@@ -123,7 +140,7 @@ def _loans(t: Tables) -> dict[str, Chart]:
             plots.reliability,
             {name: t["baseline_bins"].loc[name] for name in ("formal", "informal")},
             "Share that repaid",
-            "For whom can the baseline's score be read as a chance?",
+            "Is the baseline calibrated in each segment?",
         ),
         "credit-fix": chart(
             plots.before_after,

@@ -8,6 +8,7 @@ from labkit import audit, models, plots
 from labkit.audit.bootstrap import resample
 from labkit.metrics import lift
 from labkit.orders import Orders
+from labkit.slider import slider
 
 MISS_COST, ALARM_COST = 10, 1
 COSTS = {"miss_cost": MISS_COST, "alarm_cost": ALARM_COST}
@@ -31,19 +32,22 @@ def tables(data: Orders) -> dict[str, pd.DataFrame]:
         "parts": pd.DataFrame({name: _size(frame) for name, frame in parts.items()}).T,
         "overall": sliced(both, both["part"], threshold).assign(
             threshold=threshold,
-            cost_everybody=lambda table: ALARM_COST * (1 - table["positive_rate"]),
             rule_lift=both.groupby("part").apply(lambda f: lift(f["late"], f["baseline_score"])),
+            short_lift=both.groupby("part").apply(lambda f: lift(f["late"], -f["promised_days"])),
         ),
         "unweighted": _unweighted(*unweighted),
         "curve": audit.cost_curve(valid["late"], valid["score"], GRID, **COSTS),
+        **_curves(valid),
         "bins": audit.reliability(valid["late"], valid["score"], bins=5),
         "unweighted_bins": audit.reliability(valid["late"], unweighted[0]["score"], bins=5),
+        "equal_bins": _equal_bins(unweighted[0]),
         "slices": _slices(valid, threshold),
         "test_slices": _slices(test, threshold),
         **_mistakes(valid, threshold),
         **_uncertainty(test),
+        "savings": _savings(test, threshold),
         "months": _months(both, threshold),
-        "afterwards": _afterwards(valid, test),
+        "afterwards": _afterwards(valid, test, threshold),
     }
 
 
@@ -55,6 +59,14 @@ def sliced(frame: pd.DataFrame, by: pd.Series, threshold: float) -> pd.DataFrame
     return audit.by_slice(frame["late"], frame["score"], by, threshold, **COSTS)
 
 
+def route(frame: pd.DataFrame) -> pd.Series:
+    return frame["same_state"].map({True: "within one state", False: "across states"})
+
+
+def _week(frame: pd.DataFrame) -> pd.Series:
+    return frame["purchased_at"].dt.to_period("W")
+
+
 def _size(frame: pd.DataFrame) -> dict[str, float]:
     return {
         "n": len(frame),
@@ -62,6 +74,24 @@ def _size(frame: pd.DataFrame) -> dict[str, float]:
         "positive_rate": frame["late"].mean(),
         "promised_days": frame["promised_days"].median(),
     }
+
+
+def _curves(valid: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    counts = slider(valid["late"], valid["score"])
+    return {
+        "points": plots.curve_points(valid["late"], valid["score"]),
+        "rule_points": plots.curve_points(valid["late"], valid["baseline_score"]),
+        "slider": pd.DataFrame(
+            {"true_positives": counts.true_positives, "false_positives": counts.false_positives},
+            index=pd.Index(counts.thresholds, name="threshold"),
+        ),
+    }
+
+
+def _equal_bins(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.groupby(pd.qcut(frame["score"], 5, labels=False)).agg(
+        n=("late", "size"), mean_score=("score", "mean"), observed_rate=("late", "mean")
+    )
 
 
 def _unweighted(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
@@ -73,11 +103,10 @@ def _unweighted(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
 
 
 def _slices(frame: pd.DataFrame, threshold: float) -> pd.DataFrame:
-    route = frame["same_state"].map({True: "within one state", False: "across states"})
     band = pd.cut(frame["distance_km"], [-np.inf, 100, 500, 1000, np.inf], labels=BANDS)
     band = band.cat.add_categories("distance unknown").fillna("distance unknown")
     states = sliced(frame, frame["customer_state"], threshold).loc[["SP", "RJ", "MG", "RO"]]
-    return pd.concat([sliced(frame, route, threshold), sliced(frame, band, threshold), states])
+    return pd.concat([*(sliced(frame, by, threshold) for by in (route(frame), band)), states])
 
 
 def _mistakes(valid: pd.DataFrame, threshold: float) -> dict[str, pd.DataFrame]:
@@ -102,8 +131,7 @@ def _mistakes(valid: pd.DataFrame, threshold: float) -> dict[str, pd.DataFrame]:
 
 
 def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    bought = test["purchased_at"].dt
-    units = {"orders": None, "days": bought.to_period("D"), "weeks": bought.to_period("W")}
+    units = {"orders": None, "days": test["purchased_at"].dt.to_period("D"), "weeks": _week(test)}
     resampled = {
         unit: resample(test["late"], test["score"], test["baseline_score"], groups=groups)
         for unit, groups in units.items()
@@ -111,7 +139,19 @@ def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {
         **{f"by_{unit}": result.summary() for unit, result in resampled.items()},
         "resamples": pd.DataFrame(resampled["orders"].draws),
+        "shortest": audit.compare(
+            test["late"], test["score"], -test["promised_days"], groups=units["weeks"]
+        ),
     }
+
+
+def _savings(test: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    """The saving against flagging nobody, overall and by route, with intervals from weeks."""
+    tables = {
+        name: audit.saving(rows["late"], rows["score"], threshold, **COSTS, groups=_week(rows))
+        for name, rows in [("all", test), *test.groupby(route(test))]
+    }
+    return pd.concat(tables).xs("nobody", level=1)[["saving", "low", "high"]]
 
 
 def _months(both: pd.DataFrame, threshold: float) -> pd.DataFrame:
@@ -121,7 +161,7 @@ def _months(both: pd.DataFrame, threshold: float) -> pd.DataFrame:
     return table.set_axis(table.index.strftime("%B"))
 
 
-def _afterwards(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+def _afterwards(valid: pd.DataFrame, test: pd.DataFrame, threshold: float) -> pd.DataFrame:
     """The post-mortem: what else could have been done from May, and what was known by then."""
     lab = answers.define("drift-lab")
     days = test["purchased_at"].dt.normalize()
@@ -135,11 +175,14 @@ def _afterwards(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     replayed = lab["replay_policy"](pd.concat([valid, test]), monthly, days.min(), days.max())
     cost_per_order = answers.define("lab")["cost_per_order"]
     curve = audit.cost_curve(test["late"], test["score"], GRID, **COSTS)
+    false_positive_rate, recall = (valid["score"] >= threshold).groupby(valid["late"]).mean()
+    per_late, per_on_time = MISS_COST * (1 - recall), ALARM_COST * false_positive_rate
     facts = {
+        "late_rate_alone": np.where(test["late"], per_late, per_on_time).mean(),
         "rechosen_cost": cost_per_order(replayed["late"], replayed["flagged"], **COSTS),
         "hindsight_cost": curve["cost"].min(),
         "top_precision": test.nlargest(int(CAPACITY * len(test)), "score")["late"].mean(),
         "unknown_labels": pd.isna(lab["known_labels"](valid, days.min())).sum(),
-        "weeks": days.dt.to_period("W").nunique(),
+        "weeks": _week(test).nunique(),
     }
     return pd.Series(facts).to_frame("value")

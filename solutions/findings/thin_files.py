@@ -1,6 +1,7 @@
 """The tables of the thin-file credit example."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,10 @@ from labkit import audit, credit
 
 THRESHOLD = 0.5
 RULES = audit.Rules(threshold=THRESHOLD)
+STRICTER = replace(RULES, max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1)
+BAD_LOAN = 2
+"""What a bad loan costs in the second test of the gate, where a good payer rejected costs 1."""
+HIGHER = BAD_LOAN / (BAD_LOAN + 1)
 
 
 def tables() -> dict[str, pd.DataFrame]:
@@ -17,6 +22,8 @@ def tables() -> dict[str, pd.DataFrame]:
         test.assign(score=model(train, test))
         for model in (credit.baseline, credit.with_cash_flow, credit.context_aware)
     )
+    fooled = fixed.assign(score=0.5 + fixed["score"] / 2)
+    costs = audit.cost_curve(test["repaid"], fixed["score"], [THRESHOLD, HIGHER], 1, BAD_LOAN)
     return {
         "loans": pd.DataFrame({"n": {"train": len(train), "test": len(test)}}),
         "baseline": _report(baseline),
@@ -27,16 +34,26 @@ def tables() -> dict[str, pd.DataFrame]:
         "auc_gain": audit.compare(test["repaid"], fixed["score"], baseline["score"], "roc_auc"),
         "lowered": _levelled(baseline),
         "levelled": _levelled(fixed),
-        "verdicts": _verdicts({"baseline": baseline, "fixed": fixed}),
+        "fooled": _report(fooled),
+        "loan_costs": costs[["cost"]],
+        "verdicts": _verdicts(
+            {
+                "baseline": (baseline, RULES),
+                "fixed": (fixed, RULES),
+                "fooled": (fooled, RULES),
+                "fixed_stricter": (fixed, STRICTER),
+                "fooled_stricter": (fooled, STRICTER),
+                "fixed_higher": (fixed, replace(RULES, threshold=HIGHER)),
+            }
+        ),
     }
 
 
 def _served(frame: pd.DataFrame, by: pd.Series, threshold: float) -> pd.DataFrame:
     """Here a flag is an approval: a miss is a good payer rejected, a false alarm a bad loan."""
     table = audit.by_slice(frame["repaid"], frame["score"], by, threshold)
-    return table.drop(columns=["cost", "cost_nobody", "lift"]).assign(
+    return table.drop(columns=["cost", "cost_nobody", "cost_everybody", "lift"]).assign(
         accuracy=1 - (table["misses"] + table["false_alarms"]) / table["n"],
-        bad_approved=table["false_alarms"] / (table["n"] - table["positives"]),
         threshold=threshold,
     )
 
@@ -52,11 +69,12 @@ def _bins(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _levelled(frame: pd.DataFrame) -> pd.DataFrame:
-    """Informal applicants, at thresholds that bring one of their rates up to the formal one."""
+    """Informal applicants, at thresholds that make one of their rates equal the formal one."""
     formal = _report(frame).loc["formal"]
     informal = frame[frame["segment"] == "informal"]
-    good = informal[informal["repaid"] == 1]
+    bad, good = (rows for _, rows in informal.groupby("repaid"))
     thresholds = {
+        "false_positives": np.quantile(bad["score"], 1 - formal["false_positive_rate"]),
         "opportunity": np.quantile(good["score"], 1 - formal["recall"]),
         "parity": np.quantile(informal["score"], 1 - formal["flagged"]),
     }
@@ -64,10 +82,10 @@ def _levelled(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(rows).set_axis(list(thresholds))
 
 
-def _verdicts(scored: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def _verdicts(trials: Mapping[str, tuple[pd.DataFrame, audit.Rules]]) -> pd.DataFrame:
     verdicts = {
-        name: audit.gate(frame["repaid"], frame["score"], frame["segment"], RULES)
-        for name, frame in scored.items()
+        name: audit.gate(frame["repaid"], frame["score"], frame["segment"], rules)
+        for name, (frame, rules) in trials.items()
     }
     rows = {name: (len(verdict.reasons), str(verdict)) for name, verdict in verdicts.items()}
     return pd.DataFrame.from_dict(rows, orient="index", columns=["reasons", "text"])

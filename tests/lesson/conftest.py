@@ -9,8 +9,16 @@ sys.path.append(str(course.ROOT / "solutions"))
 
 
 @pytest.fixture(scope="session")
-def measured(real_data):
-    """Every table of the experiment, computed afresh from the real orders."""
+def measured(real_orders):
+    """The tables of the two examples, computed afresh from the real orders."""
+    from findings import late_orders, thin_files
+
+    return late_orders.tables(real_orders) | thin_files.tables()
+
+
+@pytest.fixture(scope="session")
+def everything(real_data):
+    """Every table of the experiment. It runs the repair lab, so only slow tests use it."""
     import experiment
 
     with pytest.MonkeyPatch.context() as patch:

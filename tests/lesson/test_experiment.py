@@ -1,6 +1,7 @@
 """No table, chart or page is stale, and the check that says so can fail."""
 
 import shutil
+from dataclasses import replace
 
 import experiment
 import pytest
@@ -28,8 +29,13 @@ def files(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def test_the_tables_are_those_of_the_real_orders(measured):
-    assert record.stale(measured, course.ROOT) == [], pages.REMEDY
+def test_the_examples_tables_are_those_of_the_real_orders(measured):
+    assert record.stale(record.read(course.ROOT) | measured, course.ROOT) == [], pages.REMEDY
+
+
+@pytest.mark.slow
+def test_all_tables_are_those_of_the_real_orders(everything):
+    assert record.stale(everything, course.ROOT) == [], pages.REMEDY
 
 
 def test_the_pages_and_charts_are_those_of_the_tables():
@@ -72,16 +78,24 @@ def test_a_chart_that_is_missing_swapped_or_left_over(copy):
     assert stale(record.read(copy), copy) == {"cost.png", "slices.png", "old.png"}
 
 
-def test_check_names_what_is_stale_and_a_run_mends_it(copy, monkeypatch, capsys):
-    monkeypatch.setattr(experiment, "measure", lambda: record.read(course.ROOT))
+@pytest.mark.slow
+def test_check_names_what_is_stale_and_a_run_fixes_it(copy, capsys):
     (copy / LESSON).unlink()
     shutil.rmtree(copy / charts.FOLDER)
     before = files(copy)
-    assert experiment.main(["--check"], copy) == 1
+    assert experiment.main(["--check", "--from-tables"], copy) == 1
     assert "week-04/README.md" in capsys.readouterr().out and files(copy) == before
-    assert experiment.main([], copy) == 0
+    assert experiment.main(["--from-tables"], copy) == 0
     assert (copy / LESSON).read_bytes() == (course.ROOT / LESSON).read_bytes()
-    assert max(path.stat().st_size for path in (copy / charts.FOLDER).iterdir()) < 60_000
+    assert max(path.stat().st_size for path in (copy / charts.FOLDER).iterdir()) < 80_000
+
+
+def test_orders_without_the_sellers_are_refused(simulated_orders, monkeypatch, tmp_path, capsys):
+    train = simulated_orders.train.drop(columns=["seller_id", "handed_at"])
+    older = replace(simulated_orders, train=train, simulated=False)
+    monkeypatch.setattr(experiment.orders, "load", lambda: older)
+    assert experiment.main([], tmp_path) == 2
+    assert "labkit data" in capsys.readouterr().err and files(tmp_path) == {}
 
 
 @pytest.mark.parametrize("argv", [[], ["--check"]])
