@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder.authoring.site import notebooks, pages
+from autograder.authoring.site import notebooks, pages, search
 from autograder.course.labs import labs
 from labkit import orders
 from labkit.errors import InputError
@@ -35,6 +35,7 @@ def build(out: Path) -> Path:
         pages.add_linked(source)
         print("Writing the pages ...", flush=True)
         _sphinx(source, html, data.simulated)
+        search.write(html)
         out.mkdir(parents=True, exist_ok=True)
         mark.write_bytes(IGNORE)
         shutil.copytree(html, out, dirs_exist_ok=True)

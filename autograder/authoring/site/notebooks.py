@@ -9,30 +9,38 @@ from nbformat import NotebookNode, v4
 
 from autograder.checks.answers import model_answer
 from autograder.course.labs import KERNEL, Lab
+from autograder.course.masters import grade_id, master
 from labkit import card, notebook
 from labkit.checks import notices
 from labkit.errors import InputError
 
 NOTE = """\
 :::{{note}}
-This is the solved notebook. To work it yourself, with checks and hints, run
-`python start.py labkit lab {name}`.
+This page is for reading, and each answer is hidden until you click it. To do the lab yourself, with
+checks and hints, run `python start.py labkit lab {name}`.
 :::"""
+ANSWER = '<details class="answer">\n<summary>{title}</summary>\n\n{text}\n\n</details>'
+ABOUT_JUPYTER = "Shift+Enter"
 
 
 def for_reading(lab: Lab) -> NotebookNode:
-    """The lab's source with its answers in place. Its first cell opens with the title."""
+    """The lab's source with each answer behind a click. Its first cell opens with the title."""
+    stubs = {grade_id(cell): cell.source for cell in master(lab.name).released.cells}
     cells = []
     for cell in lab.source.cells:
         if name := cell.metadata.get("exercise"):
-            cells.append(v4.new_code_cell(model_answer(lab.name, name)))
+            code = model_answer(lab.name, name)
+            answer = ANSWER.format(title="Show a solution", text=f"```python\n{code}\n```")
+            cells.append(v4.new_markdown_cell(f"```python\n{stubs[name]}\n```\n\n{answer}"))
+            cells.append(v4.new_code_cell(code, metadata={"tags": ["remove-cell"]}))
         elif cell.metadata.get("question"):
-            answer = f"::::{{admonition}} A model answer\n:class: tip\n\n{cell.source}\n::::"
-            cells.append(v4.new_markdown_cell(answer))
+            title = "Show a model answer and its marking guide"
+            cells.append(v4.new_markdown_cell(ANSWER.format(title=title, text=cell.source)))
         elif cell.cell_type == "code":
             cells.append(v4.new_code_cell(cell.source))
         else:
-            cells.append(v4.new_markdown_cell(cell.source))
+            paragraphs = [text for text in cell.source.split("\n\n") if ABOUT_JUPYTER not in text]
+            cells.append(v4.new_markdown_cell("\n\n".join(paragraphs)))
     title, _, rest = cells[0].source.partition("\n")
     cells[0].source = f"{title}\n\n{NOTE.format(name=lab.name)}\n{rest}"
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}

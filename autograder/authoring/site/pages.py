@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import json
 import os
 import pkgutil
 import re
@@ -13,6 +14,7 @@ import jinja2
 from autograder.course.labs import labs
 from labkit import commands, course, notebook
 from labkit.orders import Orders
+from labkit.slider import Slider
 
 LINK = re.compile(r"\]\(([\w./-]+)[#)]")
 
@@ -25,9 +27,14 @@ def write(source: Path, data: Orders) -> None:
         "sheets": _found("datasets/*.md"),
     }
     lessons = _found("week-*/README.md")
-    for name in [*lessons, *(name for names in listed.values() for name in names)]:
+    primers = _found("week-*/before-you-start.md")
+    for name in [*primers, *lessons, *(name for names in listed.values() for name in names)]:
         _copy(name, source)
-    weeks: dict[str, list[str]] = {Path(name).parent.name: [name] for name in lessons}
+    for name in lessons:
+        _add_slider(name, source)
+    weeks: dict[str, list[str]] = {}
+    for name in [*primers, *lessons]:
+        weeks.setdefault(Path(name).parent.name, []).append(name)
     for lab in sorted(labs().values(), key=lambda lab: lab.name != "lab"):
         weeks.setdefault(lab.week, []).append(f"{lab.week}/{lab.name}.ipynb")
     for path in list(source.glob("*.jinja")):
@@ -49,6 +56,16 @@ def add_linked(source: Path) -> None:
                 elif not (source / name).exists():
                     _copy(name, source)
                     waiting += [source / name] if name.endswith(".md") else []
+
+
+def _add_slider(lesson: str, source: Path) -> None:
+    """Markdown cannot run a script, so the lesson holds only a comment where the slider goes."""
+    counts, page = _original(lesson).parent / "figures" / "slider.json", source / lesson
+    if counts.exists():
+        slider = Slider(**json.loads(counts.read_bytes()))
+        block = f"````{{raw}} html\n{slider.html}\n````"
+        text = page.read_text(encoding="utf-8").replace("<!-- slider -->", block)
+        page.write_text(text, encoding="utf-8")
 
 
 def _prose(page: Path) -> str:

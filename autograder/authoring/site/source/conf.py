@@ -12,7 +12,7 @@ suppress_warnings = ["toc.not_included", "myst.header"]
 
 myst_enable_extensions = ["colon_fence", "dollarmath"]
 myst_dmath_allow_space = myst_dmath_allow_digits = False  # "R$ 5 and R$ 6" is money
-myst_heading_anchors = 3
+myst_heading_anchors = 4
 nb_execution_mode = "off"
 nb_merge_streams = True
 
@@ -24,9 +24,10 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_static_path = ["_static"]
 html_css_files = ["site.css"]
+html_js_files = ["site.js"]
+templates_path = ["_templates"]
 html_math_renderer = "mathml"
 html_copy_source = html_show_copyright = html_use_index = html_domain_indices = False
-html_show_search_summary = False  # excerpts need a server, and the site is opened from disk
 html_theme_options: dict[str, Any] = {"top_of_page_buttons": []}
 
 

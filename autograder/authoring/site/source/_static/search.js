@@ -1,0 +1,51 @@
+// Ranks the sections in searchindex.js. One that is about a term beats one that only uses it.
+(() => {
+  const MOST_HITS = 30;
+  const words = (text) =>
+    (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).map((word) =>
+      word.replace(/iz(?=e|ation|ing)/, "is").replace(/(?<=.{4})(ions?|ing|ed|es|s|e)$/, ""),
+    );
+  const joined = (text) => ` ${words(text).join(" ")}`;
+
+  function score(section, wanted) {
+    const phrase = ` ${wanted.join(" ")}`;
+    const [heading, terms, text] = [section.heading, section.terms, section.text].map(joined);
+    if (!wanted.every((word) => (heading + text).includes(` ${word}`))) return 0;
+    const uses = text.split(phrase).length - 1;
+    const about = heading.includes(phrase) ? 20 + (10 * phrase.length) / heading.length : 0;
+    const points = 1 + about + 8 * terms.includes(phrase) + 3 * (uses > 0) + Math.min(uses, 4);
+    return section.lesson ? 1.6 * points : points;
+  }
+
+  function excerpt(text, wanted) {
+    const at = Math.max(0, text.toLowerCase().indexOf(wanted[0]));
+    const start = at < 90 ? 0 : text.indexOf(" ", at - 80) + 1;
+    return (start ? "… " : "") + text.slice(start, start + 240) + (text[start + 240] ? " …" : "");
+  }
+
+  function show(query) {
+    const wanted = words(query);
+    const hits = SECTIONS.map((section) => [wanted.length && score(section, wanted), section])
+      .filter(([points]) => points)
+      .sort((a, b) => b[0] - a[0]);
+    const items = hits.slice(0, MOST_HITS).map(([, section]) => {
+      const make = (tag, fields) => Object.assign(document.createElement(tag), fields);
+      const item = make("li");
+      item.append(
+        make("a", { href: section.address, textContent: section.heading }),
+        make("small", { textContent: section.page }),
+        make("p", { textContent: excerpt(section.text, wanted) }),
+      );
+      return item;
+    });
+    document.getElementById("search-hits").replaceChildren(...items);
+    const count = `${hits.length} section${hits.length === 1 ? "" : "s"}, the best first.`;
+    const none = "No section has all of these words. Try fewer words, or the lesson's glossary.";
+    document.getElementById("search-count").textContent = !wanted.length ? "" : hits.length ? count : none;
+  }
+
+  const box = document.querySelector(".search-again input");
+  box.value = new URLSearchParams(location.search).get("q") ?? "";
+  box.addEventListener("input", () => show(box.value));
+  show(box.value);
+})();
