@@ -60,9 +60,9 @@ def _hand_out(account: "Account", args: argparse.Namespace) -> None:
 
     pages = write_pages(account, args.out, args.markers or 1, args.lab, args.names)
     for page in pages:
-        size = page.path.stat().st_size / 1_000_000
+        total, size = sum(page.answers.values()), page.path.stat().st_size / 1_000_000
         _list(
-            f"{page.path}: {sum(page.answers.values()):,} answers, {size:.1f} MB",
+            f"{page.path}: {total:,} answer{'s' * (total != 1)}, {size:.1f} MB",
             [f"{question} ({count:,})" for question, count in page.answers.items()],
         )
     older = set(args.out.glob("marker-*.html")) - {page.path for page in pages}

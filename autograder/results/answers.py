@@ -21,7 +21,7 @@ from labkit import card
 from labkit.cells import role, written
 
 FEW_WORDS = 12
-SHOWN_OR_RUN = re.compile(r"\.(md|py|ipynb)$|timestamp\.txt$", re.IGNORECASE)
+SHOWN_OR_RUN = re.compile(r"\.(md|py|png|jpe?g|gif|webp|bmp)$", re.IGNORECASE)
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -64,7 +64,7 @@ class Cell:
     added: str
     """The student's own text, if this is not a question's cell."""
     is_file: bool
-    """Whether it stands for a Markdown file that was handed in, such as a model card."""
+    """Whether it stands for a file that was handed in: a picture, or Markdown such as a card."""
     outputs: tuple[Output, ...]
 
 
@@ -84,7 +84,9 @@ def answers(results: Results, record: Record) -> dict[str, Answer]:
 def answers_in(cells: list[Cell], record: Record) -> dict[str, Answer]:
     places = [i for i, cell in enumerate(cells) if cell.name in labs()[record.lab].questions]
     stray = {i: _as_markdown(c) for i, c in enumerate(cells) if c.added and i not in places}
-    files = tuple(file for file in record.files if not SHOWN_OR_RUN.search(file.name))
+    files = tuple(
+        file for file in record.files if file.for_marker and not SHOWN_OR_RUN.search(file.name)
+    )
     found = {}
     for start, place in pairwise([-1, *places]):
         text = written(cells[place].source)
@@ -120,13 +122,14 @@ def _cell(saved: dict[str, Any]) -> Cell:
         return "".join(text).replace("<\u2060", "<")  # formgrader's guard against HTML
 
     metadata, source = saved["metadata"], plain(saved["source"])
-    is_code, is_file = saved["cell_type"] == "code", saved["id"].startswith("file-")
+    is_code, is_file = saved["cell_type"] == "code", saved["id"].startswith(("file-", "picture-"))
+    # Version 1.0 did not note the student's own text, which was then in cells with such ids.
     is_theirs = is_file or not is_code and saved["id"].startswith("added-")
-    added = source if is_theirs else plain(metadata.get("labkit", {}).get("added", ""))
+    added = plain(metadata.get("labkit", {}).get("added", source if is_theirs else ""))
     name = metadata.get("nbgrader", {}).get("grade_id", "")
     is_generated = is_code and not name and role(source)  # such as a hint, or the personal id
     outputs = () if is_generated else tuple(map(_output, saved.get("outputs", ())))
-    return Cell(name, is_code, source, added.strip(), is_file, outputs)
+    return Cell(name, is_code, source, added.removeprefix("---\n").strip(), is_file, outputs)
 
 
 def _as_markdown(cell: Cell) -> str:

@@ -69,9 +69,7 @@ class Gatherer:
     def _chart(self, output: Output) -> str:
         digest = hashlib.sha256(output.picture.encode()).hexdigest()[:16]
         if digest not in self.charts:
-            self.charts[digest] = self.pool.submit(
-                pictures.shrunk, output.picture, pictures.CHART_PIXELS
-            )
+            self.charts[digest] = self.pool.submit(pictures.small_chart, output.picture)
         return digest
 
     def _file(self, record: Record, answer: Answer, kept: KeptFile) -> dict[str, str]:
@@ -97,7 +95,7 @@ def _prepared(markdown: str, blanked: Callable[[str], str]) -> str:
     for row in card.ROWS:
         markdown = markdown.replace(card.prompt(row), f"**{row}.**")
     parts = re.split(f"({PICTURE.pattern})", re.sub(r"<!-- labkit .*? -->", "", markdown))
-    parts[1::2] = (pictures.shrunk(part, pictures.PASTED_PIXELS) for part in parts[1::2])
+    parts[1::2] = map(pictures.small_picture, parts[1::2])
     parts[::2] = (
         blanked(text[:MOST_CHARACTERS]) + CUT * (len(text) > MOST_CHARACTERS) for text in parts[::2]
     )

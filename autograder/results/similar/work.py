@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.labs import SOLUTIONS, labs
-from autograder.course.masters import Master, grade_id, master
+from autograder.course.masters import grade_id, releases
 from autograder.results.answers import PICTURE, Cell
 from autograder.results.similar import passages
 from autograder.results.similar.functions import Function, functions
@@ -34,10 +34,6 @@ class Work:
             return ""
         parts = [*self.texts.values(), *(function.source for function in self.functions.values())]
         return hashlib.sha256("".join(" ".join(parts).split()).encode()).hexdigest()
-
-
-def releases(lab: str) -> list[Master]:
-    return [master(lab)]
 
 
 def of_student(cells: list[Cell], lab: str) -> Work:

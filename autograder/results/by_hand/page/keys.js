@@ -169,6 +169,7 @@ $("questions").onchange = () => {
 };
 
 addEventListener("resize", fitAll);
+$("answer").addEventListener("load", fitAll, true); // a picture takes its room when it has loaded
 addEventListener("storage", (event) => {
   store.read(event.key);
   showMark(current);

@@ -4,7 +4,6 @@ const LARGEST_FONT = 15;
 const SMALLEST_FONT = 11;
 const COMMENT_KEYS = 7;
 const TABLE_COLUMNS = 82;
-const PICTURES = { png: "png", jpg: "jpeg", jpeg: "jpeg", gif: "gif", webp: "webp" };
 
 const $ = (id) => document.getElementById(id);
 
@@ -75,9 +74,7 @@ function showAnswer(answer) {
 
 function handedIn({ name, digest }) {
   const content = data.files[digest];
-  const picture = PICTURES[name.split(".").pop().toLowerCase()];
   if (content === null) return element("p", {}, `${name} is too large for this page. Ask the instructor.`);
-  if (picture) return element("img", { src: `data:image/${picture};base64,${content}`, alt: name });
   const onclick = () => download(name, Uint8Array.from(atob(content), (c) => c.charCodeAt(0)));
   return element("p", {}, element("button", { onclick }, `Download ${name}`));
 }
@@ -159,6 +156,9 @@ function fit(pane) {
 function fitAll() {
   const outputs = [...$("printed").children];
   outputs.forEach((output) => output.classList.remove("folded"));
+  document.body.classList.remove("long-answer");
+  $("answer").style.fontSize = `${SMALLEST_FONT + 1}px`;
+  document.body.classList.toggle("long-answer", overflows($("answer")));
   document.querySelectorAll(".fits").forEach(fit);
   const quotes = (output) => output.querySelectorAll("b").length / output.offsetHeight;
   const tall = outputs.filter((output) => output.offsetHeight > 3 * SMALLEST_FONT);
