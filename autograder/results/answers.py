@@ -21,7 +21,6 @@ from labkit import card
 from labkit.cells import role, written
 
 FEW_WORDS = 12
-SHOWN_OR_RUN = re.compile(r"\.(md|py|png|jpe?g|gif|webp|bmp)$", re.IGNORECASE)
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -45,14 +44,16 @@ class Answer:
     """What the student's notebook showed between the question before and this one."""
     elsewhere: tuple[str, ...]
     """Markdown from outside the answer's cell that may be the answer, or a part of it."""
+    others: dict[str, str]
+    """For a blank answer, the answers to the other questions, nearest first: it may be in one."""
     files: tuple[KeptFile, ...]
-    """Other files that were handed in, if the answer is so short that it may be in one of them."""
+    """The documents and pictures that came with the notebook."""
 
     @property
     def version(self) -> str:
         """Changes with what there is to mark. It starts with a letter, for spreadsheets' sake."""
-        parts = " ".join([self.text, *self.elsewhere, *(file.digest for file in self.files)])
-        return "v" + hashlib.sha256(" ".join(parts.split()).encode()).hexdigest()[:8]
+        parts = [self.text, *self.elsewhere, *self.others.values(), *(f.digest for f in self.files)]
+        return "v" + hashlib.sha256(" ".join(" ".join(parts).split()).encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -82,28 +83,35 @@ def answers(results: Results, record: Record) -> dict[str, Answer]:
 
 
 def answers_in(cells: list[Cell], record: Record) -> dict[str, Answer]:
-    places = [i for i, cell in enumerate(cells) if cell.name in labs()[record.lab].questions]
-    stray = {i: _as_markdown(c) for i, c in enumerate(cells) if c.added and i not in places}
-    files = tuple(
-        file for file in record.files if file.for_marker and not SHOWN_OR_RUN.search(file.name)
-    )
+    """The same, from cells that are already read."""
+    texts = {
+        i: written(c.source) for i, c in enumerate(cells) if c.name in labs()[record.lab].questions
+    }
+    stray = {i: _as_markdown(c) for i, c in enumerate(cells) if c.added and i not in texts}
+    files = tuple(file for file in record.files if file.for_marker and file != record.card)
     found = {}
-    for start, place in pairwise([-1, *places]):
-        text = written(cells[place].source)
-        end = place + 1
-        while end in stray and not cells[end].is_code:  # an answer may go on in a new cell
-            end += 1
+    for start, place in pairwise([-1, *texts]):
+        text, end = texts[place], place + 1
+        while end in stray and not (cells[end].is_code or cells[end].is_file):
+            end += 1  # an answer may go on in a new cell
         near = [i for i in stray if start < i < end and not cells[i].is_code]
-        if place == places[-1]:  # a lab ends with its model card
+        if place == max(texts):  # a lab ends with its model card
             near += [i for i in stray if cells[i].is_file]
-        # A blank answer, or one like "See my PDF", may stand for anything else that they wrote.
-        is_short = len(card.without_prompts(text).split()) < FEW_WORDS
-        shown = dict.fromkeys([*near, *stray] if is_short else near)
-        outputs = (o for cell in cells[start + 1 : end] if not cell.name for o in cell.outputs)
+        shown = dict.fromkeys([*near, *stray] if is_short(text) else near)
+        others = [] if text else sorted((abs(i - place), i) for i in texts if texts[i])
         found[cells[place].name] = Answer(
-            text, tuple(outputs), tuple(stray[i] for i in shown), files if is_short else ()
+            text,
+            tuple(output for c in cells[start + 1 : end] if not c.name for output in c.outputs),
+            tuple(stray[i] for i in shown),
+            {cells[i].name: texts[i] for _, i in others},
+            files,
         )
     return found
+
+
+def is_short(text: str) -> bool:
+    """Whether an answer is blank, or like "See my PDF", and may stand for anything they wrote."""
+    return len(card.without_prompts(text).split()) < FEW_WORDS
 
 
 def rendered(markdown: str) -> Markup:

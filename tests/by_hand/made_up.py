@@ -104,8 +104,8 @@ def real_outputs(lab):
     return {i: cell.outputs for i, cell in enumerate(solved.cells) if cell.get("outputs")}
 
 
-def large_class(lab, size, outputs):
-    """Students who each have their own charts, and answers about as long as the model answers."""
+def large_class(lab, size, outputs, own_charts=True):
+    """Students with these outputs, and answers about as long as the model answers."""
     for number in range(size):
         chance, written = random.Random(number), {}
         for name, guide in guides(lab).items():
@@ -114,7 +114,7 @@ def large_class(lab, size, outputs):
             if number < len(independent().get(name, ())):
                 written[name] = independent()[name][number]
         own = {i: [_own(output, number) for output in shown] for i, shown in outputs.items()}
-        yield f"Sample {number + 1:04}", notebook(lab, own, **written)
+        yield f"Sample {number + 1:04}", notebook(lab, own if own_charts else outputs, **written)
 
 
 def _own(output, number):

@@ -46,9 +46,9 @@ def formgrader(results):
 
 def handed_out(results):
     """The first student's row, as a page would save it, with gaps for the points and criteria."""
-    marks(results, "--out", results.parent / "pages")
-    [question] = page_data(results.parent / "pages" / "marker-1.html")["questions"]
-    [answer] = [each for each in question["answers"] if "Sámple" not in each["text"]][:1]
+    marks(results, "--out", results.parent / "pages", "--names")
+    question, _ = page_data(results.parent / "pages" / "marker-1.html")["questions"]
+    [answer] = [each for each in question["answers"] if each["student"] == ONE]
     return f"{answer['student']},{SMALL},the_cost,{{}},,Ann,{{}},{answer['version']}"
 
 
@@ -64,7 +64,7 @@ def test_marks_reach_the_gradebook_and_the_files_with_their_marker(results):
     code, said = add(
         results, f"{ONE},{SMALL},the_cost,2,Good.,Ann", f'{TWO},{SMALL},the_cost,"0,5",,Ann'
     )
-    assert code == 0 and "Ann 1.25 (n = 2)" in said and "Everything is marked" in said
+    assert code == 0 and "Ann 1.25 (n = 2)" in said and "Still to mark: 2." in said
     with formgrader(results) as book:
         grade = book.find_grade("the_cost", SMALL, SMALL, ONE)
         assert (grade.score, grade.needs_manual_grade) == (2, False)

@@ -62,7 +62,6 @@ def test_an_answer_comes_with_its_own_output_and_its_strange_figures_marked(page
 
 def test_a_blank_answer_with_nothing_elsewhere_is_not_handed_out(page):
     assert answer(page, "untouched") is None
-    assert answer(page, "Zoe Sample", "the_advice") is None
 
 
 def test_the_marker_sees_what_was_written_outside_the_answer_s_cell(page):
@@ -71,6 +70,8 @@ def test_the_marker_sees_what_was_written_outside_the_answer_s_cell(page):
         assert "up here" in answer(page, "at the top", item)["elsewhere"][0]
     assert '<img src="data:image/webp' in answer(page, "pasted")["text"]
     assert "Prices." in answer(page, "old card", "model_card")["elsewhere"][0]
+    [[item, text]] = answer(page, "goes on", "the_advice")["others"]
+    assert item == "the_cost" and LONG in text
     [file] = answer(page, "in a file")["files"]
     assert base64.b64decode(page["files"][file["digest"]]) == b"%PDF"
 

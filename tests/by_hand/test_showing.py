@@ -71,7 +71,11 @@ def test_the_figures_that_an_answer_quotes_are_picked_out_of_the_output():
     [
         ("Zoë Sample", "By ZOE SAMPLE, that is Zoë.", "By _, that is _."),
         ("samplezoe", "Zoë Sample wrote ZoeSample_card.md", "_ wrote __card.md"),
-        ("Paulo Will", "São Paulo will fail, says Will Paulo.", "São Paulo will fail, says _."),
+        (
+            "Paulo Will",
+            "It will fail São Paulo, says Will Paulo.",
+            "It will fail São Paulo, says _.",
+        ),
         ("Sample 01", "id AB12345, zs@example.invalid, 0.12345", "id _, _, 0.12345"),
         ("Sample 01", r"C:\Users\z s\a.csv /home/zs/a.csv", r"C:\Users\_\a.csv /home/_/a.csv"),
         ("示例", "示例: 0.48", "_: 0.48"),

@@ -49,6 +49,8 @@ def own_code(number):
     for name in labs()["lab"].exercises:
         corpus = (TESTS / "checks/corpus/lab" / f"{name}.py").read_text("utf-8")
         found[name] = chance.choice(re.findall(r"(?ms)^# %% right.*?\n(.*?)(?=^# %%|\Z)", corpus))
+        if number == 7:  # who has a habit of their own
+            found[name] = found[name].replace("):\n", "):\n    print('Working')\n", 1)
     return found
 
 

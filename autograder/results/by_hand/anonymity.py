@@ -31,11 +31,15 @@ class Blanker:
 
     def __init__(self, record: Record) -> None:
         names = [_words(name) for name in (record.student.name, record.origin.name)]
-        # Canvas gives Ann Lee as `leeann`, so neighbouring words are joined and then compared.
-        self.joined = {"".join(name) for name in names} - _vocabulary(record.lab)
+        # Canvas gives Ann Lee as `leeann`, so joined words are compared, with either name first.
+        whole = {"".join(name) for name in names}
+        turned = {name[i:] + name[:i] for name in whole for i in range(2, len(name) - 1)}
+        turned |= {"".join(name[i:] + name[:i]) for name in names for i in range(len(name))}
+        parts = {word for name in names for word in name if word.isalpha()}
         # A student called Paulo or Will must still be able to write São Paulo and "will".
-        self.joined |= {w for name in names for w in name if w.isalpha()} - _vocabulary(record.lab)
-        self.joined = {name for name in self.joined if len(name) > 2}
+        spellings = (turned | parts) - _vocabulary(record.lab)
+        self.names = {name for name in spellings if len(name) > 2 or not name.isascii()}
+        self.starts = {name[:end] for name in self.names for end in range(1, len(name) + 1)}
         ids = [re.escape(each.strip()) for each in (record.sample_id, record.student.platform_id)]
         # A short id would blank figures.
         wanted = "|".join(each for each in ids if len(each) > 4) or "(?!)"
@@ -51,11 +55,10 @@ class Blanker:
         found = list(WORD.finditer(text))
         words, done = [_plain(match[0]) for match in found], 0
         for first, word in enumerate(words):
-            if first < done or not any(word in name for name in self.joined):
+            if first < done or word not in self.starts:
                 continue
             for end in range(min(first + LONGEST_NAME, len(words)), first, -1):
-                run = words[first:end]
-                if any("".join(run[i:] + run[:i]) in self.joined for i in range(len(run))):
+                if "".join(words[first:end]) in self.names:
                     yield found[first].start(), found[end - 1].end()
                     done = end
                     break

@@ -6,6 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 FIGURE = re.compile(r"(?<![\w.])(?P<digits>\.?\d+(?:[.,]\d+)*)(?P<percent> ?(?:%|per ?cent))?")
+# People also write 5 237. In a printed table, that is two figures.
+WRITTEN = re.compile(
+    FIGURE.pattern.replace("<digits>", r"<digits>\d{1,3}(?:\s\d{3})+\b(?![.,]\d|%)|")
+)
 THOUSANDS = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
 TAG_OR_ENTITY = re.compile(r"""(<(?:[^>"]|"[^"]*")*>|&#?\w+;)""")
 LONGEST = 20  # characters
@@ -34,13 +38,13 @@ def pointed_out(html: str, own: Figures) -> str:
         return match[0] if is_theirs else f"<mark>{match[0]}</mark>"
 
     parts = TAG_OR_ENTITY.split(html)
-    parts[::2] = (FIGURE.sub(marked, text) for text in parts[::2])
+    parts[::2] = (WRITTEN.sub(marked, text) for text in parts[::2])
     return "".join(parts)
 
 
 def quoted(answer: str, output: str) -> list[str]:
     """The output, split so that every second part is a figure which the answer quotes."""
-    figures = {match.groups() for match in FIGURE.finditer(answer) if _is_result(*match.groups())}
+    figures = {match.groups() for match in WRITTEN.finditer(answer) if _is_result(*match.groups())}
     ranges = [each for groups in figures for each in _ranges(*groups)]
     parts, done = [], 0
     for match in FIGURE.finditer(output) if ranges else ():
@@ -74,7 +78,7 @@ def _readings(digits: str) -> list[tuple[float, float]]:
     """Each value that the digits can mean, with the unit of its last digit: 5,237 has two."""
     found = []
     for decimal, thousands in (".,", ",.") if len(digits) <= LONGEST else ():
-        whole, _, fraction = digits.partition(decimal)
+        whole, _, fraction = "".join(digits.split()).partition(decimal)
         if THOUSANDS[thousands].fullmatch(whole):
             whole = whole.replace(thousands, "")
         if (whole + fraction).isdecimal():

@@ -17,7 +17,7 @@ from autograder.results.records import KeptFile, Record, Results
 from labkit import card
 
 MOST_CHARACTERS = 20_000
-FILE_BYTES, ALL_FILES_BYTES = 10_000_000, 100_000_000
+FILE_BYTES, ALL_FILES_BYTES = 5_000_000, 50_000_000
 CUT = "\n\n*The rest is cut. Formgrader shows all of it.*"
 
 
@@ -59,6 +59,7 @@ class Gatherer:
                 "version": answer.version,
                 "text": prose(answer.text),
                 "elsewhere": list(map(prose, answer.elsewhere)),
+                "others": [[name, prose(text)] for name, text in answer.others.items()],
                 "printed": [figures.quoted(words, text) for text in printed],
                 "charts": [self._chart(o) for o in answer.outputs if o.picture],
                 "files": [self._file(record, answer, kept) for kept in answer.files],
@@ -76,8 +77,10 @@ class Gatherer:
         path, name = self.results.file(record, kept), PurePosixPath(kept.name).name
         if not self.with_names:
             name = f"{anonymity.code(record)}-{answer.files.index(kept) + 1}{path.suffix}"
+        # A class's PDF copies of their notebooks would make the page too large to send.
         room = min(FILE_BYTES, ALL_FILES_BYTES - sum(map(len, self.files.values())))
-        if kept.digest not in self.files and path.exists() and path.stat().st_size <= room:
+        is_needed = answers.is_short(answer.text) and kept.digest not in self.files
+        if is_needed and path.exists() and path.stat().st_size <= room:
             self.files[kept.digest] = base64.b64encode(path.read_bytes()).decode()
         return {"name": name, "digest": kept.digest}
 

@@ -61,6 +61,11 @@ function showAnswer(answer) {
   if (answer.elsewhere.length) {
     parts.push(remark("Outside the answer's cell, the student wrote:"), ...answer.elsewhere.map(prose));
   }
+  if (answer.others.length) {
+    const folded = ([item, html], index) =>
+      element("details", { open: index === 0 }, element("summary", {}, item), prose(html));
+    parts.push(remark("In case it is in another cell, their other answers:"), ...answer.others.map(folded));
+  }
   if (answer.files.length) {
     parts.push(remark("The student also handed in:"), ...answer.files.map(handedIn));
   }
@@ -74,7 +79,7 @@ function showAnswer(answer) {
 
 function handedIn({ name, digest }) {
   const content = data.files[digest];
-  if (content === null) return element("p", {}, `${name} is too large for this page. Ask the instructor.`);
+  if (content === null) return element("p", {}, `${name}, which the instructor has.`);
   const onclick = () => download(name, Uint8Array.from(atob(content), (c) => c.charCodeAt(0)));
   return element("p", {}, element("button", { onclick }, `Download ${name}`));
 }
