@@ -14,6 +14,11 @@ HTML = "<img src=x onerror=\"document.title='ran'\"></script><script>document.ti
 SCROLLING = """() => [document.documentElement, ...document.querySelectorAll('section, .fits')]
     .filter(e => e.scrollHeight > e.clientHeight + 1 || e.scrollWidth > e.clientWidth + 1)
     .map(e => e.id || e.tagName)"""
+MARK_THE_REST = """() => {
+    for (let left = bar.max - bar.value; left > 0; left--)
+        for (const key of ['1', 'Enter'])
+            document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}));
+}"""
 
 
 @pytest.fixture
@@ -64,15 +69,14 @@ def test_students_html_stays_text(context, small):
     assert page.title() == "Marking page 1" and not page.locator("img").count()
 
 
-@pytest.mark.parametrize("typed", ["30", "-1", "2.01", "1e0", "one", "1,000", "1,5,"])
-def test_an_impossible_mark_is_refused(context, small, typed):
+def test_an_impossible_mark_is_refused(context, small):
     page = opened(context, small)
-    press(page, "m")
-    page.keyboard.type(typed)
-    press(page, "Enter")
-    assert "from 0 to 2" in page.inner_text("#message")
-    assert page.inner_text("#place") == "answer 1 of 3"
-    assert page.inner_text("#progress").startswith("0 of")
+    for typed in ["30", "-1", "2.01", "1e0", "one", "1,000", "1,5,"]:
+        press(page, f"Escape m {' '.join(typed)} Enter")
+        assert page.input_value("#points") == typed
+        assert "from 0 to 2" in page.inner_text("#message")
+        assert page.inner_text("#place") == "answer 1 of 3"
+        assert page.inner_text("#progress").startswith("0 of")
 
 
 def test_each_way_to_give_a_mark_reaches_the_file(context, small, tmp_path):
@@ -140,8 +144,8 @@ def test_three_markers_mark_a_class_of_200_without_scrolling(context, tmp_path):
                 page.select_option("#questions", index=question)
                 assert page.evaluate(SCROLLING) == [], (page.input_value("#questions"), height)
         page.select_option("#questions", index=0)
-        for _ in range(int(page.get_attribute("#bar", "max"))):
-            press(page, "1 Enter")
+        press(page, "1 Enter " * 10)
+        page.evaluate(MARK_THE_REST)
         assert "Every answer is marked" in page.inner_text("#message")
         saved(page, file)
         page.close()

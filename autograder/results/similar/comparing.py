@@ -9,8 +9,8 @@ import numpy as np
 
 from autograder.results.answers import cells_of
 from autograder.results.records import Record, Results
-from autograder.results.similar import passages, work
-from autograder.results.similar.functions import SEVERAL, SHORT
+from autograder.results.similar import functions, passages, work
+from autograder.results.similar.functions import SEVERAL
 from autograder.results.similar.passages import Passage
 from autograder.results.similar.work import Work
 from labkit.personal import plain_id
@@ -102,7 +102,7 @@ def _candidates(
     phrases = [passages.phrases_in(a.work.texts) - public - a.printed for a in authors]
     by_phrase = passages.closest([np.fromiter(own, np.int64) for own in phrases], MOST_LIKE)
     by_whole = holders((a.digest, plain_id(a.record.sample_id)) for a in authors)
-    by_shape = holders(_long_functions(a.work, usual).values() for a in authors)
+    by_shape = holders(functions.telling(a.work.functions, usual).values() for a in authors)
     for near, same, shapes in zip(by_phrase, by_whole, by_shape, strict=True):
         coded = [number for number, count in shapes.items() if count >= SEVERAL]
         yield [authors[number] for number in dict.fromkeys([*same, *near, *coded])]
@@ -132,15 +132,7 @@ def _in_common(
     if shown:
         places = ", ".join(dict.fromkeys(passage.where for passage in shown))
         reasons.append(f"{words} words in shared passages, in {places}")
-    same = _long_functions(theirs, usual).items() & _long_functions(other, usual).items()
-    if len(same) >= SEVERAL:
-        names = [name for name in theirs.functions if name in dict(same)]
+    if names := functions.shared(theirs.functions, other.functions, usual):
         reasons.append(f"the same code, but for names and comments, in {', '.join(names)}")
         shown += [Passage(n, theirs.functions[n].source, other.functions[n].source) for n in names]
     return reasons, shown
-
-
-def _long_functions(own: Work, usual: Set[int]) -> dict[str, int]:
-    return {
-        n: f.shape for n, f in own.functions.items() if f.size >= SHORT and f.shape not in usual
-    }

@@ -9,7 +9,7 @@ from autograder.course.labs import SOLUTIONS, labs
 from autograder.course.masters import grade_id, releases
 from autograder.results.answers import PICTURE, Cell
 from autograder.results.similar import passages
-from autograder.results.similar.functions import Function, functions
+from autograder.results.similar.functions import Function, written_in
 from labkit import card, course
 from labkit.cells import written
 
@@ -44,7 +44,7 @@ def of_student(cells: list[Cell], lab: str) -> Work:
     texts["other files"] = "\n\n".join(cell.added for cell in stray if cell.is_file)
     own_texts = {place: own for place, text in texts.items() if (own := _written(text))}
     code = (cell.source for cell in cells if cell.is_code)
-    return Work(own_texts, functions(code, labs()[lab].exercises))
+    return Work(own_texts, written_in(code, labs()[lab].exercises))
 
 
 def solutions(lab: str) -> list[Work]:
@@ -58,7 +58,7 @@ def solutions(lab: str) -> list[Work]:
                 if grade_id(c) in master.lab.questions
             }
             | cards,
-            functions((cell.source for cell in master.solved.cells), master.lab.exercises),
+            written_in((cell.source for cell in master.solved.cells), master.lab.exercises),
         )
         for master in releases(lab)
     ]
