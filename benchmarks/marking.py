@@ -8,6 +8,7 @@ keys. Reading the answer is not included. It needs Chromium, and the repository'
 
 import argparse
 import contextlib
+import re
 import secrets
 import shutil
 import socket
@@ -31,6 +32,9 @@ PAINTED = """async () => {
     await Promise.all([...document.images].map(image => image.decode().catch(() => {})));
     await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
 }"""
+# Formgrader waits for MathJax, which comes from the internet. This stands in, and takes no time.
+MATHJAX = """window.MathJax = {Hub: {Config() {}, Queue() {}, Startup: {signal: {
+    Interest: listen => setTimeout(() => listen("End"))}}}}"""
 SCREENS = "document.documentElement.scrollHeight / innerHeight"
 
 
@@ -46,7 +50,9 @@ def in_formgrader(page: Page, results: Path, answers: int) -> None:
         first = min(notebook.id for notebook in book.notebook_submissions(LAB, LAB))
     with formgrader(results) as (address, token):
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
-        page.goto(f"{address}/formgrader/submissions/{first}/?token={token}")
+        page.route(re.compile("mathjax", re.IGNORECASE), lambda route: route.fulfill(body=MATHJAX))
+        page.set_extra_http_headers({"Authorization": f"token {token}"})
+        page.goto(f"{address}/formgrader/submissions/{first}/")
         page.wait_for_function("formgrader.grades.loaded")
         page.click(f"#{QUESTION}")
         # Control and a full stop is its quickest way: the same box of the next submission.
