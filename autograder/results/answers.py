@@ -127,7 +127,7 @@ def _attribute(tag: str, name: str, value: str) -> str | None:
 
 def _cell(saved: dict[str, Any]) -> Cell:
     def plain(text: str | list[str]) -> str:
-        return "".join(text).replace("<\u2060", "<")  # formgrader's guard against HTML
+        return _joined(text).replace("<\u2060", "<")  # formgrader's guard against HTML
 
     metadata, source = saved["metadata"], plain(saved["source"])
     is_code, is_file = saved["cell_type"] == "code", saved["id"].startswith(("file-", "picture-"))
@@ -135,9 +135,15 @@ def _cell(saved: dict[str, Any]) -> Cell:
     is_theirs = is_file or not is_code and saved["id"].startswith("added-")
     added = plain(metadata.get("labkit", {}).get("added", source if is_theirs else ""))
     name = metadata.get("nbgrader", {}).get("grade_id", "")
-    is_generated = is_code and not name and role(source)  # such as a hint, or the personal id
+    is_generated = (
+        saved.get("outputs") and not name and role(source)
+    )  # such as a hint, or the personal id
     outputs = () if is_generated else tuple(map(_output, saved.get("outputs", ())))
     return Cell(name, is_code, source, added.removeprefix("---\n").strip(), is_file, outputs)
+
+
+def _joined(text: str | list[str]) -> str:
+    return text if isinstance(text, str) else "".join(text)
 
 
 def _as_markdown(cell: Cell) -> str:
@@ -148,5 +154,5 @@ def _output(output: dict[str, Any]) -> Output:
     data = output.get("data", {})
     for kind in ("image/png", "image/jpeg"):
         if kind in data:
-            return Output(picture=f"data:{kind};base64,{''.join(data[kind])}")
-    return Output("".join(output.get("text") or data.get("text/plain", "")))
+            return Output(picture=f"data:{kind};base64,{_joined(data[kind])}")
+    return Output(_joined(output.get("text") or data.get("text/plain", "")))

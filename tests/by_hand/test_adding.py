@@ -137,18 +137,24 @@ def test_the_marks_of_another_copy_of_the_results_can_be_added(results, original
     assert (entry(results, TWO).comment, entry(results, TWO).marker) == ("- Say why.", "Bo")
 
 
+def test_a_partner_s_mark_is_the_mark_of_the_work_that_they_share(results):
+    (results / "pairs.csv").write_text(f"student,partner\n{ONE},Sample 09\n")
+    _, said = add(results, f"Sample 09,{SMALL},the_cost,1,,Ann", f"{ONE},{SMALL},the_cost,2,,Bo")
+    assert entry(results).points == 1 and "Conflicts" in said
+
+
 def test_bad_rows_are_named_and_the_good_one_is_taken(results):
     faults = {
         f"{ONE},{SMALL},the_cost,30,,": "the_cost has 2 points, not 30",
         f"{ONE},{SMALL},the_cost,-1,,": "'-1' is not a mark",
         f"{ONE},{SMALL},the_cost,nan,,": "'nan' is not a mark",
         f"{ONE},{SMALL},the_cost,01. Mai,,": "'01. Mai' is not a mark",
-        f"{ONE},{SMALL},the_cost,1,5,,Ann": "a value seems to be split",
-        f"{ONE},{SMALL},the_cost,1,5": "a value seems to be split",
-        f"{ONE},{SMALL},the_price,1,,": "there is no item 'the_price'",
-        f"{ONE},no-lab,the_cost,1,,": "there is no lab 'no-lab'",
+        f"{ONE},{SMALL},the_cost,1,5,,Ann": "A value seems to be split",
+        f"{ONE},{SMALL},the_cost,1,5": "A value seems to be split",
+        f"{ONE},{SMALL},the_price,1,,": "'the_price' is no item here",
+        f"{ONE},no-lab,the_cost,1,,": "'no-lab' is no lab here",
         f"{ONE},second-lab,model_card,1,,": f"{ONE} has no graded notebook of second-lab",
-        f"Sample 03,{SMALL},the_cost,1,,": "no student is called 'Sample 03'",
+        f"Sample 03,{SMALL},the_cost,1,,": "No student here is called 'Sample 03'",
     }
     code, said = add(results, *faults, "SA\u0301MPLE 02,,The cost,1,,")
     assert code == 2

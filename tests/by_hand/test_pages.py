@@ -101,7 +101,7 @@ def test_each_answer_goes_to_one_marker(results, page, tmp_path):
         (["--out", "pages", "--markers", "0"], "from 1 to 100"),
         (["--markers", "2"], "go with --out"),
         (["--replace"], "go with --add"),
-        (["--out", "pages", "--lab", "no-lab"], "There is no lab 'no-lab'"),
+        (["--out", "pages", "--lab", "no-lab"], "'no-lab' is no graded lab"),
         (["--out", __file__], "is a file"),
         (["--add", "missing.csv"], "There is no file"),
     ],

@@ -1,16 +1,14 @@
 """Take marks into the gradebook, and say what was left out and why."""
 
 import math
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from autograder.course.guides import guides
 from autograder.course.labs import labs
 from autograder.results import answers, gradebook
 from autograder.results.account import Account
+from autograder.results.account.roster import one_of
 from autograder.results.by_hand import anonymity, versions
 from autograder.results.by_hand.reading import Row
 from autograder.results.gradebook import Entry
@@ -47,20 +45,16 @@ class _Adder:
         self.results, self.book = account.results, account.book
         self.overwrite, self.outcome = overwrite, Outcome()
         self.handed_out = {} if overwrite else versions.handed_out(self.results)
-        self.records = {(record.key, record.lab): record for record in self.results}
-        self.exact: dict[str, set[str]] = defaultdict(set)
-        self.loose: dict[str, set[str]] = defaultdict(set)
-        for record in self.records.values():
-            self.exact[record.student.label].add(record.key)
-            for name in (record.student.label, record.student.name, anonymity.code(record)):
-                self.loose[_plain(name)].add(record.key)
-        self.versions = cache(self._versions)
+        self.account = account
+        self.coded = {anonymity.code(key): key for key in account.roster.students}
+        self.records: dict[str, dict[str, Record]] = {}
+        self.versions: dict[tuple[str, str], dict[str, str]] = {}
 
     def add(self, row: Row) -> None:
         record, entry = self._find(row)
         if row.points is not None and row.points > entry.max_points:
             raise InputError(f"{entry.name} has {entry.max_points:g} points, not {row.points:g}.")
-        current = self.versions(record.key, record.lab).get(entry.name)
+        current = self._version(record, entry.name)
         marked = row.version or self.handed_out.get(anonymity.answer_id(record, entry.name))
         is_outdated = bool(current and marked and marked != current)
         what = f"{record.student.label}, {record.lab}, {entry.name}"
@@ -108,31 +102,27 @@ class _Adder:
         self.outcome.taken += 1
 
     def _find(self, row: Row) -> tuple[Record, Entry]:
-        keys = self.exact.get(row.student) or self.loose.get(_plain(row.student))
-        if not keys or len(keys) > 1:
-            how_many = "several students are" if keys else "no student is"
-            raise InputError(f"{how_many} called {row.student!r}. Use the name in marks.csv.")
-        [key] = keys
-        if row.lab and row.lab not in labs():
-            raise InputError(f"there is no lab {row.lab!r}. The labs are: {', '.join(labs())}.")
-        theirs = [
-            r for lab in labs() if (r := self.records.get((key, lab))) and r.marks is not None
-        ]
-        theirs = [record for record in theirs if row.lab in ("", record.lab)]
+        """A mark for a partner is a mark for the work that they share."""
+        key = self.coded.get(row.student.upper()) or self.account.roster.require(row.student)
+        if key not in self.records:
+            work = (statement.record for statement in self.account.of(key))
+            self.records[key] = {r.lab: r for r in work if r.marks is not None}
+        lab = one_of(row.lab, labs(), "lab") if row.lab else ""
+        theirs = [record for record in self.records[key].values() if lab in ("", record.lab)]
         if not theirs:
-            raise InputError(f"{row.student} has no graded notebook of {row.lab or 'any lab'}.")
+            raise InputError(f"{row.student} has no graded notebook of {lab or 'any lab'}.")
         items = [(r, entry) for r in theirs for entry in gradebook.entries(self.book, r)]
-        found = [(r, entry) for r, entry in items if _plain(entry.name) == _plain(row.item)]
+        name = one_of(row.item, dict.fromkeys(entry.name for _, entry in items), "item")
+        found = [(record, entry) for record, entry in items if entry.name == name]
         if len(found) > 1:
-            raise InputError(f"several labs have {row.item}. Say which, in a column called lab.")
-        if not found:
-            names = ", ".join(entry.name for _, entry in items)
-            raise InputError(f"there is no item {row.item!r}. The items are: {names}.")
+            raise InputError(f"Several labs have {name}. Say which, in a column called lab.")
         return found[0]
 
-    def _versions(self, key: str, lab: str) -> dict[str, str]:
-        found = answers.answers(self.results, self.records[key, lab])
-        return {name: answer.version for name, answer in found.items()}
+    def _version(self, record: Record, item: str) -> str | None:
+        if (work := (record.key, record.lab)) not in self.versions:
+            found = answers.answers(self.results, record)
+            self.versions[work] = {name: answer.version for name, answer in found.items()}
+        return self.versions[work].get(item)
 
 
 def _criteria(record: Record, entry: Entry, row: Row) -> tuple[str, ...]:
@@ -146,7 +136,3 @@ def _criteria(record: Record, entry: Entry, row: Row) -> tuple[str, ...]:
 def _mark(points: float | None, comment: str) -> str:
     said = f' "{" ".join(comment.split())[:40]}"' if comment else ""
     return ("the automatic mark" if points is None else f"{points:g}") + said
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

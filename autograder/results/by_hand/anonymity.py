@@ -17,13 +17,13 @@ ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.-]*\w")
 HOME_FOLDER = re.compile(r"(\b(?:Users|home)[\\/]+)[^\\/\n]+")
 
 
-def code(record: Record) -> str:
+def code(key: str) -> str:
     """The same in every copy of the results, so that no file of marks can lose its students."""
-    return "S-" + base64.b32encode(hashlib.sha256(record.key.encode()).digest())[:8].decode()
+    return "S-" + base64.b32encode(hashlib.sha256(key.encode()).digest())[:8].decode()
 
 
 def answer_id(record: Record, item: str) -> str:
-    return f"{code(record)} {record.lab} {item}"
+    return f"{code(record.key)} {record.lab} {item}"
 
 
 class Blanker:

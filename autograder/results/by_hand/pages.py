@@ -21,7 +21,6 @@ from autograder.results.answers import rendered
 from autograder.results.by_hand import sharing, versions
 from autograder.results.by_hand.shown import Gatherer, Shown
 from autograder.results.records import write
-from labkit.errors import InputError
 
 SOURCE = Path(__file__).with_name("page")
 
@@ -41,11 +40,10 @@ def write_pages(
     with_names: bool = False,
 ) -> list[Page]:
     """The pages of `only` these labs, or of all. A marker who would have no answer gets none."""
-    if unknown := [lab for lab in only if lab not in labs()]:
-        raise InputError(f"There is no lab {unknown[0]!r}. The labs are: {', '.join(labs())}.")
+    chosen = account.roster.chosen(only)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         gatherer = Gatherer(account.results, with_names, pool)
-        waiting = _waiting(account, gatherer, only or labs())
+        waiting = _waiting(account, gatherer, chosen)
     everything = [shown.data for found in waiting.values() for shown in found]
     common = {
         # The browser keeps marks under this name, so a newer page finds those of an older one.
@@ -72,7 +70,7 @@ def _waiting(
 ) -> dict[Guide, list[Shown]]:
     found = defaultdict(list)
     for record, entries in tqdm(list(account.counted()), "Reading", disable=None, leave=False):
-        questions = guides(record.lab) if record.lab in only else {}
+        questions = guides(record.lab) if record.lab in only and record.lab in labs() else {}
         if wanted := [entry for entry in entries if entry.waiting and entry.name in questions]:
             for shown in gatherer.answers(record, wanted):
                 found[questions[shown.item]].append(shown)

@@ -55,7 +55,7 @@ def read(path: Path, encoding: str | None = None) -> File:
         try:
             if any(map(str.strip, values[len(names) :])) or _is_split(cells, table.separator):
                 raise InputError(
-                    f"a value seems to be split by {table.separator!r}. Put it in quotation marks."
+                    f"A value seems to be split by {table.separator!r}. Put it in quotation marks."
                 )
             if cells["points"]:
                 file.rows.append(_row(where, cells, path.stem))
@@ -121,7 +121,7 @@ def _row(where: str, cells: dict[str, str], file_name: str) -> Row:
     return Row(
         where,
         cells["student"],
-        cells["lab"].casefold(),
+        cells["lab"],
         cells["item"],
         points,
         cells["comment"].replace("\r\n", "\n"),

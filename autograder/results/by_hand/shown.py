@@ -43,7 +43,7 @@ class Gatherer:
         cells = answers.cells_of(self.results, record)
         found, own = answers.answers_in(cells, record), _figures(cells)
         blanked: Callable[[str], str] = str if self.with_names else anonymity.Blanker(record)
-        student = record.student.label if self.with_names else anonymity.code(record)
+        student = record.student.label if self.with_names else anonymity.code(record.key)
 
         def prose(markdown: str) -> str:
             html = str(rendered(_prepared(markdown, blanked)))
@@ -76,7 +76,7 @@ class Gatherer:
     def _file(self, record: Record, answer: Answer, kept: KeptFile) -> dict[str, str]:
         path, name = self.results.file(record, kept), PurePosixPath(kept.name).name
         if not self.with_names:
-            name = f"{anonymity.code(record)}-{answer.files.index(kept) + 1}{path.suffix}"
+            name = f"{anonymity.code(record.key)}-{answer.files.index(kept) + 1}{path.suffix}"
         # A class's PDF copies of their notebooks would make the page too large to send.
         room = min(FILE_BYTES, ALL_FILES_BYTES - sum(map(len, self.files.values())))
         is_needed = answers.is_short(answer.text) and kept.digest not in self.files

@@ -99,7 +99,7 @@ def _candidates(
             others = ((n for n in index[key] if n != number) for key in own)
             yield Counter(n for each in others for n in islice(each, MOST_LIKE))
 
-    phrases = [passages.phrases_in(a.work.texts) - public - a.printed for a in authors]
+    phrases = (passages.phrases_in(a.work.texts) - public - a.printed for a in authors)
     by_phrase = passages.closest([np.fromiter(own, np.int64) for own in phrases], MOST_LIKE)
     by_whole = holders((a.digest, plain_id(a.record.sample_id)) for a in authors)
     by_shape = holders(functions.telling(a.work.functions, usual).values() for a in authors)

@@ -25,7 +25,7 @@ class Function:
 def written_in(cells: Iterable[str], exercises: Collection[str]) -> dict[str, Function]:
     """The last attempt at each exercise in these code cells."""
     found = {}
-    for cell in cells:
+    for cell in (cell for cell in cells if "def " in cell):
         for match in re.finditer(r"^def (\w+)\([^:]*:(.*(?:\n(?:[ \t#].*)?$)*)", cell, re.M):
             tokens = TOKEN.findall(UNREAD.sub("", match[2]).replace("'", '"'))
             if match[1] in exercises and "NotImplementedError" not in tokens:

@@ -34,7 +34,7 @@ class Passage:
 
 def phrases(text: str) -> list[int]:
     """A hash of the phrase that starts at each word."""
-    words = [word.casefold() for word in WORD.findall(text)]
+    words = " ".join(WORD.findall(text)).casefold().split()
     return list(map(hash, zip(*(words[i:] for i in range(PHRASE)), strict=False)))
 
 
