@@ -164,17 +164,23 @@ def test_bad_rows_are_named_and_the_good_one_is_taken(results):
     assert (entry(results, TWO).points, entry(results, TWO).marker) == (1, "added")
 
 
+QUOTED = f'{TWO},lab,why,1.5,"Très bien, oui",Ann'
+REORDERED = (
+    "Marks\n\nItem|Points |Student|Comment|Lab|Marker|x\n||\nwhy|1,50|{}|Très bien, oui|lab|Ann"
+)
+
+
 @pytest.mark.parametrize(
-    ("content", "encoding"),
+    ("text", "saved_as", "encoding"),
     [
-        (f'{HEADER}\r\n{TWO},lab,why,1.5,"Très bien, oui",Ann\r\n'.encode("utf-8-sig"), None),
-        (f"{HEADER.replace(',', ';')}\n{TWO};lab;why;1,5;Très bien, oui;Ann".encode("cp1252"), None),
-        (f"Marks\n\nItem\tPoints \tStudent\tComment\tLab\tMarker\tx\n\t\t\nwhy\t1,50\t{TWO}\tTrès bien, oui\tLab\tAnn\n".encode("utf-16"), None),  # noqa: E501
-        (f'{HEADER}\n{HEADER}\n{TWO},lab,why,1.5,"Très bien, oui",Ann'.encode("mac-roman"), "mac-roman"),
+        (f"{HEADER}\r\n{QUOTED}\r\n", "utf-8-sig", None),
+        (f"{HEADER.replace(',', ';')}\n{TWO};lab;why;1,5;Très bien, oui;Ann", "cp1252", None),
+        (REORDERED.format(TWO).replace("|", "\t"), "utf-16", None),
+        (f"{HEADER}\n{HEADER}\n{QUOTED}", "mac-roman", "mac-roman"),
     ],
-)  # fmt: skip
-def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content, encoding):
-    (tmp_path / "a.csv").write_bytes(content)
+)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, saved_as, encoding):
+    (tmp_path / "a.csv").write_bytes(text.encode(saved_as))
     file = reading.read(tmp_path / "a.csv", encoding)
     [row] = file.rows
     assert not file.faults

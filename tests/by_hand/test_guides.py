@@ -21,7 +21,8 @@ def test_every_question_has_criteria_that_add_up_to_its_points(lab):
 
 
 def test_a_guide_has_a_note_and_criteria_that_may_wrap():
-    cell = "Yes.\n\n- 2: part of the answer\n\n**Marking guide.** Be kind.\n\n- 0.5: One\n  line.\n- 1.5: Two."
+    cell = "Yes.\n\n- 2: part of the answer\n\n**Marking guide.** Be kind.\n\n"
+    cell += "- 0.5: One\n  line.\n- 1.5: Two."
     guide = read("lab", "why", 2, "Why?", cell)
     assert (guide.model_answer, guide.note) == ("Yes.\n\n- 2: part of the answer", "Be kind.")
     assert guide.criteria == (Criterion(0.5, "One line."), Criterion(1.5, "Two."))

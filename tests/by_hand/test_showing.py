@@ -40,8 +40,9 @@ def test_markdown_is_rendered_and_only_pasted_pictures_load():
 
 @pytest.mark.parametrize(
     "figure",
-    "5237|5,237|5.237|5 237|5,200|0.669|0.67|0,67|.67|0.7|15%|14.8%|14,8 %|15 percent|14.8|0.216|22%|"
-    "1,329|1329.2|8%|9%|2018|3".split("|"),
+    ["5237", "5,237", "5.237", "5 237", "5,200", "0.669", "0.67", "0,67", ".67", "0.7", "15%"]
+    + ["14.8%", "14,8 %", "15 percent", "14.8", "0.216", "22%", "1,329", "1329.2", "8%", "9%"]
+    + ["2018", "3"],
 )
 def test_a_figure_from_their_output_is_not_pointed_out(figure):
     html = f"<p>It is {figure}.</p>"

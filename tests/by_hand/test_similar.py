@@ -92,19 +92,25 @@ def planted_class():
     yield from {
         "byte for byte": dict(independent_class())["Sample 01"],
         "one answer": notebook("lab", the_trade=own_words(2)["the_trade"]),
-        "other figures": notebook("lab", the_trade=own_words(3)["the_trade"].replace("2", "7").upper()),
+        "other figures": notebook(
+            "lab", the_trade=own_words(3)["the_trade"].replace("2", "7").upper()
+        ),
         "some words changed": notebook("lab", the_threshold=" ".join(changed)),
-        "in another question": notebook("lab", how_sure="I think so. " + own_words(5)["the_threshold"]),
+        "in another question": notebook(
+            "lab", how_sure="I think so. " + own_words(5)["the_threshold"]
+        ),
         "in a file": {"a.ipynb": notebook("lab"), "answers.md": own_words(6)["the_trade"]},
         "renamed code": notebook("lab", **renamed),
         "same id": with_id(notebook("lab", the_trade="Mine."), " AB8"),
         "solved notebook": master("lab").solved,
         "first solved notebook": {"lab.ipynb": first},
-        "model code": notebook("lab", **{n: model_answer("lab", n) for n in labs()["lab"].exercises}),
+        "model code": notebook(
+            "lab", **{n: model_answer("lab", n) for n in labs()["lab"].exercises}
+        ),
         "model answer": notebook("lab", the_trade=guides("lab")["the_trade"].model_answer),
         "first model answer": notebook("lab", the_future=old.split("\n\n")[0]),
         "lesson": notebook("lab", how_sure=lesson),
-    }.items()  # fmt: skip
+    }.items()
 
 
 @pytest.fixture(scope="module")
