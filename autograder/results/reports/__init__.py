@@ -17,7 +17,7 @@ def publish(results: Results, book: Gradebook) -> list[str]:
 
 
 def write_files(account: Account) -> list[str]:
-    results, book, overview = account.results, account.book, Overview()
+    results, book, overview = account.results, account.book, Overview(account.decisions.drops)
     removed = list(upkeep.remove_deleted(book, results))
     upkeep.complete_names(book)
     stale = set(results.feedback.glob("*/*.html"))

@@ -29,12 +29,14 @@ def body(results: Results, statement: Statement) -> Markup:
     marks = record.marks or {}
     asked = guides(record.lab) if record.lab in labs() else {}
     theirs = answers(results, record)
-    written = []
+    written: list[Written] = []
+    shown: set[str] = set()  # text from outside the answers may belong to several of them
     for entry in (entry for entry in statement.entries if entry.name not in marks):
         guide, answer = asked.get(entry.name), theirs.get(entry.name)
-        parts = list(filter(None, (answer.text, *answer.elsewhere))) if answer else []
+        parts = [answer.text, *(p for p in answer.elsewhere if p not in shown)] if answer else []
+        shown.update(parts)
         question, criteria = (guide.question, len(guide.criteria)) if guide else ("", 0)
-        written.append(Written(entry, question, parts, criteria))
+        written.append(Written(entry, question, list(filter(None, parts)), criteria))
     return Markup(
         pages.template("feedback.html").render(
             statement=statement,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from autograder.results.account import Statement
+from autograder.results.account.decisions import Drop
 from autograder.results.records import ATTENTION, Record
 
 
@@ -73,6 +74,7 @@ class LabCounts:
 
 @dataclass
 class Overview:
+    drops: list[Drop]
     labs: dict[str, LabCounts] = field(default_factory=lambda: defaultdict(LabCounts))
     attention: list[Concern] = field(default_factory=list)
     dropped: list[tuple[Row, str]] = field(default_factory=list)
@@ -82,7 +84,7 @@ class Overview:
         return sorted(self.labs.items(), key=lambda lab: (-len(lab[1].rows), lab[0]))
 
     def add(self, statement: Statement) -> None:
-        row = _row(statement)
+        row = _row(statement, self.drops)
         if statement.dropped:
             self.dropped.append((row, statement.dropped))
             return
@@ -106,13 +108,17 @@ class Overview:
                     lab.mistakes.setdefault((entry.name, mark.mistake), new).students.append(row)
 
 
-def _row(statement: Statement) -> Row:
+def _row(statement: Statement, drops: list[Drop]) -> Row:
     record = statement.record
     remarks = [statement.note] if statement.is_own else ["late"] * statement.late
     if not statement.is_own:
         remarks.append(f"the work was handed in by {record.student.label}")
     remarks += [f"adjusted by {each.written}: {each.reason}" for each in statement.adjustments]
-    remarks += [f"{name} is dropped: {why}" for name, why in statement.dropped_items.items()]
+    remarks += [
+        f"{name} is dropped: {reason}"
+        for name, reason in statement.dropped_items.items()
+        if Drop(None, statement.lab, name) not in drops
+    ]
     return Row(
         statement.student.label,
         statement.key,
