@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from autograder.checks.compiling import Key, hidden_cases, keys
-from autograder.checks.shrinking import shrink
+from autograder.checks.shrinking import with_small_inputs
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_VARIABLE, Cause, Mark
 from labkit.checks import swaps
@@ -106,13 +107,11 @@ class Marker:
         )
 
     def _explain(self, function: swaps.Function, namespace: Any) -> None:
-        """Where only hidden inputs fail, show the smallest one that does."""
-        seen, unseen = self._split(self._found)
-        failing = [t for t in unseen if t.failed]
-        if failing and self._key.spec.shrinks and not any(t.failed for t in seen):
-            small = shrink(function, self._key, min(failing, key=lambda t: t.case.rule != MAIN))
-            told = diagnose(function, self.exercise, [*self._found, small], namespace)
-            self.best = self._mark(told, _share(self.exercise, self._found), Cause.WRONG_ON_HIDDEN)
+        """Where the message shows a hidden input, make that input small. The points stay."""
+        small = with_small_inputs(function, self._key, self._found)
+        if self.best and small is not self._found:
+            told = diagnose(function, self.exercise, small, namespace)
+            self.best = replace(self.best, message=told.message, mistake=told.mistake)
 
     def _keep(self, mark: Mark, found: Sequence[Trial]) -> bool:
         """Of equal marks the first stays, unless it says less about the answer."""

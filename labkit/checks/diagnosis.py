@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from labkit.checks import inputs, names, syntax, wording
+from labkit.checks.calls import PASSED_ON
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Exercise, KnownMistake
 from labkit.checks.tables import ROW
 from labkit.checks.trials import FAULT, Trial, same
@@ -19,9 +20,6 @@ class Diagnosis:
     """`partial` means that the main idea is right and another rule is broken."""
     message: str = ""
     mistake: str = ""
-
-
-Verdict = Diagnosis
 
 
 def undefined(exercise: Exercise) -> Diagnosis:
@@ -39,7 +37,7 @@ def diagnose(
         return _not_implemented(function, exercise)
     # Passed-on work shows in one trial only, and outranks whatever the others show.
     for t in found:
-        if t.fault and t.fault.kind == "passed to labkit":
+        if t.fault and t.fault.kind == PASSED_ON:
             return Diagnosis(FAILED, str(t.fault), t.fault.kind)
     positions = to_show(exercise, found)
     if not positions:
