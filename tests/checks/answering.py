@@ -49,10 +49,10 @@ def corpus(kind):
     return found
 
 
-def loses_points(lab, name, cells, seed=""):
-    """Whether any case finds fault. It stops at the first, and so is quicker than a mark."""
+def is_caught(lab, name, cells, cases):
+    """Whether one of the cases costs points. It stops at the first, and so is quicker than a mark."""
     function, exercise = notebook(lab, *cells)[name], load_exercises(lab)[name]
-    for case in itertools.chain(exercise.cases, solved_cases(lab, name, seed)):
+    for case in cases:
         found = trial(function, exercise, case)
         if found.failed or found.slips:
             return True
