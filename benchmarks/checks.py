@@ -1,4 +1,4 @@
-"""Time each visible check on its model answer, and each solved lab from top to bottom."""
+"""Time the check and the mark of each model answer, and each solved lab from top to bottom."""
 
 import resource
 import tempfile
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import nbformat
 
+from autograder import marking
 from autograder.checks.answers import define
 from autograder.course.labs import labs
 from labkit import notebook, orders
@@ -21,11 +22,15 @@ if __name__ == "__main__":
             began = time.monotonic()
             notebook.run(path)
             print(f"{name}: {time.monotonic() - began:.0f} s")
+        # Under its own module's name, a model answer would count as work passed to the grader.
+        namespace = define(name, "__name__ = '__main__'")
+        marking.preload(name)
         for exercise in lab.exercises:
-            # Under its own module's name, a model answer would count as work passed to the grader.
-            tutor = Tutor(name, define(name, "__name__ = '__main__'"))
-            began = time.monotonic()
-            outcome = tutor.verdict(exercise).outcome
-            print(f"  {exercise:22} {outcome} in {time.monotonic() - began:.2f} s")
+            began = time.process_time()
+            outcome = Tutor(name, namespace).verdict(exercise).outcome
+            checked = time.process_time()
+            marking.mark(name, exercise, namespace)
+            times = f"{checked - began:.2f} s, marked in {time.process_time() - checked:.2f} s"
+            print(f"  {exercise:22} {outcome} in {times} of processor time")
     kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss  # as Linux counts it
     print(f"The largest kernel took {kilobytes / 1024:.0f} MB.")

@@ -86,6 +86,3 @@ def load_exercises(lab: str) -> dict[str, Exercise]:
 def stand_ins(exercises: Mapping[str, Exercise]) -> dict[str, Callable[..., Any]]:
     """The stand-in of each exercise that has one."""
     return {name: resolve_name(e.stand_in) for name, e in exercises.items() if e.stand_in}
-
-
-visible = load_exercises

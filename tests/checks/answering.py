@@ -50,7 +50,7 @@ def corpus(kind):
 
 
 def is_caught(lab, name, cells, cases):
-    """Whether one of the cases costs points. It stops at the first, and so is quicker than a mark."""
+    """Whether a case costs points. It stops at the first, and so is quicker than a mark."""
     function, exercise = notebook(lab, *cells)[name], load_exercises(lab)[name]
     for case in cases:
         found = trial(function, exercise, case)

@@ -78,6 +78,5 @@ def has_free_figures(lab, name):
 def lines(screen, without_figures):
     """All but what an answer words itself: a gate's reasons, and the missing slice's name."""
     screen = re.sub(r"[-−]?\d[\d.,]*%?", "", screen) if without_figures else screen
-    return {
-        line.strip() for line in screen.splitlines() if not line.startswith(("    ", "missing"))
-    }
+    own = "    ", "missing"
+    return {line.strip() for line in screen.splitlines() if not line.startswith(own)}

@@ -51,23 +51,29 @@ def test_readers_keep_the_addresses_of_the_first_release(monkeypatch):
     assert probes.replay is specs("drift-lab")["replay_policy"].reader
 
 
+def printed(path):
+    """A file's text, as the authoring guide gives it."""
+    guide = (course.ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
+    return guide.split(f"`{path}`:\n\n```python\n")[1].split("```")[0]
+
+
+def from_guide(path, monkeypatch):
+    module = types.ModuleType(path.removesuffix(".py").replace("/", "."))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec(printed(path), vars(module))
+    return module
+
+
 @pytest.fixture
 def errors_lab(tmp_path, monkeypatch):
     """The lab of the authoring guide, as it is printed there, in a folder of its own."""
-    guide = (course.ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
-    files = dict(
-        re.findall(r"^`(\S+\.py)`:\n\n```python\n(.*?)```", guide, re.MULTILINE | re.DOTALL)
-    )
-    source = files.pop("solutions/errors-lab.py")
+    source = printed("solutions/errors-lab.py")
     # Code that students are given below their answer must not look like an attempt.
     given = "error = \\1\n    ### END SOLUTION\n    return error"
     source = re.sub("return (.*)\n    ### END SOLUTION", given, source)
     (tmp_path / "errors-lab.py").write_text(source, encoding="utf-8")
     monkeypatch.setenv("LABKIT_LABS", str(tmp_path))
-    for path, text in sorted(files.items(), reverse=True):  # labkit's, which the other imports
-        module = types.ModuleType(path.removesuffix(".py").replace("/", "."))
-        monkeypatch.setitem(sys.modules, module.__name__, module)
-        exec(text, vars(module))
+    from_guide("autograder/checks/errors_lab.py", monkeypatch)
     (tmp_path / "errors-lab.jsonl").write_text(compiling.visible_checks("errors-lab"))
     return "errors-lab"
 
@@ -77,3 +83,10 @@ def test_the_guides_new_lab_is_checked_and_marked(errors_lab):
     untouched = Tutor(errors_lab, notebook(errors_lab, stub(errors_lab, "mean_error")))
     assert untouched.verdict("mean_error").outcome == "not-attempted"
     assert [m.label for m in load_exercises(errors_lab)["mean_error"].mistakes] == ["signs kept"]
+
+
+def test_the_guides_reader_reaches_students_by_its_address(monkeypatch):
+    reader = from_guide("labkit/checks/labs/errors_lab.py", monkeypatch).names
+    gate = built(monkeypatch, "evaluation_gate", "credit-lab", reader=reader, mistakes=[])
+    assert gate["reader"] == "labkit.checks.labs.errors_lab:names"
+    assert gate["cases"][1]["expected"][0] == {"the names": []}
