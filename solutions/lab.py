@@ -11,6 +11,8 @@
 # A model already gives each order a **score** from 0 to 1. A higher score means a higher risk. Your
 # job is to find out whether the team should use this model.
 #
+# If you have not done weeks 1 to 3 of this course, read [Before you start](before-you-start.md).
+#
 # The lab has eight steps, which we call *moves*. Each starts with a question from the team's
 # manager, in italics.
 #
