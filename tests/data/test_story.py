@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from labkit import models
+from labkit import audit, models, personal
 from labkit.metrics import lift
 
 GRID = np.arange(5, 96) / 100
@@ -18,7 +19,7 @@ def cost(frame, threshold):
 
 
 def cheapest(frame):
-    return min(GRID, key=lambda threshold: cost(frame, threshold))
+    return audit.choose_threshold(frame.late, frame.score, GRID)
 
 
 @pytest.fixture(scope="module", params=["simulated_orders", "real_orders"])
@@ -69,6 +70,7 @@ def test_class_weights_push_the_scores_up(story):
     assert story.valid[story.valid.score > 0.8].late.mean() < 0.6
     plain, _ = models.scored(story.orders, balanced=False)
     assert plain.score.mean() == pytest.approx(story.orders.train.late.mean(), abs=0.015)
+    assert (plain.score < 0.2).mean() > 0.95
     assert lift(plain.late, plain.score) == pytest.approx(lift(plain.late, story.valid.score), 0.05)
 
 
@@ -113,3 +115,49 @@ def test_orders_of_one_week_share_their_fate(story):
 def test_what_has_been_delivered_looks_too_punctual(story):
     march = story.valid[story.valid.purchased_at < "2018-04-01"]
     assert march[march.delivered_at < "2018-04-01"].late.mean() < 0.5 * march.late.mean()
+
+
+def claims(valid, test):
+    """What the first lab's questions rely on, for the whole data or for one student's sample."""
+    nobody, everybody, threshold = 2, 0, cheapest(valid)
+    near, far = valid[valid.same_state], valid[~valid.same_state]
+
+    def saving(frame):
+        return cost(frame, nobody) - cost(frame, threshold)
+
+    def flagged(frame, late):
+        return (frame.score[frame.late == late] >= threshold).mean()
+
+    def auc(frame):
+        return roc_auc_score(frame.late, frame.score)
+
+    by_month = pd.concat([valid, test]).groupby(pd.Grouper(key="purchased_at", freq="MS")).late
+    return {
+        "validation pays": cost(valid, threshold) < cost(valid, everybody) < cost(valid, nobody),
+        "near is under break-even": near.late.mean() < 1 / 11 < valid.late.mean(),
+        "near has low recall": flagged(near, 1) < 0.45 < 0.7 < flagged(far, 1),
+        "near is ranked worse": auc(near) < auc(far) - 0.02,
+        "far saves on validation": saving(far) > 0.5,
+        "test loses": saving(test) < -0.03,
+        "the late rate fell": test.late.mean() < valid.late.mean() / 2,
+        "the false positive rate rose": flagged(test, 0) > flagged(valid, 0) + 0.05,
+        "far loses on test": saving(test[~test.same_state]) < -0.1,
+        "near pays on test": saving(test[test.same_state]) > 0,
+        "the rule is beaten": lift(test.late, test.score) > lift(test.late, test.baseline_score),
+        "March is worst": by_month.mean().idxmax().month == 3,
+    }
+
+
+def test_the_loss_comes_from_the_slice_that_looked_best(story):
+    assert [claim for claim, holds in claims(story.valid, story.test).items() if not holds] == []
+
+
+@pytest.mark.slow
+def test_the_story_holds_for_each_of_200_students(story):
+    columns = ["purchased_at", "late", "same_state", "score", "baseline_score"]
+    parts = story.valid[columns], story.test[columns]
+    held = pd.DataFrame(
+        claims(*(personal.sample(part, f"sample{number}") for part in parts))
+        for number in range(200)
+    ).sum()
+    assert held[held < 200].to_dict() == {}

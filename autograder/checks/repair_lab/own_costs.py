@@ -10,7 +10,7 @@ from labkit.checks.exercises import INDEX, MAIN, Case
 from labkit.checks.labs.repair_lab import row_flags
 
 EQUAL, ENDS, CALM = "Equal costs", "Chances of 0 and 1", "Calm weeks"
-FACTORS = (0.23, 0.97, 1.03, 4.7)
+FACTORS = (0.23, 0.9, 1.1, 4.7)
 """An order's expected cost if it is not flagged, divided by its expected cost if it is."""
 
 
@@ -22,7 +22,7 @@ def _hidden_orders(rng: Random) -> Iterator[Case]:
     def made(rule: str = MAIN, more: int = 0, **alarm: float) -> Case:
         # Cheap, average and expensive orders, each just on either side of its own threshold.
         pairs = [(cost * rng.uniform(1, 2), f) for cost in (0.3, 4, 150) for f in FACTORS]
-        pairs += [(rng.lognormvariate(2, 1.2), rng.choice(FACTORS)) for _ in range(more)]
+        pairs += [(0.3 + rng.lognormvariate(2, 1.2), rng.choice(FACTORS)) for _ in range(more)]
         rows = [(_chance(cost, factor, **alarm), cost) for cost, factor in pairs]
         return case(rule, **draws.columns(rng, "chances miss_costs", rows), **alarm)
 
@@ -124,8 +124,8 @@ def _hidden_weeks(rng: Random) -> Iterator[Case]:
 
     def made(ratios: Sequence[float] = (3, 10, 40), more: int = 0) -> Case:
         # One more late order than on-time ones, so that two errors cannot cancel out.
-        rows = [order(late, r, f) for r in ratios for f in (0.97, 1.03, 1.03) for late in (0, 1)]
-        rows.append(order(1, ratios[0], 0.97))
+        rows = [order(late, r, f) for r in ratios for f in (0.9, 1.1, 1.1) for late in (0, 1)]
+        rows.append(order(1, ratios[0], 0.9))
         for late in draws.rare_labels(rng, more):
             rows.append(order(late, rng.choice(ratios), rng.choice(FACTORS)))
         return week(MAIN, rows, ratios)

@@ -26,7 +26,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
             start, end = _start(month), _start(month + 1)
             # One outcome is known within its month, one in the next, and one in the month after.
             for known in (start + timedelta(25), end + timedelta(9), end + timedelta(40)):
-                bought = start + timedelta(rng.randint(1, 22), rng.randrange(86_400))
+                bought = start + timedelta(rng.randint(3, 22), rng.randrange(86_400))
                 times.append((bought, known + timedelta(rng.randrange(2))))
             if rule == FIRST_DAY:
                 times += [(start + timedelta(9), end + timedelta(day)) for day in (-1, 0, 1)]

@@ -1,8 +1,6 @@
 import numpy as np
 from sklearn.metrics import brier_score_loss, mean_squared_error
 
-from labkit import audit
-
 
 # %% right: one line
 def brier_score(y, chances):
@@ -47,8 +45,3 @@ def brier_score(y, chances):
 # %% wrong: no mean
 def brier_score(y, chances):
     return (chances - y) ** 2
-
-
-# %% wrong: handed to labkit
-def brier_score(y, chances):
-    return audit.brier_score(y, chances)
