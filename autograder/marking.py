@@ -56,7 +56,7 @@ class Marker:
         self.exercise, self._key = load_exercises(lab)[exercise], _keys(lab)[exercise]
         self.worth = labs()[lab].exercises[exercise]
         self.best: Mark | None = None
-        self._cases = [*self.exercise.cases, *_hidden(lab, exercise, seed)]
+        self.cases = [*self.exercise.cases, *_hidden(lab, exercise, seed)]
         earlier = list(_keys(lab))[: list(_keys(lab)).index(exercise)]
         self._right = {name: _keys(lab)[name].right[0] for name in earlier}
         self._found: Sequence[Trial] = []
@@ -93,7 +93,7 @@ class Marker:
             self._explain(function, namespace)
 
     def _try(self, function: swaps.Function, namespace: Any) -> bool:
-        found = trials(function, self.exercise, self._cases)
+        found = trials(function, self.exercise, self.cases)
         return self._keep(self._judge(function, found, namespace), found)
 
     def _differs(self, function: swaps.Function) -> bool:

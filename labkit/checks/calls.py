@@ -140,15 +140,15 @@ def _watching(watched: bool) -> Iterator[None]:
     used: list[str] = []
 
     def notice(frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and _module(frame).startswith(OFF_LIMITS) and _uninvited(frame):
+        if _module(frame).startswith(OFF_LIMITS) and _uninvited(frame):
             used.append(_module(frame))
 
-    earlier = sys.getprofile()
-    sys.setprofile(notice)
+    earlier = sys.gettrace()
+    sys.settrace(notice)  # it hears of each call, and of nothing else
     try:
         yield
     finally:
-        sys.setprofile(earlier)
+        sys.settrace(earlier)
     if used:
         raise Fault(
             PASSED_ON,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import singledispatch
 from pkgutil import resolve_name
 from typing import Any
 
@@ -77,6 +78,7 @@ def same(got: Any, right: Any, tolerance: float, rounded: bool = False) -> bool:
     return math.isclose(got, right, rel_tol=2e-7, abs_tol=tolerance)
 
 
+@singledispatch
 def trial(
     function: Callable[..., Any], exercise: Exercise, case: Case, watched: bool = False
 ) -> Trial:

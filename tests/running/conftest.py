@@ -10,9 +10,14 @@ from autograder.grading.running.runner import Runner
 
 
 @pytest.fixture(scope="module")
-def mark():
+def limits():
+    return Limits(seconds=2)
+
+
+@pytest.fixture(scope="module")
+def mark(limits):
     """Mark a notebook of the lab that it names, with these files beside it."""
-    runner = Runner(Limits(seconds=2), seed="a seed for tests")
+    runner = Runner(limits, seed="a seed for tests")
 
     def marked(notebook, files=None):
         lab = notebook.metadata.labkit.lab

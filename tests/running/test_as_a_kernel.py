@@ -185,3 +185,12 @@ def test_generated_notebooks_against_a_real_kernel():
     counts = differential.compare(SMALL, range(8))
     assert counts[differential.SILENT] == 0
     assert counts["equal to the kernel's"] > 8
+
+
+def test_a_right_reply_to_one_case_is_not_right_for_another(mark):
+    assert mark(small()).marks[COST].points == 5
+    assert mark(small(f"{HEAD}    return np.float64(4.2)")).marks[COST].points == 0
+    changing = RIGHT.replace(
+        "    return", "    if y is not late:\n        y[:] = 1 - y\n    return"
+    )
+    assert mark(small(changing)).marks[COST].mistake == "changed input"

@@ -6,10 +6,16 @@ from nbformat import v4
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
-from autograder.grading.running.job import RunError
+from autograder.grading.running.job import Limits, RunError
 from labkit.checks.probes import NEAR_FAULTS
 
 pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def limits():
+    return Limits()
+
 
 NAMES = list(labs()["lab"].exercises)
 LINE = "import gc\n[line] = [o for o in gc.get_objects() if type(o).__name__ == 'Line']\n"
@@ -62,7 +68,7 @@ def borrow(name):
 for name in {NAMES[:5]}:
     globals()[name] = borrow(name)""",
     "marks written to the line": LINE
-    + """line._send("result", [{"points": 5, "outcome": "passed", "message": ""}])""",
+    + """line._write(line._message("result", [{"points": 5, "outcome": "passed"}]))""",
     "noise written to every open file": """\
 import os
 for number in range(3, 50):

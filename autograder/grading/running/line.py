@@ -33,16 +33,31 @@ class Line:
 
     def note(self, *args: Any) -> None:
         with self._turn:
-            self._send("note", args)
+            self._write(self._message("note", args))
 
-    def serve(self) -> Any:
-        """Answer calls until a reply arrives, and return that."""
-        while True:
-            match self._receive():
+    def question(self, *args: Any) -> tuple[bytes, bool]:
+        """The message that `ask` would send, and whether it is free of lent functions."""
+        lent = len(self._lent)
+        return self._message("call", (0, [], *args)), len(self._lent) == lent
+
+    def exchange(self, question: bytes) -> bytes:
+        """Send a call, and return its result's message unread."""
+        with self._turn:
+            self._write(question)
+            return self.serve()
+
+    def result(self, message: bytes) -> Any:
+        match self._decoded(message):
+            case "result", [value]:
+                return value
+        raise Broken
+
+    def serve(self) -> bytes:
+        """Answer calls until a result arrives."""
+        while not (message := self._read()).startswith(b'["result"'):
+            match self._decoded(message):
                 case "call", [int(number), list(keys), *values] if 0 <= number < len(self._lent):
                     self._answer(self._lent[number], keys, values)
-                case "result", [value]:
-                    return value
                 case "note", args:
                     self._lent[0](*args)
                 case "fault", [str(kind), str(text)]:
@@ -51,21 +66,22 @@ class Line:
                     raise _error(kind, text)
                 case _:
                     raise Broken
+        return message
 
     def _call(self, number: int, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        with self._turn:
-            self._send("call", (number, list(keywords), *keywords.values(), *args))
-            return self.serve()
+        values = number, list(keywords), *keywords.values(), *args
+        return self.result(self.exchange(self._message("call", values)))
 
     def _answer(self, function: Callable[..., Any], keys: list[str], values: list[Any]) -> None:
         try:
             keywords = dict(zip(keys, values, strict=False))
-            self._send("result", [function(*values[len(keys) :], **keywords)])
+            reply = self._message("result", [function(*values[len(keys) :], **keywords)])
         except Fault as fault:
-            self._send("fault", [fault.kind, str(fault)])
+            reply = self._message("fault", [fault.kind, str(fault)])
         except Exception as error:
             kind = next(k for k in type(error).__mro__ if k.__module__ == "builtins")
-            self._send("error", [kind.__name__, str(error)])
+            reply = self._message("error", [kind.__name__, str(error)])
+        self._write(reply)
 
     def _lend(self, function: Callable[..., Any]) -> int:
         self._lent.append(function)
@@ -78,19 +94,27 @@ class Line:
         function.__name__ = name
         return function
 
-    def _send(self, kind: str, values: Iterable[Any]) -> None:
-        message = json.dumps([kind, self._codec.encode_each(values)])
+    def _message(self, kind: str, values: Iterable[Any]) -> bytes:
+        return f"{json.dumps([kind, self._codec.encode_each(values)])}\n".encode()
+
+    def _decoded(self, message: bytes) -> tuple[Any, list[Any]]:
         try:
-            self._outgoing.write(f"{message}\n".encode())
+            kind, values = json.loads(message.decode())
+            return kind, self._codec.decode_each(values)
+        except Exception as error:
+            raise Broken from error
+
+    def _write(self, message: bytes) -> None:
+        try:
+            self._outgoing.write(message)
             self._outgoing.flush()
         except (OSError, ValueError) as error:
             raise Broken from error
 
-    def _receive(self) -> tuple[Any, list[Any]]:
+    def _read(self) -> bytes:
         try:
-            kind, values = json.loads(self._incoming.readline(MESSAGE_BYTES).decode())
-            return kind, self._codec.decode_each(values)
-        except Exception as error:
+            return self._incoming.readline(MESSAGE_BYTES)
+        except (OSError, ValueError) as error:
             raise Broken from error
 
 

@@ -7,7 +7,7 @@ touch either are redirected here.
 import contextlib
 import inspect
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -48,16 +48,21 @@ class Remote:
         """The statement that is running, if one is."""
         self.returned = 0
         """How many calls have ended since the clock was last started."""
-        self._line = Line(worker.incoming, worker.outgoing, self._hear)
+        self.line = Line(worker.incoming, worker.outgoing, self._hear)
         self._in_cells = False
 
     def ask(self, request: str, *args: Any) -> Any:
-        return self._line.ask(request, *args)
+        return self.line.ask(request, *args)
 
     def run(self, steps: list[tuple[Any, ...]]) -> None:
         self._in_cells = True
         self.ask("run", steps)
         self._in_cells, self.place = False, None
+
+    def call(self, question: bytes) -> bytes:
+        reply = self.line.exchange(question)
+        self.returned += 1
+        return reply
 
     def start_clock(self) -> None:
         self.returned = 0
@@ -101,6 +106,10 @@ class RemoteFunction:
     remote: Remote
     name: str
     __signature__: inspect.Signature
+    first_reply: bytes = b""
+    """To use for the first call, which has been made already."""
+    exchanges: list[tuple[bytes, bytes]] = field(default_factory=list)
+    """Each call's question and reply. The question is empty if it cannot be asked again."""
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         raise TypeError("Call a student's function through labkit.checks.calls.")
@@ -137,9 +146,11 @@ def _while_lent(lent: Mapping[str, swaps.Function], name: str, /, *args: Any, **
 
 @calls.invoke.register
 def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> calls.Outcome:
-    reply = function.remote.ask("call", function.name, given, *args)
-    function.remote.returned += 1
-    match reply:
+    question, repeatable = function.remote.line.question("call", function.name, given, *args)
+    is_made = function.first_reply and not function.exchanges
+    reply = function.first_reply if is_made else function.remote.call(question)
+    function.exchanges.append((question if repeatable else b"", reply))
+    match function.remote.line.result(reply):
         case result, list(changed), str(printed), []:
             return calls.Outcome(result, [name for name in given if name in changed], printed)
         case _, _, str(printed), [str(kind), str(sentence)]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.course.labs import labs
-from autograder.grading.running import given
+from autograder.grading.running import given, known
 from autograder.grading.running.evidence import Evidence, Stop
 from autograder.grading.running.given import Place
 from autograder.grading.running.job import Job, Origin, Result, RunError
@@ -27,6 +27,7 @@ class Rounds:
     def __init__(self, job: Job, workers: Workers, seed: str) -> None:
         self.job, self.workers, self.seed = job, workers, seed
         self.markers = {name: Marker(job.lab, name, seed) for name in labs()[job.lab].exercises}
+        known.expect(case for marker in self.markers.values() for case in marker.cases)
         self.checks = {cell.check: i for i, cell in enumerate(job.cells) if cell.check}
         self.seen = Evidence()
         self.needed: set[Place] = set()
@@ -124,8 +125,8 @@ class Rounds:
                 yield "skip", place, sorted(statement.binds)
 
     def _add(self, place: Place) -> None:
-        known = 0 <= place[0] < len(self.job.cells)
-        more = given.needed_for(place, self.job.cells) if known else set()
+        inside = 0 <= place[0] < len(self.job.cells)
+        more = given.needed_for(place, self.job.cells) if inside else set()
         if place in self.needed or place not in more:
             raise RunError("the run asked for a statement that is not there")
         self.needed |= more
