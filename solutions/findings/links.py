@@ -10,10 +10,16 @@ def slug(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
-def part_link(lab: str, number: int, words: str) -> str:
+def parts_of(lab: str, first: int, last: int) -> list[str]:
+    """The headings of these parts. Part 0 is what comes before the first numbered one."""
     cells = labs()[lab].source.cells
     text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    (heading,) = re.findall(rf"^## ({number}\. .*)", text, re.MULTILINE)
+    found = re.findall(r"^## ((?:(\d)\. )?.*minutes\))", text, re.MULTILINE)
+    return [heading for heading, number in found if first <= int(number or 0) <= last]
+
+
+def part_link(lab: str, number: int, words: str) -> str:
+    (heading,) = parts_of(lab, number, number)
     return f"[{words}]({lab}.ipynb#{slug(heading)})"
 
 

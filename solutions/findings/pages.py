@@ -7,7 +7,7 @@ import jinja2
 
 from autograder.course.labs import labs
 from findings import late_orders, showcase, thin_files
-from findings.links import in_lab, part_link, slug
+from findings.links import in_lab, part_link, parts_of, slug
 from findings.record import Tables
 from labkit import course
 from labkit.slider import Slider
@@ -18,6 +18,9 @@ PAGES = {
     "lesson.md.jinja": Path("week-04/README.md"),
     "card-olist.md.jinja": Path("solutions/MODEL_CARD-olist.md"),
     "card-credit.md.jinja": Path("solutions/MODEL_CARD-credit.md"),
+} | {
+    f"slides/{deck.name}": Path("solutions/slides", deck.stem)
+    for deck in sorted(TEMPLATES.glob("slides/*.md.jinja"))
 }
 SLIDER = Path("week-04/figures/slider.json")
 NOTICE = (
@@ -38,6 +41,7 @@ FILTERS = {
 
 def write(tables: Tables, root: Path) -> None:
     for path, text in _rendered(tables).items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(text.encode())
 
 
@@ -59,7 +63,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     jinja.filters |= FILTERS
-    jinja.globals |= {"part_link": part_link, "in_lab": in_lab}
+    jinja.globals |= {"part_link": part_link, "in_lab": in_lab, "parts_of": parts_of}
     return jinja
 
 

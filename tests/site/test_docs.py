@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 
 from autograder.course.labs import labs
 from labkit.course import ROOT
@@ -32,13 +33,15 @@ def test_the_plan_has_each_part_once_with_the_labs_own_minutes():
     for name in {row[0] for row in plan}:
         text = "\n".join(cell.source for cell in labs()[name].source.cells)
         parts = re.findall(r"^## (?:(\d)\. )?.*\((\d+) minutes\)", text, re.MULTILINE)
-        left |= {(name, int(part or 0)): int(minutes) for part, minutes in parts}
+        for part, minutes in parts:
+            left[name, int(part or 0)] = left.get((name, int(part or 0)), 0) + int(minutes)
     for name, first, last, minutes in plan:
         parts = range(int(first), int(last or first) + 1)
         assert sum(left.pop((name, part)) for part in parts) == int(minutes), (name, parts)
     assert plan and left == {}
 
 
+@pytest.mark.slow
 def test_the_example_week_is_built_released_and_graded(tmp_path):
     # A course with no other lab, which is much quicker to build.
     for package in ("labkit", "autograder"):

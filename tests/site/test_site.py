@@ -1,6 +1,5 @@
 """The site, built once. Only the credit lab is run: it is quick, and has charts and formulas."""
 
-import json
 import re
 import shutil
 from urllib.parse import unquote, urlsplit
@@ -8,9 +7,11 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
+from playwright.sync_api import expect
 
 from autograder.authoring import site
 from autograder.authoring.site import notebooks
+from autograder.checks.answers import model_answer
 from autograder.cli import main
 from autograder.commands import site as command
 from autograder.course.labs import labs
@@ -47,20 +48,29 @@ def broken_links(folder, pages):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    out, run = tmp_path_factory.mktemp("site").resolve(), notebooks.run
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            notebooks,
-            "run",
-            lambda lab: run(lab) if lab.name == "credit-lab" else notebooks.for_reading(lab),
-        )
-        assert main(["site", "--out", str(out)]) == 0
-    return out
+def folder(once):
+    def build(out):
+        run = notebooks.run
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(
+                notebooks,
+                "run",
+                lambda lab: run(lab) if lab.name == "credit-lab" else notebooks.for_reading(lab),
+            )
+            assert main(["site", "--out", str(out)]) == 0
+
+    return once("site", build).resolve()
 
 
+@pytest.fixture
+def phone(browser):
+    page = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
+    yield page
+    page.close()
+
+
+@pytest.mark.slow
 def test_the_site(folder):
-    # One test, because each worker of a parallel run would build a site of its own.
     pages = read(folder)
     text = {name: page.article.get_text() for name, page in pages.items() if page.article}
     assert broken_links(folder, pages) == set()
@@ -73,15 +83,72 @@ def test_the_site(folder):
 
     clutter = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN)|autograder\.marking|# tutor\.hint|:::")
     assert [name for name in text if clutter.search(text[name])] == []
-    assert "6 of 6 exercises pass" in text[CREDIT] and "A model answer" in text[CREDIT]
+    assert "This cell waits" not in text[CREDIT] and "BLOCKED" in text[CREDIT]
     charts = [image["alt"] for image in pages[CREDIT].article("img")]
     assert len(charts) >= 5 and all(re.fullmatch(r"Chart: .{15,}", alt) for alt in charts)
     assert pages[CREDIT].select("math mfrac msqrt") and "\\frac" not in text[CREDIT]
 
     assert all("simulated" in page.select_one(".announcement").text for page in pages.values())
-    index = (folder / "searchindex.js").read_text(encoding="utf-8")
-    index = json.loads(index.removeprefix("Search.setIndex(").removesuffix(")"))
-    assert index["docnames"].index("week-04/credit-lab") in index["terms"]["wilson"]
+    assert [name for name in text if "Shift+Enter" in text[name]] == []
+    for lab in labs().values():
+        page = pages[f"{lab.week}/{lab.name}.html"]
+        answers = page.select("details.answer:not([open])")
+        assert len(answers) == len(lab.exercises) + len(lab.questions)
+        shown = "".join(s for s in page.article.strings if not s.find_parent("details"))
+        assert "Marking guide" not in shown
+        last_lines = [model_answer(lab.name, name).splitlines()[-1] for name in lab.exercises]
+        assert [line for line in last_lines if len(line) > 40 and line in shown] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("query", "heading"),
+    [
+        ("break-even", "Break-even precision"),
+        ("bootstrap", "bootstrap"),
+        ("Confusion matrix", "Confusion matrix"),
+        ("quiz", "Quiz"),
+        ("false positives", "False positive"),
+        ("equalized odds", "equalised odds"),
+        ("leakage", "Leakage"),
+    ],
+)
+def test_a_search_lands_on_the_section_that_explains_the_term(folder, phone, query, heading):
+    phone.goto(f"{(folder / 'search.html').as_uri()}?q={query}")
+    phone.locator("#search-hits a").first.click()
+    assert "week-04/README.html#" in phone.url
+    found = phone.locator("section:target > :is(h2, h3, h4)")
+    expect(found).to_contain_text(heading)
+    expect(found).to_be_in_viewport()
+
+
+@pytest.mark.slow
+def test_the_lesson_on_a_phone(folder, phone):
+    phone.goto((folder / "week-04/README.html").as_uri())
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+    chart = phone.locator("article img").first
+    chart.click()
+    assert chart.bounding_box()["width"] > 800
+
+    months = phone.locator("table", has_text="August").filter(has_text="Cost, flag nobody")
+    boxes = [cell.bounding_box() for cell in months.locator("tbody tr").first.locator("td").all()]
+    assert len(boxes) > 5 and all(box["x"] + box["width"] <= 390 for box in boxes)
+
+    before = phone.locator("[data-part=tp]").inner_text()
+    phone.get_by_label("Threshold", exact=True).press("ArrowRight")
+    assert phone.locator("[data-part=tp]").inner_text() != before
+
+    wrong = phone.locator("details.option:not(.right)").first
+    expect(wrong.locator("a")).to_be_hidden()
+    wrong.locator("summary").click()
+    wrong.locator("a").click()
+    expect(phone.locator("section:target > :is(h3, h4)").first).to_be_in_viewport()
+
+    phone.get_by_role("link", name="move 4 of the lab").click()
+    expect(phone.locator("section:target > h2")).to_contain_text("4. The average hides")
+    phone.locator("section:target a[href*='README.html#']").first.click()
+    expect(phone.locator("section:target > h3")).to_contain_text("Move 4")
 
 
 def test_a_broken_link_would_be_found(tmp_path):
@@ -92,6 +159,7 @@ def test_a_broken_link_would_be_found(tmp_path):
     assert broken_links(tmp_path.resolve(), read(tmp_path)) == {("a.html", link) for link in bad}
 
 
+@pytest.mark.slow
 def test_a_broken_link_stops_the_build_and_is_named(tmp_path, monkeypatch, capsys):
     (tmp_path / "source").mkdir()
     shutil.copy(site.SOURCE / "conf.py", tmp_path / "source")
