@@ -30,7 +30,7 @@ def scores(rng: Random, n: int, low: float = 0, high: float = 1) -> list[float]:
 def real_scores(rng: Random, n: int, low: float = 0, high: float = 1) -> list[float]:
     """Like `scores`, but any number of them, and with all their digits, as a model gives them."""
     steps = rng.choices(range(round(low * 200), round(high * 200)), k=n)
-    return [(step + 0.2 + 0.6 * rng.random()) / 200 for step in steps]
+    return [(step + 0.25 + 0.5 * rng.random()) / 200 for step in steps]
 
 
 def rare_labels(rng: Random, n: int) -> list[int]:

@@ -120,17 +120,19 @@ def _cause(
             f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
             "whatever arguments it gets. Use only its arguments."
         )
-    if known := _best_match(exercise, found, position):
+    known = _best_match(exercise, found, position)
+    misread = shown.failed and syntax.missing_brackets(names.source(function))
+    if known and (not misread or _fails_alike(known, found)):
         return known.label, known.message
-    if not shown.failed:
-        return next(iter(shown.slips)), ""
-    if shown.fault and shown.fault.kind == "None":
-        return "returns None", ""
-    if misread := syntax.missing_brackets(names.source(function)):
+    if misread:
         return "comparison without brackets", (
             f"Python reads your `{misread[0]}` as `{misread[1]}`, because it applies `&` and `|` "
             "before it compares. Put brackets around each comparison."
         )
+    if not shown.failed:
+        return next(iter(shown.slips)), ""
+    if shown.fault and shown.fault.kind == "None":
+        return "returns None", ""
     if shown.case.rule == INDEX and shown.case.index is None:
         return "works only on Series", (
             "Your function is right on Series, but not on NumPy arrays. An array has no `.iloc` or "
@@ -142,7 +144,18 @@ def _cause(
         return shown.fault.kind, ""
     if any(name not in shown.facts for name in shown.wrong):
         return "wrong columns", ""
+    if position >= len(exercise.cases) and inputs.size(exercise, shown.case) > wording.MOST_VALUES:
+        return "fails on large inputs", (
+            "This input is large, like the real data. Does your function use only a part of the "
+            "rows, limit the size of its result, or count in a type that is too small?"
+        )
     return UNKNOWN, "Calculate this result by hand, and compare each step with your code."
+
+
+def _fails_alike(known: KnownMistake, found: Sequence[Trial]) -> bool:
+    """Whether an answer fails on exactly the visible cases on which this mistake does."""
+    pairs = zip(found, known.signature, strict=False)
+    return all(bool(t.signature) == bool(wrong) for t, wrong in pairs)
 
 
 def _best_match(exercise: Exercise, found: Sequence[Trial], position: int) -> KnownMistake | None:

@@ -14,6 +14,8 @@ from labkit.checks.trials import same
 from labkit.checks.values import VALUE
 
 MOST_VALUES = 24
+FIRST_ROWS = 5
+"""What is shown of a frame with more rows than that."""
 
 
 def block(text: str) -> str:
@@ -36,10 +38,12 @@ def given(exercise: Exercise, case: Case) -> str:
     exact = partial(value, digits=10)  # or a score just under its threshold would look equal to it
     for name, thing in case.args.items():
         if inputs.is_frame(thing):
-            top = {k: map(exact, column[:MOST_VALUES]) for k, column in thing.items()}
-            frame = pd.DataFrame(top, index=case.index and case.index[:MOST_VALUES])
+            size = len(next(iter(thing.values())))
+            count = size if size <= MOST_VALUES else FIRST_ROWS
+            top = {k: map(exact, column[:count]) for k, column in thing.items()}
+            frame = pd.DataFrame(top, index=case.index and case.index[:count])
             lines += [f"{name} =", block(frame.to_string())]
-            if (size := len(next(iter(thing.values())))) > MOST_VALUES:
+            if size > count:
                 lines.append(block(f"... ({size:,} rows)"))
         else:
             lines.append(f"{name} = {repr(thing) if isinstance(thing, str) else exact(thing)}")
@@ -57,7 +61,10 @@ def contrast(got: Facts, case: Case, wrong: list[str]) -> str:
     right = case.expected[0]
     if absent := [name for name in wrong if name not in got]:
         return f"Your table has no column {', '.join(f'`{name}`' for name in absent)}."
-    shown = [name for name in wrong if name in (ROW, "n")] if ROW in wrong else wrong
+    # If the rows themselves are wrong, the other columns would only repeat that.
+    labels = [name for name in wrong if name in (ROW, "n") and isinstance(right[name], list)]
+    counts = next(((len(got[name]), len(right[name])) for name in labels), (0, 0))
+    shown = labels if ROW in wrong or counts[0] != counts[1] else wrong
     first = min(_first_difference(got[name], right[name], case.tolerance) for name in shown)
     start = 0 if first < MOST_VALUES - 3 else first
     pairs = {name: _pair(got[name], right[name], start) for name in shown}
@@ -71,9 +78,8 @@ def contrast(got: Facts, case: Case, wrong: list[str]) -> str:
         lines.append(f"{'rows' if name == ROW else name:{width}}  yours     {yours}")
         lines.append(f"{'':{width}}  should be {should}")
     sentence = f"This is where your result differs{where}:"
-    own, wanted = got[shown[0]], right[shown[0]]
-    if isinstance(wanted, list) and len(own) != len(wanted) and (ROW in wrong or "n" in wrong):
-        sentence = f"The number of rows is {len(own):,}. It should be {len(wanted):,}. {sentence}"
+    if counts[0] != counts[1]:
+        sentence = f"The number of rows is {counts[0]:,}. It should be {counts[1]:,}. {sentence}"
     return f"{sentence}\n\n" + block("\n".join(lines))
 
 

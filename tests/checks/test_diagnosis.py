@@ -118,6 +118,7 @@ def test_a_fault_that_needs_many_rows_takes_few_calls_and_a_short_message():
     namespace = notebook("lab", cell)
     mark = marking.mark("lab", "flag_top", namespace)
     assert "from position 1,000 on" in mark.message
+    assert mark.mistake == "fails on large inputs"
     assert len(mark.message) < 1500
     assert len(namespace["calls"]) < 60 + shrinking.MOST_TRIALS
 
@@ -179,6 +180,7 @@ def test_a_stub_with_only_notes_in_it_is_not_attempted():
     ("name", "edit"),
     [
         ("cost_per_order", {"(late & ~flagged)": "(y == 1 & ~flagged)"}),
+        ("worst_mistakes", {"late & ~flagged": 'frame["late"] == 1 & ~flagged'}),
         ("threshold_table", {"(late & flagged)": "(y == 1 & flagged)"}),
         ("worst_mistakes", {"late & ~flagged": 'frame["late"] == 1 & frame["score"] < threshold'}),
     ],

@@ -33,10 +33,13 @@ def _report(rule: str = MAIN, **rows: Row) -> Case:
 
 
 def _hidden(rng: Random) -> Iterator[Case]:
+    def near(value: float) -> float:
+        return round(value + rng.random() / 100, 4)
+
     def made(*segments: tuple[float, float]) -> Case:
         """Segments with about these AUCs and rates, under any names and in any order."""
         rows: list[Row] = [
-            (rng.randint(201, 30_000), auc + rng.random() / 100, rate + rng.random() / 100)
+            (rng.randint(201, 30_000), near(auc), near(rate))
             for auc, rate in rng.sample(segments, len(segments))
         ]
         return _report(MAIN, **dict(zip(rng.sample(SEGMENTS, len(rows)), rows, strict=True)))
@@ -46,7 +49,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
     yield made(passes, low_auc, low_rate)
     yield made(passes, both, low_rate)
     yield made(passes, passes, both, low_auc)
-    yield made(low_rate, (0.6, 0.73), (0.9, 0.68))
+    yield made((0.9, 0.76), (0.6, 0.73), (0.9, 0.68))
     yield made(passes, (0.9, 0.66), (0.9, 0.77))
     yield made(low_auc, (0.9, 0.93), passes)
     yield made(*[passes] * 6, *[low_auc] * 5, *[low_rate] * 4, *[both] * 5)
