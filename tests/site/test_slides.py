@@ -37,7 +37,7 @@ def test_each_deck_opens_alone_and_every_slide_fits(browser, tmp_path):
     assert main(["slides", "--out", str(tmp_path)]) == 0
     page = browser.new_page(viewport={"width": 1280, "height": 720}, offline=True)
     for name in FOUND_BEFORE:
-        page.set_content((tmp_path / f"{name}.html").read_text(encoding="utf-8"))
+        page.goto((tmp_path / f"{name}.html").as_uri())
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         too_tall = "c => c.flatMap((x, i) => x.scrollHeight > x.clientHeight + 25 ? [i + 1] : [])"
         assert page.eval_on_selector_all(".content", too_tall) == [], name
