@@ -105,7 +105,7 @@ def test_the_site(folder):
     ("query", "heading"),
     [
         ("break-even", "Break-even precision"),
-        ("bootstrap", "bootstrap"),
+        ("bootstrap", "The bootstrap"),
         ("Confusion matrix", "Confusion matrix"),
         ("quiz", "Quiz"),
         ("false positives", "False positive"),

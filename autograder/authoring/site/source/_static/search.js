@@ -13,7 +13,7 @@
     if (!wanted.every((word) => (heading + text).includes(` ${word}`))) return 0;
     const uses = text.split(phrase).length - 1;
     const about = heading.includes(phrase) ? 20 + (10 * phrase.length) / heading.length : 0;
-    const named = 8 * terms.includes(phrase) + 5 * heading.startsWith(phrase);
+    const named = 8 * terms.includes(phrase) + 5 * heading.replace(/^ the\b/, "").startsWith(phrase);
     const points = 1 + about + named + 3 * (uses > 0) + Math.min(uses, 4);
     return section.lesson ? 1.6 * points : points;
   }
