@@ -22,11 +22,11 @@ from unittest import mock
 import nbformat
 from PIL import Image
 
+from autograder.course.marks import Mark
 from autograder.demo.sample_class import attempt
 from autograder.grading import grade, pipeline
 from autograder.grading.intake.rebuild import Rebuilt
 from autograder.grading.running.runner import Result, Runner
-from autograder.marking import Mark
 
 CHARTS = 15
 

@@ -12,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from autograder.course.labs import labs
+    from autograder.course.marks import SEED_FILE
     from autograder.results import course_directory, gradebook
 
     folder = args.folder.resolve()
@@ -21,5 +22,5 @@ def run(args: argparse.Namespace) -> int:
     with gradebook.opened(folder) as book:
         course_directory.set_up(folder, book, labs())
     print(f"{folder} has these assignments: {', '.join(labs())}. Run nbgrader in that folder.")
-    print(f"Keep {course_directory.SEED} there from students: the hidden tests are made from it.")
+    print(f"Keep {SEED_FILE} there from students: the hidden tests are made from it.")
     return 0

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
-from autograder import marking
 from autograder.course.masters import master
 from autograder.grading import filing
 from autograder.grading.intake import notebooks, writing
 from autograder.grading.intake.rebuild import Rebuilt, rebuild
-from autograder.grading.running.runner import Result, RunError, Runner
+from autograder.grading.running.job import Result, RunError
+from autograder.grading.running.runner import Runner
 from autograder.results.records import Findings, Record, Results
 
 
@@ -43,7 +43,6 @@ def marked(record: Record, results: Results, runner: Runner) -> Marked:
         result = runner.mark(rebuilt, files) if rebuilt.master.lab.exercises else Result({}, [], [])
         record = _with_result(record, rebuilt, result)
     except RunError as error:
-        marking.preload(record.lab)  # if the lab's own checks are at fault, this stops and says so
         record = replace(record, grading=Findings(concerns=[f"could not be graded: {error}"]))
     notebook = filing.rebuilt_notebook(rebuilt, files)
     return Marked(

@@ -16,7 +16,6 @@ from autograder.results import gradebook
 from autograder.results.records import Record, Results, write
 from labkit import text
 
-SEED = SEED_FILE
 CONFIG = """\
 # Start nbgrader and JupyterLab in this folder. Your own settings can go below.
 from autograder import stock
@@ -48,7 +47,7 @@ def set_up(course: Path, book: Gradebook, labs: Iterable[str]) -> None:
 
 def secret_seed(course: Path) -> str:
     """The seed of the hidden cases. It is made once, so that a regrade gives the same marks."""
-    path = course / SEED
+    path = course / SEED_FILE
     if not path.exists() or not path.read_bytes().strip():
         write(path, f"{new_seed()}\n".encode())
     return text.decode(path.read_bytes(), name=str(path)).text.strip()

@@ -12,7 +12,7 @@ from typing import Any
 
 import filelock
 
-from autograder.marking import Mark
+from autograder.course.marks import Mark
 from autograder.results import migrations
 from autograder.results.students import Origin, Student, safe_name
 from labkit.errors import InputError

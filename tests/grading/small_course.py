@@ -14,9 +14,9 @@ import pytest
 from autograder.checks.answers import model_answer
 from autograder.checks.compiling import visible_checks
 from autograder.course.labs import labs
+from autograder.course.marks import Mark
 from autograder.grading import grade
 from autograder.grading.running.runner import Result, Runner
-from autograder.marking import Mark
 from tests.grading.handing_in import rows
 
 SMALL, SECOND = "small-lab", "second-lab"

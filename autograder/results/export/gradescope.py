@@ -16,6 +16,7 @@ from packaging.utils import canonicalize_name
 import autograder
 import labkit
 from autograder.course.labs import labs
+from autograder.course.marks import SEED_FILE
 from autograder.results import course_directory
 from autograder.results.records import write
 from labkit import course
@@ -40,7 +41,7 @@ export PYTHONPATH="$root/source/course"
 limits="--megabytes 512 --minutes 9"
 exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {labs} $limits
 """
-SEED = f"secret/{course_directory.SEED}"
+SEED = f"secret/{SEED_FILE}"
 DISTRIBUTION = "model-evaluation-course"
 THERE = {
     "os_name": "posix",
