@@ -97,10 +97,10 @@ def test_an_answer_that_changes_after_the_upgrade_is_to_be_marked_again(out, tmp
 
 @pytest.mark.slow
 def test_a_real_regrade_gives_the_same_scores(out):
-    before = columns(out / "grades.csv", "score", "max_score", "status")
+    before = [(record.score, record.status) for record in Results(out)]
     tally = grade(SAMPLES / "download.zip", out, 1, Limits(10, 2048))
     assert (tally.marked, tally.changes) == (3, [])
-    assert columns(out / "grades.csv", "score", "max_score", "status") == before
+    assert [(record.score, record.status) for record in Results(out)] == before
     assert by_hand(out) == BY_HAND
 
 

@@ -37,7 +37,8 @@ RUN = """\
 set -euo pipefail
 root="${{AUTOGRADER_ROOT:-/autograder}}"
 export PYTHONPATH="$root/source/course"
-# These fit Gradescope's default container of 768 MB and 10 minutes. Raise them with it.
+# For Gradescope's default container of 768 MB and 10 minutes. Raise them with it.
+# The grader's own processes take about 350 MB beside the notebook's.
 limits="--megabytes 512 --minutes 9"
 exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {labs} $limits
 """
