@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_curve
 
 from labkit.plots.canvas import COLOURS, DASHES, GREY, HALO, canvas, legend_below, percents, plain
 
@@ -16,8 +15,10 @@ POINTS = 200
 
 def curve_points(y: ArrayLike, scores: ArrayLike) -> pd.DataFrame:
     """What `curves` draws: `false_positive_rate`, `recall` and `precision`, by threshold."""
+    from sklearn.metrics import roc_curve  # slow to import, and the commands do not need it
+
     false, true, thresholds = (part[1:] for part in roc_curve(y, scores, drop_intermediate=False))
-    rate = np.mean(y)
+    rate = np.asarray(y).mean()
     precision = rate * true / (rate * true + (1 - rate) * false)
     table = pd.DataFrame(
         {"false_positive_rate": false, "recall": true, "precision": precision},
@@ -35,10 +36,9 @@ def curves(
     """Both curves for each named table of `curve_points`, and `marked` thresholds on the first."""
     figure, (roc, pr) = canvas(title, columns=2)
     for (name, table), colour, dash in zip(tables.items(), cycle(COLOURS), cycle(DASHES)):
-        look = {"color": colour, "ls": dash, "lw": 2}
         false, true = np.r_[0, table["false_positive_rate"]], np.r_[0, table["recall"]]
-        roc.plot(false, true, label=plain(name), **look)
-        pr.plot(table["recall"], table["precision"], **look)
+        roc.plot(false, true, label=plain(name), color=colour, ls=dash, lw=2)
+        pr.plot(table["recall"], table["precision"], color=colour, ls=dash, lw=2)
     first = next(iter(tables.values()))
     roc.plot([0, 1], [0, 1], color=GREY, ls=":", label="random scores")
     # When every case is flagged, precision is the positive rate.
