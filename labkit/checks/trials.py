@@ -12,6 +12,8 @@ from labkit.checks.calls import Caller, Fault
 from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, Reader
 
 FAULT, SLIP = "!fault", "!slip"
+LARGE = 5000
+"""Rows. No visible case is this large."""
 
 READERS: dict[str, Reader] = {
     reader.__name__: reader
@@ -129,7 +131,12 @@ def trials(function: Callable[..., Any], exercise: Exercise, cases: Sequence[Cas
 
     Such a function has the main idea, so it is judged on Series and loses one rule, not all.
     """
-    found = [trial(function, exercise, case, watched=i == 0) for i, case in enumerate(cases)]
+    found: list[Trial] = []
+    for case in cases:
+        # A function that gives no usable result could spend all its time on a large case.
+        broken = any(t.fault and t.case.rule == MAIN for t in found[: len(exercise.cases)])
+        if not (broken and inputs.size(exercise, case) > LARGE):
+            found.append(trial(function, exercise, case, watched=not found))
     failures = [t for t in found if t.failed and t.case.rule == MAIN]
     if not failures or not any(c.index is None and inputs.row_lists(exercise, c) for c in cases):
         return found

@@ -108,6 +108,13 @@ def test_one_mistake_costs_points_once(body, caller):
     assert [name for name, m in marks.items() if m.points < m.max_points] == ["cost_per_order"]
 
 
+def test_an_answer_that_fails_on_small_inputs_is_not_kept_busy_on_large_ones():
+    edit = {"size=len(members)": "size=len(y)", "results = []": "results = []; sizes.add(len(y))"}
+    namespace = notebook("drift-lab", "sizes = set()", edited("drift-lab", "block_bootstrap", edit))
+    assert marking.mark("drift-lab", "block_bootstrap", namespace).points == 0
+    assert max(namespace["sizes"]) < 100
+
+
 def test_an_answer_that_rolls_dice_still_gets_the_same_mark_every_time():
     cell = edited("lab", "flag_top", {"np.floor(share * len(scores))": "np.random.randint(3)"})
     marks = {marking.mark("lab", "flag_top", notebook("lab", cell)) for _ in range(3)}

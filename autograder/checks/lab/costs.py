@@ -306,12 +306,13 @@ cheapest_threshold = Spec(
 
 
 def _prices(rng: Random) -> Iterator[Case]:
+    primes = [23, 29, 31, 37, 41, 43, 47, 53]  # so that no wrong result looks like a rounded one
     equal, cheap = rng.randint(2, 50), rng.choice([3, 6, 7, 9])
     for miss, alarm in (
         (rng.choice([11, 13, 17, 19, 23]), cheap),
-        (rng.randint(10, 90) + 0.5, rng.randrange(5, 100, 10) / 100),
-        (rng.randint(300, 9000), cheap),
-        (rng.randint(20, 90), rng.randint(11, 19)),
+        (rng.choice(primes) / 2, rng.randrange(5, 100, 10) / 100),
+        (rng.choice(primes) * rng.randint(20, 90), cheap),
+        (rng.choice(primes), rng.randint(11, 19)),
         (equal, equal),
     ):
         yield case(miss_cost=miss, alarm_cost=alarm)

@@ -170,7 +170,10 @@ slice_report = Spec(
 def _mistakes(rng: Random) -> Iterator[Case]:
     def made(misses: int, alarms: int, rule: str = MAIN, extra: Any = (), **k: int) -> Case:
         cut = rng.choice([0.3, 0.45, 0.7])
-        low, high = draws.scores(rng, misses + 3, high=cut), draws.scores(rng, alarms + 3, low=cut)
+        # Only the rule on mistakes has scores between the threshold and the usual 0.5.
+        below, above = (cut, cut) if rule == ONLY_MISTAKES else sorted([cut, 0.5])
+        low = draws.scores(rng, misses + 3, high=below)
+        high = draws.scores(rng, alarms + 3, low=above)
         rows = [(int(i >= 3), s) for i, s in enumerate(low)]
         rows += [(int(i < 3), s) for i, s in enumerate(high)] + [(y, cut) for y in extra]
         frame = draws.columns(rng, "late score", rows)
