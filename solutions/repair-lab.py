@@ -4,11 +4,11 @@
 # ---
 
 # %% [markdown]
-# # Repair lab: can this model be made to pay?
+# # Repair lab: can this model save money?
 #
-# In the first lab, the model saved money on validation and lost money on test. The operations lead
-# gives you one more week to fix it. You will try new features, a better way to validate, and a
-# better way to decide.
+# In the first lab, the model saved money on validation and lost money on test. The operations
+# manager gives you one more week to fix it. You will try new features, a better way to validate,
+# and a better way to decide.
 #
 # **This is a post-mortem, not a new test score.** A post-mortem is a study of what went wrong,
 # after it happened. We have already seen test, and we chose these ideas because of what we saw. So
@@ -18,7 +18,7 @@
 # |---|---|---|
 # | 1. New features | Does the seller's history help? | 40 |
 # | 2. Rolling validation | Can one validation period choose a feature? | 30 |
-# | 3. Calibration | Can we turn scores into chances? | 30 |
+# | 3. Calibration | Can we turn scores into probabilities? | 30 |
 # | 4. A cost for each order | Should every order have the same threshold? | 20 |
 # | 5. The recommendation | How much do we save, and how sure are we? | 30 |
 #
@@ -224,14 +224,14 @@ if tutor.ready("past_rate"):
 # When a feature holds information that is not available at the time of the prediction, we call that
 # **leakage** (also *target leakage* or *data leakage*).
 #
-# The second hypothesis is that a promise is long or short only in comparison with its **route**,
-# which here means the seller's state and the customer's state. So we divide each promise by the
-# route's median promise in train.
+# The second hypothesis is that a promise is long or short only in comparison with other promises
+# for the same **pair of states**, the seller's and the customer's. So we divide each promise by
+# that pair's median promise in train.
 
 # %%
-route = history["seller_state"] + " to " + history["customer_state"]
+pair = history["seller_state"] + " to " + history["customer_state"]
 train_promises = history["promised_days"][history["part"] == "train"]
-usual_promise = route.map(train_promises.groupby(route).median()).fillna(train_promises.median())
+usual_promise = pair.map(train_promises.groupby(pair).median()).fillna(train_promises.median())
 with_relative = {
     "relative promise": try_features(relative=history["promised_days"] / usual_promise)
 }
@@ -272,8 +272,8 @@ show(pd.DataFrame(original | with_relative))
 # $$\text{slack} = \log \frac{\text{promised days}}{\text{seller's days} + \text{carrier's days}}$$
 #
 # The seller's days are their mean time to hand a parcel to the carrier, over the last 90 days. The
-# carrier's days are the mean time on this route, over the last 21 days. Both use only what was
-# known at the purchase, so slack does not leak.
+# carrier's days are the mean time for this pair of states, over the last 21 days. Both use only
+# what was known at the purchase, so slack does not leak.
 #
 # **We did not find slack fairly.** We tried about a dozen versions of it while we could see the
 # test months, and we kept one that looked good. Remember this when you read its results.
@@ -437,24 +437,24 @@ if tutor.ready("rolling_splits"):
 # - 1: Says that slack was chosen with the test months in view, so its results are optimistic.
 
 # %% [markdown]
-# ## 3. Turn scores into chances (30 minutes)
+# ## 3. Turn scores into probabilities (30 minutes)
 #
 # *"Why do you search for a threshold? You know the costs. Can't you calculate it?"*
 #
-# We can, if we know an order's real **chance** (its probability) $p$ of being late. If we do not
+# We can, if we know an order's real **probability** (its chance) $p$ of being late. If we do not
 # flag it, the **expected cost** is $10p$. If we flag it, the expected cost is $1 - p$. So we should
 # flag when $10p \ge 1 - p$, which is when $p \ge 1/11$.
 #
-# But our original model's scores are not chances. It was fitted with **balanced class weights**, as
-# if half of all orders were late. We can undo that with **odds**. A chance $p$ has the odds
-# $p / (1 - p)$, and odds $o$ give back the chance $o / (1 + o)$. The weights changed the odds of
-# every order by about the same factor, so:
+# But our original model's scores are not probabilities. It was fitted with **balanced class
+# weights**, as if half of all orders were late. We can undo that with **odds**. A probability $p$
+# has the odds $p / (1 - p)$, and odds $o$ give back the probability $o / (1 + o)$. The weights
+# changed the odds of every order by about the same factor, so:
 #
 # $$\text{real odds} = \text{odds of the score} \times \text{odds of the late rate in train}$$
 #
-# **Guess.** Which chance does a score of 0.5 stand for?
+# **Guess.** Which probability does a score of 0.5 stand for?
 #
-# **By hand.** In train, 20% of the orders were late. Which chances do these scores stand for?
+# **By hand.** In train, 20% of the orders were late. Which probabilities do these scores stand for?
 #
 # | score | 0.5 | 0.8 | 0.2 | 0 | 1 |
 # |---|---|---|---|---|---|
@@ -462,16 +462,18 @@ if tutor.ready("rolling_splits"):
 # <details><summary>Answer</summary>
 #
 # The odds of 20% are 1/4. The first three scores have the odds 1, 4 and 1/4, so the real odds are
-# 1/4, 1 and 1/16. The chances are 0.2, 0.5 and 1/17. The scores 0 and 1 do not change.
+# 1/4, 1 and 1/16. The probabilities are 0.2, 0.5 and 1/17. The scores 0 and 1 do not change.
 #
 # </details>
 #
 # ### Exercise: `undo_class_weights`
 #
 # `scores` come from a model with balanced class weights. `positive_rate` is the late rate of its
-# training data, above 0 and below 1. Return an array or a Series with the chance for each score.
+# training data, above 0 and below 1. Return an array or a Series with the probability for each
+# score.
 #
-# - **Scores of 0 and 1.** A score of 0 gives the chance 0, and a score of 1 gives the chance 1.
+# - **Scores of 0 and 1.** A score of 0 gives the probability 0, and a score of 1 gives the
+#   probability 1.
 
 
 # %% exercise="undo_class_weights" points=4
@@ -485,14 +487,14 @@ def undo_class_weights(scores, positive_rate):
 
 
 # %% [markdown]
-# How do we judge chances? The **Brier score** is the mean of $(\text{chance} - \text{outcome})^2$,
+# How do we judge probabilities? The **Brier score** is the mean of $(p - \text{outcome})^2$,
 # where the outcome is 1 for a late order and 0 for the others. Lower is better, and 0 is perfect.
 #
-# **By hand.** What is the Brier score of these chances?
+# **By hand.** What is the Brier score of these probabilities?
 #
 # | late | 1 | 0 | 0 | 1 | 0 |
 # |---|---|---|---|---|---|
-# | **chance** | 0.8 | 0.1 | 0.5 | 0.4 | 0.2 |
+# | **probability** | 0.8 | 0.1 | 0.5 | 0.4 | 0.2 |
 #
 # <details><summary>Answer</summary>
 #
@@ -516,13 +518,13 @@ def brier_score(y, chances):
 
 
 # %% [markdown]
-# There is another way from scores to chances: learn it from orders that the model was not fitted
-# on. This is called **calibration**, and scikit-learn has two usual methods.
+# There is another way from scores to probabilities: learn it from orders that the model was not
+# fitted on. This is called **calibration**, and scikit-learn has two usual methods.
 #
 # - **Platt scaling** fits a logistic regression from the score's log odds (`logit`) to the outcome.
 # - **Isotonic regression** fits a curve of steps that never goes down.
 #
-# We fit both on validation. Then we ask which score each of them turns into a chance of 1/11.
+# We fit both on validation. Then we ask which score each of them turns into a probability of 1/11.
 #
 # **Guess.** Will that be near the threshold that the first lab found by searching?
 
@@ -548,8 +550,8 @@ show(pd.Series(thresholds_found, name="threshold on the score"))
 
 # %% [markdown]
 # Now we compare all the methods, and flag at 1/11 with each. The last row is a baseline with no
-# model: it gives every order the late rate of train. The sum of the chances is a forecast of the
-# number of late orders.
+# model: it gives every order the late rate of train. The sum of the probabilities is a forecast of
+# the number of late orders.
 #
 # **Guess.** Which method has the best Brier score on validation? Will it also be the best on test?
 
@@ -583,8 +585,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
         chances[["weights undone", "Platt"]].assign(late=rows["late"], week=weeks.week_of(rows))
         for chances, rows in [(on_valid, valid), (on_test, test)]
     ).rename(columns={"late": "really late"})
-    words = "Week of purchase (test starts on 1 May)", "Mean chance, or late rate"
-    title = "Do the chances match what happened?"
+    words = "Week of purchase (test starts on 1 May)", "Mean probability, or late rate"
+    title = "Do the probabilities match what happened?"
     show(plots.lines(forecasts.groupby("week").mean(), *words, title, percent=True))
 
 # %% [markdown]
@@ -602,15 +604,15 @@ if tutor.ready("undo_class_weights", "brier_score"):
 # 12%, which came from the crisis in March, and only 4% of test was late.
 #
 # On test, the baseline's Brier score is as good as that of any method, and none costs less than
-# flagging nobody. So calibration alone does not make this model pay. Its chances are too high when
-# the months are calm.
+# flagging nobody. So calibration alone does not make this model save money. Its probabilities are
+# too high when the months are calm.
 #
 # **Marking guide.**
 #
 # - 1: Reports that the calculated threshold is close to the one from the search, with figures.
 # - 1: Reports that Platt and isotonic are best on validation, but not on test, with figures.
 # - 1: Explains that they learned the unusually high late rate of the validation period.
-# - 1: Compares with the baseline or with flagging nobody: calibration alone does not make it pay.
+# - 1: Compares with the baseline or with flagging nobody: calibration alone saves no money.
 
 # %% [markdown]
 # ## 4. Give each order its own cost (20 minutes)
@@ -627,15 +629,16 @@ if tutor.ready("undo_class_weights", "brier_score"):
 # $$(1 - p) \times \text{alarm cost} \le p \times \text{miss cost}$$
 #
 # Each order now has its own threshold. This is called **cost-sensitive** decision making. It needs
-# chances: a ranking is not enough.
+# probabilities: a ranking is not enough.
 #
-# **Guess.** Can it be right to flag an order with a chance of 2%, and not one with a chance of 30%?
+# **Guess.** Can it be right to flag an order with a probability of 2%, and not one with a
+# probability of 30%?
 #
 # **By hand.** A false alarm costs 1. Which of these orders do we flag?
 #
 # | | A | B | C | D | E |
 # |---|---|---|---|---|---|
-# | **chance** | 0.02 | 0.3 | 0.1 | 0.25 | 0.05 |
+# | **probability** | 0.02 | 0.3 | 0.1 | 0.25 | 0.05 |
 # | **miss cost** | 100 | 2 | 9.5 | 3 | 10 |
 #
 # <details><summary>Answer</summary>
@@ -652,7 +655,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
 #
 # - **Equal costs.** If the two expected costs are equal, flag the order.
 # - **Other costs.** `alarm_cost` is one number, and it is not always 1.
-# - **Chances of 0 and 1.** A chance of 0 is never flagged, and a chance of 1 always is.
+# - **Probabilities of 0 and 1.** An order with the probability 0 is never flagged, and an order with
+#   the probability 1 always is.
 
 
 # %% exercise="flag_by_cost" points=4
@@ -666,8 +670,9 @@ def flag_by_cost(chances, miss_costs, alarm_cost=1):
 
 
 # %% [markdown]
-# For the chances, we fit the original model without class weights. That gives nearly the same
-# chances as undoing the weights. `size` is an order's price divided by the mean price in train.
+# For the probabilities, we fit the original model without class weights. That gives nearly the same
+# probabilities as undoing the weights. `size` is an order's price divided by the mean price in
+# train.
 #
 # **Guess.** On test, will a threshold for each order cost less than flagging nobody?
 
@@ -693,23 +698,24 @@ if tutor.ready("flag_by_cost"):
     show(plots.flags_by_price(priced.assign(flagged=own_flags), 1 / 11))
 
 # %% [markdown]
-# **What do you conclude?** Both policies that flag use the same chances. Which orders do they treat
-# differently, and what does that do to the cost? Why does this policy need chances?
+# **What do you conclude?** Both policies that flag use the same probabilities. Which orders do they
+# treat differently, and what does that do to the cost? Why does this policy need probabilities?
 
 # %% [markdown] question="own_costs" points=3
-# A threshold for each order flags expensive orders even when their chance is low, and skips cheap
-# orders even when their chance is high. It costs 0.353 per order, against 0.453 with one threshold
-# and 0.490 for flagging nobody. The saving against flagging nobody is 0.137, with an interval of
-# about 0.02 to 0.26. The model is the same, and only the decision is better.
+# A threshold for each order flags expensive orders even when their probability is low, and skips
+# cheap orders even when their probability is high. It costs 0.353 per order, against 0.453 with one
+# threshold and 0.490 for flagging nobody. The saving against flagging nobody is 0.137, with an
+# interval of about 0.02 to 0.26. The model is the same, and only the decision is better.
 #
-# The policy multiplies the chance by a cost, so the chance's value matters, and not only its rank.
-# The raw scores are several times too high, so with them we would flag far too many orders.
+# The policy multiplies the probability by a cost, so the probability's value matters, and not only
+# its rank. The raw scores are several times too high, so with them we would flag far too many
+# orders.
 #
 # **Marking guide.** On simulated orders the saving is smaller, and its interval includes 0.
 #
-# - 1: Says that flags move from cheap orders with a high chance to expensive ones with a lower one.
+# - 1: Says that flags move from cheap orders to expensive orders, even with a lower probability.
 # - 1: Compares the cost with one threshold and with flagging nobody, with figures.
-# - 1: Explains that an expected cost needs the value of the chance, and not only a ranking.
+# - 1: Explains that an expected cost needs the value of the probability, and not only a ranking.
 
 # %% [markdown]
 # ## 5. The saving curve and your recommendation (30 minutes)
@@ -726,7 +732,7 @@ if tutor.ready("flag_by_cost"):
 # | | A | B | C | D | E |
 # |---|---|---|---|---|---|
 # | **late** | 1 | 0 | 1 | 0 | 0 |
-# | **chance** | 0.1 | 0.2 | 0.1 | 0.02 | 0.3 |
+# | **probability** | 0.1 | 0.2 | 0.1 | 0.02 | 0.3 |
 # | **size** | 2 | 1 | 0.5 | 1 | 0.1 |
 #
 # <details><summary>Answer</summary>
@@ -770,8 +776,8 @@ def saving_curve(y, chances, sizes, ratios):
 # We call your function for each week of test, and resample the weeks to get an interval.
 #
 # Flagging nobody is not the only policy without a model. The **price rule** gives every order the
-# same chance, the late rate of train, and then flags by cost. So it flags the expensive orders. At
-# a high ratio it flags almost everybody.
+# same probability, the late rate of train, and then flags by cost. So it flags the expensive
+# orders. At a high ratio it flags almost everybody.
 #
 # **Guess.** At a ratio of 10, how much of our saving does the price rule get without the model?
 
@@ -798,8 +804,8 @@ if tutor.ready("saving_curve"):
     show(pd.concat(saving_tables, axis=1), plots.saving_curves(saving_tables))
 
 # %% [markdown]
-# **What do you recommend?** Write to the operations lead, in about 200 words. Say which policy you
-# propose, how much it saves and how sure you are. Say at which cost ratios the model is worth
+# **What do you recommend?** Write to the operations manager, in about 200 words. Say which policy
+# you propose, how much it saves and how sure you are. Say at which cost ratios the model is worth
 # having, and why these figures may be too optimistic. Then describe the trial on new orders: what
 # you compare, for how long, and which result would make you stop.
 
@@ -831,7 +837,12 @@ if tutor.ready("saving_curve"):
 # - 1: Describes a trial on new orders, with a comparison, a duration and a rule fixed in advance.
 
 # %% [markdown]
-# Now compare your results with [the lesson's](README.md#can-the-model-be-repaired).
+# Now compare your results with the lesson:
+# [the two hypotheses](README.md#testing-the-two-hypotheses),
+# [rolling validation](README.md#rolling-validation),
+# [calibration](README.md#platt-scaling-isotonic-regression-and-the-brier-score),
+# [a threshold for each order](README.md#cost-sensitive-decisions-a-threshold-for-each-order) and
+# [the recommendation](README.md#the-recommendation).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

@@ -24,7 +24,7 @@ def flags_by_price(
         axes.plot(rows["price"], rows["chance"], marker, color=colour, ms=2, alpha=0.4, label=label)
     axes.axhline(threshold, color="black", ls="--", label=f"one threshold: {threshold:.1%}")
     axes.set(xscale="log", xlabel="Price in reais (log scale)")
-    axes.set(yscale="log", ylabel="Chance of being late (log scale)")
+    axes.set(yscale="log", ylabel="Probability of being late (log scale)")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     axes.yaxis.set_major_formatter(percents())
     with rc_context({"legend.markerscale": 4}):
@@ -33,7 +33,7 @@ def flags_by_price(
 
 
 def saving_curves(
-    tables: Mapping[str, pd.DataFrame], title: str = "At which costs does the model pay?"
+    tables: Mapping[str, pd.DataFrame], title: str = "At which costs does the model save money?"
 ) -> Figure:
     """A panel for each named table of `estimate`, `low` and `high`, indexed by cost ratio."""
     figure, panels = canvas(title, rows=len(tables), height=1.2 + 2.3 * len(tables), share_x=True)

@@ -27,9 +27,9 @@ _CHANCE = "late / (late + on_time)"
 
 undo_class_weights = Spec(
     reader=values.labels,
-    idea="balanced weights multiply the odds, so you undo them in odds and not in chances.",
+    idea="balanced weights multiply the odds, so you undo them in odds and not in probabilities.",
     hints=[
-        "There are three steps: from score to odds, multiply, and from odds back to a chance.",
+        "There are three steps: from score to odds, multiply, and from odds back to a probability.",
         "The odds of the late rate are `positive_rate / (1 - positive_rate)`. A score of 0.5 has "
         "the odds 1, so it should come back as `positive_rate`.",
         "A score of 1 has infinite odds, which gives NaN. Set those results to 1 with `np.where`, "
@@ -46,7 +46,7 @@ undo_class_weights = Spec(
         Mistake(
             "odds returned",
             {_CHANCE: "late / on_time"},
-            "Those are the real odds. Turn odds `o` back into a chance with `o / (1 + o)`.",
+            "Those are the real odds. Turn odds `o` back into a probability with `o / (1 + o)`.",
         ),
         Mistake(
             "the rate in place of its odds",
@@ -70,7 +70,7 @@ undo_class_weights = Spec(
         Mistake(
             "score times the rate",
             {_CHANCE: "late"},
-            "That is the score times the late rate. The factor applies to odds, not to chances.",
+            "That is the score times the late rate. Multiply the odds, and not the score.",
         ),
         Mistake(
             "scores scaled so that 0.5 gives the rate",
@@ -80,13 +80,13 @@ undo_class_weights = Spec(
         Mistake(
             "scores scaled to the rate's mean",
             {_CHANCE: "late / scores.mean()"},
-            "You scale the scores so that their mean is the late rate. An order's chance should "
-            "not depend on which other orders are scored with it.",
+            "You scale the scores so that their mean is the late rate. An order's probability "
+            "should not depend on which other orders are scored with it.",
         ),
         Mistake(
-            "the chance of being on time",
+            "the probability of being on time",
             {"return late": "return on_time"},
-            "That is the chance of being on time. Return the chance of being late.",
+            "That is the probability of being on time. Return the probability of being late.",
         ),
         Mistake(
             "NaN for a score of 1",
@@ -119,9 +119,9 @@ _MEAN = "np.mean(errors**2)"
 
 brier_score = Spec(
     reader=values.number,
-    idea="the Brier score is the mean squared distance between each chance and its outcome.",
+    idea="the Brier score is the mean squared distance between each probability and its outcome.",
     hints=[
-        "Each order has one error: its chance minus its outcome.",
+        "Each order has one error: its probability minus its outcome.",
         "Square each error first, and take the mean last.",
     ],
     visible=[
@@ -141,7 +141,7 @@ brier_score = Spec(
         Mistake(
             "errors not squared",
             {"errors**2": "errors"},
-            "Without the square, chances that are too high cancel chances that are too low.",
+            "Without the square, positive errors cancel negative ones.",
         ),
         Mistake(
             "the mean squared",
@@ -154,14 +154,14 @@ brier_score = Spec(
             "That is the square root of the Brier score. Do not take the root.",
         ),
         Mistake(
-            "flags in place of chances",
+            "flags in place of probabilities",
             {"np.asarray(chances)": "(np.asarray(chances) >= 0.5)"},
-            "You turn the chances into 0 and 1 first. The Brier score uses no threshold.",
+            "You turn the probabilities into 0 and 1 first. The Brier score uses no threshold.",
         ),
         Mistake(
             "both classes added",
             {_MEAN: f"2 * {_MEAN}"},
-            "That is twice the Brier score. Count each order once, with its chance of being late.",
+            "That is twice the Brier score. Count only one error for each order.",
         ),
         Mistake(
             "higher is better",

@@ -9,7 +9,7 @@ from labkit.checks import tables
 from labkit.checks.exercises import INDEX, MAIN, Case
 from labkit.checks.labs.repair_lab import row_flags
 
-EQUAL, ENDS, CALM = "Equal costs", "Chances of 0 and 1", "Calm weeks"
+EQUAL, ENDS, CALM = "Equal costs", "Probabilities of 0 and 1", "Calm weeks"
 FACTORS = (0.23, 0.9, 1.1, 4.7)
 """An order's expected cost if it is not flagged, divided by its expected cost if it is."""
 
@@ -45,8 +45,8 @@ flag_by_cost = Spec(
     idea="flag an order when flagging is expected to cost no more than not flagging.",
     hints=[
         "Work out two arrays: each order's expected cost if we flag it, and if we do not.",
-        "A flag costs something only if the order is on time, with the chance `1 - p`. No flag "
-        "costs something only if the order is late.",
+        "A flag costs something only if the order is on time, with the probability `1 - p`. Not "
+        "flagging costs something only if the order is late.",
         "Compare the two arrays with `<=`. You need no division and no loop.",
     ],
     visible=[
@@ -63,7 +63,7 @@ flag_by_cost = Spec(
             "every flag paid for",
             {"(1 - chances) * alarm_cost": "alarm_cost"},
             "You pay for every flag. Here only a false alarm costs something, so multiply "
-            "`alarm_cost` by the chance that the order is on time.",
+            "`alarm_cost` by the probability that the order is on time.",
         ),
         Mistake(
             "comparison reversed",
@@ -132,6 +132,7 @@ def _hidden_weeks(rng: Random) -> Iterator[Case]:
 
     yield from (made(), made([rng.randint(4, 30)]), made([50, 0.5, 7.5, 2]))
     yield made([2, 3, 5, 10, 20, 30, 50, 100], 2500)  # more than a real week has
+    yield week(MAIN, [order(1, 10, 0.23), order(0, 10, 4.7), order(0, 10, 1.1)], [10])  # a loss
     yield week(CALM, [order(0, 10, factor) for factor in FACTORS], [10, 30])
     yield week(CALM, [order(late, 10, 0.23) for late in (0, 1, 1)], [3, 10])
     yield from draws.any_index(rng, made)
@@ -155,6 +156,7 @@ saving_curve = Spec(
     visible=[
         case(**_WEEK, ratios=[10, 2, 30]),
         case(y=[1, 0, 1], chances=[0.3, 0.3, 0.05], sizes=[1, 3, 2], ratios=[3]),
+        case(y=[1, 0, 0], chances=[0.02, 0.6, 0.4], sizes=[1, 2, 1], ratios=[4]),
         case(CALM, y=[0, 0], chances=[0.02, 0.3], sizes=[1, 2], ratios=[1, 10]),
         case(INDEX, [7, 7, 9, 9, 2], **_WEEK, ratios=[10, 30]),
     ],
@@ -213,7 +215,7 @@ saving_curve = Spec(
         Mistake(
             "expected costs in place of real ones",
             {_COST: "np.mean(np.where(flagged, 1 - chances, miss_costs * chances))"},
-            "That is the cost that the chances expect. Use `y`, which says what really happened.",
+            "That is the expected cost. Use `y`, which says what really happened.",
         ),
         Mistake(
             "no negative saving",
