@@ -655,8 +655,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
 #
 # - **Equal costs.** If the two expected costs are equal, flag the order.
 # - **Other costs.** `alarm_cost` is one number, and it is not always 1.
-# - **Probabilities of 0 and 1.** An order with the probability 0 is never flagged, and an order with
-#   the probability 1 always is.
+# - **Probabilities of 0 and 1.** An order with the probability 0 is never flagged, and an order
+#   with the probability 1 always is.
 
 
 # %% exercise="flag_by_cost" points=4

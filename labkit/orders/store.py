@@ -17,7 +17,8 @@ USE_SIMULATED = "use-simulated"
 
 NO_SELLERS = """\
 Your real orders were prepared without two columns that only the repair lab needs. They are fine
-for the other labs. To add the columns, run one of these in a terminal:
+for the other labs. To add the columns, run one of these in a terminal
+(in JupyterLab: File > New > Terminal):
     labkit data                      (downloads about 100 MB)
     labkit data --from KAGGLE_ZIP    (if you have Olist's zip)"""
 
