@@ -12,7 +12,7 @@ from labkit.audit.features import LEAST_ROWS, Feature, features
 from labkit.audit.partition import Outcomes
 from labkit.audit.rates import z_needed
 from labkit.audit.reading.predictions import Predictions
-from labkit.audit.weaknesses import RARE, Slicing, Weakness, fairness_tests, money_tests
+from labkit.audit.weaknesses import Slicing, Weakness, fairness_tests, money_tests
 
 MOST_SEARCHED = 100_000  # rows
 MOST_PAIRED = 40  # columns
@@ -25,7 +25,7 @@ _PAIR_WEIGHT = 0.8  # a pair must be clearly better evidence than either of its 
 class Discovery:
     columns: list[str]
     left_out: dict[str, str]
-    """Each column that was not searched, with the reason."""
+    """Each column that was not searched, with a reason such as "for lack of rows"."""
     searched_on: str
     confirmed_on: str
     candidates: int
@@ -51,10 +51,8 @@ class _Lead:
         slices = slicing.divide(rows)
         tests = money_tests(slices, break_even)
         if not any(feature.drives_score for feature in self.features):
-            # Error rates differ along every number that a sound model uses. So here they count
-            # only if the positive rate does not explain them, be it rare or not.
-            is_amount = any(feature.is_amount for feature in self.features)
-            tests |= fairness_tests(slices, 1 if is_amount else RARE)
+            # Error rates differ along every number that a sound model uses.
+            tests |= fairness_tests(slices, any(feature.is_amount for feature in self.features))
         large = slices.counts.sum(axis=1) >= LEAST_ROWS
         for kind, test in tests.items():
             best = int((test.z * large * ~test.excused).argmax()) if place is None else place
@@ -87,16 +85,14 @@ def discover(
     confirm = Outcomes.of(rows.y, rows.scores, threshold, groups)
     confirm = confirm.only(~searched[confirm.position])
     if min(len(search.scores), len(confirm.scores)) < 2 * LEAST_ROWS:
-        return Discovery([], dict.fromkeys(rows.others, "there are too few rows"), *names, 0, [])
+        return Discovery([], dict.fromkeys(rows.others, "for lack of rows"), *names, 0, [])
     usable, left_out = features(pd.concat([rows.others, rows.slices], axis=1), search)
     # A value that only one side has, such as a month, can never be confirmed.
     for feature in list(usable):
         sides = (set(np.unique(feature.slicing.codes[side.position])) for side in (search, confirm))
         if not set.intersection(*sides):
             usable.remove(feature)
-            left_out[feature.slicing.column] = (
-                f"none of its values is in both {' and '.join(names)}"
-            )
+            left_out[feature.slicing.column] = f"for having no value in both {' and '.join(names)}"
     candidates = list(_candidates(_leads(usable, search, break_even), search, break_even))
     found = _confirmed(candidates, confirm, break_even, z_needed(chance, len(candidates)))
     columns = list(dict.fromkeys(feature.slicing.column for feature in usable))

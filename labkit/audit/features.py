@@ -33,11 +33,11 @@ def features(columns: pd.DataFrame, rows: Outcomes) -> tuple[list[Feature], dict
     for name, values in columns.items():
         is_number, distinct = values.dtype == float, values.nunique(dropna=False)
         if distinct < 2:
-            left_out[str(name)] = "it has only one value"
+            left_out[str(name)] = "for having only one value"
         elif _is_id(values, is_number, distinct):
-            left_out[str(name)] = "it looks like an id, a date or free text"
+            left_out[str(name)] = "as ids, dates or free text"
         elif _gives_away(values, is_number, rows):
-            left_out[str(name)] = "it seems to give away the label"
+            left_out[str(name)] = "for seeming to give away the label"
         elif not is_number:
             found.append(_feature(Slicing.of(values), False, rows))
         else:

@@ -151,8 +151,11 @@ def money_tests(slices: Partition, break_even: float) -> dict[str, Test]:
     }
 
 
-def fairness_tests(slices: Partition, rare: float = RARE) -> dict[str, Test]:
-    """Is the ranking worse, or either error more common, than in the other slices?"""
+def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Test]:
+    """Is the ranking worse, or either error more common, than in the other slices?
+
+    If `strict`, an error counts only where the decisions are also wrong more often.
+    """
 
     def errors(rate: Rate, share: Rate, wrong_decisions: Rate) -> Test:
         here, there = rate.value, rate.elsewhere
@@ -160,9 +163,10 @@ def fairness_tests(slices: Partition, rare: float = RARE) -> dict[str, Test]:
         possible = rate.trials >= _LEAST
         # A sound model misses more of a class where that class is rare. Its decisions there are
         # then wrong less often than elsewhere. If they are wrong more often, rarity is no excuse.
-        is_rarer = share.opposite().z_over_elsewhere() > wrong_decisions.z_over_elsewhere()
+        more_wrong = wrong_decisions.z_over_elsewhere()
+        excused = (share.value <= RARE) & (share.opposite().z_over_elsewhere() > more_wrong)
         z = np.where(matters & possible, rate.z_over_elsewhere(), 0)
-        return Test(here, there, z, possible, (share.value <= rare) & is_rarer)
+        return Test(here, there, np.minimum(z, more_wrong) if strict else z, possible, excused)
 
     # Set against the ranking within the other slices: the overall ROC AUC also gains from the
     # differences between slices, and so can be above that of every one.

@@ -20,6 +20,7 @@ def run(frame, folder, options):
     return json.loads(text, parse_constant=pytest.fail)
 
 
+@pytest.mark.slow
 def test_olist_gives_the_lesson_s_figures(real_orders, tmp_path):
     valid, test = models.scored(real_orders)
     report = run(
@@ -59,6 +60,12 @@ def test_olist_gives_the_lesson_s_figures(real_orders, tmp_path):
     headlines = [finding["headline"] for finding in report["findings"]]
     assert headlines[0] == "The decision costs more than doing nothing."
     assert "The scores are not probabilities." in headlines
+    assert report["verdict"]["action"] == "don't act"
+    assert "all of the loss is where same_state is 'False'" in report["verdict"]["sentence"]
+    check(report["saving"], 0.006, saving=-0.111, low=-0.213, high=-0.010)
+    check(test["overall"], brier=0.245, false_positive_rate=0.463)
+    gate = f"gate {tmp_path / 'p.csv'} --label late --score score --config {tmp_path / 'gate.toml'}"
+    assert main(gate.split()) == 1
 
 
 def sound(n=4_000):
@@ -146,6 +153,7 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
     assert r"Column \<i\>y" in (tmp_path / "MODEL_CARD.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "y, score", [([1], [0.5]), ([0, 0], [0.1, 0.2]), ([1, 1], [3, 3]), ([0, 1], [0.5, 0.5])]
 )
@@ -155,11 +163,13 @@ def test_tiny_and_one_class_files_get_a_report_that_says_why(tmp_path, y, score)
     overall = report["parts"]["all"]["overall"]
     assert (overall["roc_auc"] is None) == (len(set(y)) == 1) == bool(overall["note"])
     assert report["findings"][0]["headline"] == "The evidence on all rows is thin."
+    assert report["verdict"]["action"] == "can't tell"
     page = BeautifulSoup((tmp_path / "report.html").read_bytes(), "html.parser")
     assert "nan" not in page.get_text()
 
 
-def test_the_card_has_the_figures_and_an_edited_one_is_kept(tmp_path, capsys):
+def test_the_card_has_the_figures_and_an_edited_one_is_kept(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("labkit.audit.report.page.as_html", lambda evaluation: "")
     options = "--label y --score score --split split"
     cost = run(sound(400), tmp_path, options)["parts"]["test"]["overall"]["cost"]
     card = tmp_path / "MODEL_CARD.md"

@@ -118,3 +118,45 @@ def test_every_column_is_judged_and_only_test_rows_count(tmp_path, capsys):
     assert main(["gate", str(tmp_path / "p.parquet"), *options]) == 0
     assert main(["gate", str(tmp_path / "p.parquet"), *options, "--slice", "shop"]) == 1
     assert "shop = y (n = 1)" in capsys.readouterr().out
+
+
+def test_too_few_positives_block_only_if_asked():
+    two = group("a", 2, 0, 300)
+    assert verdict(two) and verdict(two, confidence=0.95).undecided
+    for more in ({}, {"confidence": 0.95}):
+        assert (
+            "needs 30 positives, and it has 2" in verdict(two, min_positives=30, **more).reasons[0]
+        )
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [["--must-pay"], ["--max-false-positive-rate", "0.6"], ["--must-pay", "--confidence", "0.95"]],
+)
+def test_approving_everybody_is_blocked_by_the_optional_rules(applicants, rule):
+    costs = ["--miss-cost", "1", "--alarm-cost", "2"]
+    assert run(applicants, "fixed", "--threshold", "0") == 0
+    assert run(applicants, "fixed", "--threshold", "0", *costs, *rule) == 1
+    assert run(applicants, "fixed", *costs, *rule) == 0
+
+
+def test_the_gap_in_false_positives():
+    flagged = pd.DataFrame({"y": False, "score": [0.6] * 60, "region": "b"})
+    groups = group("a", 90, 10, 200), group("b", 90, 10, 140), flagged
+    assert verdict(*groups)
+    for confidence in (None, 0.95):
+        assert verdict(*groups, max_false_positive_gap=0.1, confidence=confidence).reasons == [
+            "region: the gap in false positive rate, 0.30, is above 0.1 (b 0.30, a 0.00)"
+        ]
+
+
+def test_with_confidence_only_a_clear_breach_blocks():
+    near, small = group("a", 35, 15, 200), group("b", 9, 1, 40)
+    assert not verdict(near)
+    found = verdict(near, small, confidence=0.95)
+    assert found and str(found).startswith("CAN'T TELL") and str(found).endswith("PASSED")
+    assert "recall 0.70 may be below 0.75" in found.undecided[0]
+    assert "region = b (n = 50): not enough evidence" in found.undecided[1]
+    assert not verdict(group("a", 3_500, 1_500, 200), confidence=0.95)
+    assert not verdict(group("b", 0, 20, 40), confidence=0.95)
+    assert not verdict(group("a", 950, 50, 200), confidence=0.95).undecided

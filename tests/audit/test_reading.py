@@ -1,7 +1,9 @@
 """Every ordinary way of saving a file gives the same rows, or a message that names the cause."""
 
 import gzip
+import io
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -75,6 +77,11 @@ SAME = {
     "month names": with_dates("31-Jan-24", "Thursday, February 1st, 2024"),
     "zones": with_dates("2024-01-31T23:30:00-05:00", "2024-02-01T00:00:00.123Z"),
     "compact": with_dates("20240131", "20240201"),
+    "compact with times": with_dates("20240131T233000Z", "20240201T0600+0100"),
+    "all quoted": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "R's write.table": '"y" "score" "city" "day"\n"1" 1 0.75 "São Paulo" 2024-01-31\n'
+    '"2" 0 0.25 "Rio" 2024-02-01\n',
+    "R's write.table with commas": CLEAN.replace("\n1", '\n"a",1').replace("\n0", '\n"b",0'),
     "serial": with_dates("45322,9", "45323"),
     "unix": with_dates("1706700000", "1706790000"),
 }
@@ -109,6 +116,10 @@ REFUSED = {
     "Line 2 .* but 5": CLEAN.replace(".", ","),
     "Line 4 .* but 1: 'Total: 2'": CLEAN + "Total: 2\n",
     "Line 2 .*quotation mark": CLEAN.replace("São", '"São'),
+    "Line 3 .*quotation mark": CLEAN.replace("Rio", '"Rio" RJ'),
+    r"'score' has no score .*\(line 4 ": CLEAN.replace("\n0,0.25", "\n\n0,"),
+    r"'y' has no label .*\(line 3 .*--skip-unlabelled": with_labels(1, ""),
+    "an .xls workbook": b"\xd0\xcf\x11\xe0....",
     "is JSON": '[{"y": 1, "score": 0.5}]',
     "is not text": bytes(range(256)),
     "workbook": b"PK\x03\x04....",
@@ -168,6 +179,57 @@ def test_a_folder_of_parquet_files(tmp_path):
     frame.to_parquet(tmp_path / "p", partition_cols=["city"])
     rows = audit.read_predictions(tmp_path / "p", "y", "score", slices=["city"])
     assert dict(zip(rows.slices.city, rows.scores, strict=True)) == {"Lima": 0.75, "Rio": 0.25}
+
+
+def test_the_parts_of_a_folder_are_matched_by_name(tmp_path):
+    part = pd.DataFrame({"y": [1], "score": [0.75], "region": ["north"]})
+    part.to_parquet(tmp_path / "a.parquet")
+    part.rename(columns=str.title).assign(Region="south").to_parquet(tmp_path / "b.parquet")
+    rows = audit.read_predictions(tmp_path, "y", "score", slices=["region"])
+    assert list(rows.slices.region) == ["north", "south"]
+    part.drop(columns="region").to_parquet(tmp_path / "c.parquet")
+    with pytest.raises(InputError, match="c.parquet has no column 'region'"):
+        audit.read_predictions(tmp_path, "y", "score", slices=["region"])
+
+
+def test_a_spark_folder_of_csv_parts(tmp_path):
+    files = {"_SUCCESS": "", ".part-0.csv.crc": "\0", "city=Rio/part-2.csv": ""}
+    files["city=La%20Paz/part-0.csv"] = "y,score\n1,0.75\n"
+    files["city=Rio/part-1.csv"] = "score,y\n0.25,0\n"
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    rows = audit.read_predictions(tmp_path, "y", "score", slices=["city"])
+    assert dict(zip(rows.slices.city, rows.scores, strict=True)) == {"La Paz": 0.75, "Rio": 0.25}
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_workbook(read):
+    table = [["Export"], [], [None, "Y", "Score", "City", "Day"]]
+    table += [[None, True, 0.75, "São Paulo", pd.Timestamp("2024-01-31 23:30")], []]
+    table += [[None, 0, 0.25, "Rio", "2024-02-01"]]
+    rows = read(workbook(about=[["score"]], data=table))
+    assert values(rows) == EXPECTED
+    assert (list(rows.y.index), rows.notes) == ([4, 6], ["Read sheet 'data'."])
+    two = workbook(april=table[:4], may=table)
+    with pytest.raises(InputError, match="'april', 'may'.*--sheet"):
+        read(two)
+    assert values(read(two, sheet="May")) == EXPECTED
+
+
+def test_rows_with_no_outcome_yet_are_counted(read):
+    rows = read(CLEAN + ",0.5,Rio,2024-03-01\nNA,,Lima,\n", skip_unlabelled=True)
+    assert values(rows) == EXPECTED
+    assert rows.notes[0].startswith("Rows with no outcome yet (2 of 4) were set aside")
 
 
 def with_cities(cities):

@@ -8,7 +8,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from labkit.audit.reading.columns import Request, Table, collect
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, csv
+
+from labkit.audit.reading.columns import Request, Table, check_length, collect, column
 from labkit.errors import InputError
 from labkit.text import HEADER_WITHIN, Csv, read_csv
 
@@ -41,8 +46,39 @@ def read_delimited(file: str, content: bytes, request: Request) -> Table:
         ):
             notes.append(f"Line {number} looks like data, but all above the header is skipped.")
             break
-    columns = collect(file, header, places, _rows(found, header), "line", content.count(b"\n"))
+    columns = _at_once(found, header, places) or collect(
+        file, header, places, _rows(found, header), "line", content.count(b"\n")
+    )
     return Table(columns, found.separator, notes)
+
+
+def _at_once(found: Csv, header: list[str], places: dict[str, int]) -> dict[str, pd.Series] | None:
+    """The columns by Arrow's reader, ten times as fast, if every line is one well-formed row.
+
+    Arrow gives no line numbers and accepts stray quotation marks, so any other file is None.
+    """
+    above = "".join(islice(found.lines(), found.header_line))
+    body, mark = found.source.text[len(above) :].rstrip("\r\n").encode(), found.separator
+    cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
+    well_formed = rf"^{cell}(?:(?:[{mark}]|\r?\n){cell})*$"
+    if mark == " " or not compute.match_substring_regex(pa.scalar(body), well_formed).as_py():
+        return None
+    names = [str(place) for place in range(len(header))]
+    types = {str(place): pa.string() for place in places.values()}
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(body),
+            csv.ReadOptions(column_names=names, use_threads=False),
+            csv.ParseOptions(delimiter=mark, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=types, include_columns=list(types)),
+        )
+    except pa.ArrowInvalid:
+        return None
+    check_length(found.name, len(table))
+    index = pd.RangeIndex(len(table), name="line") + found.header_line + 1
+    columns = {name: column(table[str(i)], index, header[i]) for name, i in places.items()}
+    has_blank_row = np.all([cells == "" for cells in columns.values()], axis=0).any()
+    return None if has_blank_row else columns
 
 
 def _has_row_names(found: Csv) -> bool:

@@ -12,14 +12,16 @@ from labkit.audit.report.findings import miscalibrated_slices
 from labkit.audit.report.phrases import ratio
 from labkit.audit.report.slice_findings import named
 from labkit.audit.slices import slice_name
+from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING
 from labkit.plots.canvas import BLUE, GREY, ORANGE, canvas, legend_above, percents, plain
 
 MOST_BARS = 15
+# Each panel's title, and the kinds of weakness that it shows.
 _PANELS = {
-    "recall": "Recall",
-    "false_positive_rate": "False positive\nrate",
-    "roc_auc": "ROC AUC",
-    "precision": "Precision",
+    "recall": ("Recall", (MISSES, FLAGS_LACK)),
+    "false_positive_rate": ("False positive\nrate", (ALARMS,)),
+    "roc_auc": ("ROC AUC", (RANKING,)),
+    "precision": ("Precision", (FLAGS_LOSE,)),
 }
 
 
@@ -66,7 +68,8 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
     """Both errors, the ranking and precision on the last part. Weak slices are always shown."""
     final = evaluation.parts[-1]
     table = final.slices[column]
-    weak = list(dict.fromkeys(w.place for w in named(evaluation) if w.column == column))
+    found = [weakness for weakness in named(evaluation) if weakness.column == column]
+    weak = [weakness.place for weakness in found]
     largest = np.argsort(-table["n"].to_numpy(), kind="stable")
     shown = list(dict.fromkeys([*weak, *largest]))[:MOST_BARS]
     title = f"How is each slice of {short(column, 40)} served on {final.name}?"
@@ -76,13 +79,15 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
         shown.sort()
     figure, panels = canvas(title, columns=len(_PANELS), height=2.2 + 0.48 * len(shown))
     table, places, is_weak = table.iloc[shown], np.arange(len(shown)), np.isin(shown, weak)
-    colours = np.where(is_weak, ORANGE, BLUE)
-    for axes, (name, label) in zip(panels, _PANELS.items(), strict=True):
+    for axes, (name, (label, kinds)) in zip(panels, _PANELS.items(), strict=True):
+        colours = np.where(
+            np.isin(shown, [w.place for w in found if w.kind in kinds]), ORANGE, BLUE
+        )
         mark = evaluation.decision.break_even if name == "precision" else final.overall[name]
         axes.vlines([mark] * len(shown), places - 0.2, places + 0.2, color="black", lw=1)
         axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours, lw=2)
         axes.scatter(table[name], places, 22, colours, zorder=3, clip_on=False)
-        axes.set(ylim=(len(shown) - 0.6, -0.75), yticks=[])
+        axes.set(ylim=(len(shown) - 0.6, -0.75), yticks=[], facecolor="none")
         axes.set_title(label, fontsize=10)
         axes.set_xlim(*np.clip(axes.get_xlim(), 0, 1))
         axes.locator_params(axis="x", nbins=3)

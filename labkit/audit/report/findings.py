@@ -176,7 +176,7 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
         for part in evaluation.parts
         if part.reliability is not None and is_miscalibrated(part.reliability)
     ]:
-        advice = "Rank and flag with them, but recalibrate before you price or forecast with them."
+        advice = "A threshold does not need probabilities. A price or a forecast does: recalibrate."
         yield Finding("reliability", headline, f"{astray[0]} {advice}")
     else:
         for part in evaluation.parts:

@@ -2,7 +2,9 @@
 
 import base64
 import functools
+import html
 import io
+import re
 import warnings
 
 import jinja2
@@ -37,6 +39,7 @@ def as_html(evaluation: Evaluation) -> str:
         "multiple": numbers.multiple,
         "whole": "{:,}".format,
         "slice_name": slice_name,
+        "with_options": _with_options,
     }
     figures = {
         "savings": [charts.savings(evaluation)],
@@ -67,6 +70,11 @@ def as_html(evaluation: Evaluation) -> str:
         numbers=numbers,
         phrases=phrases,
     )
+
+
+def _with_options(text: str) -> str:
+    """HTML, with each option such as --cross set as code, so that no line breaks in it."""
+    return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", html.escape(text))
 
 
 def _beside(rows: Predictions, lines: pd.Index) -> pd.DataFrame:

@@ -135,4 +135,4 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
             yield "The search had no column to try."
         for reason in dict.fromkeys(search.left_out.values()):
             names = [name for name, why in search.left_out.items() if why == reason]
-            yield f"Left out of the search: {some(names, 10)} ({reason})."
+            yield f"Left out of the search {reason}: {some(names, 10)}."

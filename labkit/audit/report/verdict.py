@@ -14,6 +14,7 @@ from labkit.audit.savings import pays
 from labkit.audit.weaknesses import source_of_loss
 
 ACT, DO_NOT_ACT, CANNOT_TELL = "act", "don't act", "can't tell"
+_LEAST_TO_ACT = 10  # rows of each class
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,12 @@ def _weigh(evaluation: Evaluation) -> tuple[str, str]:
     start = f"on {final.name}{', at the default costs,' * (len(decision.assumed) == 2)}"
     fewest, kind = phrases.rarer_class(overall)
     paid = pays(row)
-    if fewest < FEW and not paid and not row["high"] < 0:
+    if fewest < (_LEAST_TO_ACT if paid else FEW) and not row["high"] < 0:
         has = f"only {count(fewest, kind)}" if fewest else f"no {kind}s"
-        return CANNOT_TELL, f"with {has} on {final.name}, the model cannot be told from {other}"
+        return (
+            CANNOT_TELL,
+            f"with {has} on {final.name}, the model cannot be judged against {other}",
+        )
     if row["low"] == row["high"] == 0:
         return DO_NOT_ACT, f"{start} the model makes the same decisions as {other}"
     loses = row["saving"] < 0
