@@ -94,7 +94,7 @@ def discover(
             usable.remove(feature)
             left_out[feature.slicing.column] = f"for having no value in both {' and '.join(names)}"
     candidates = list(_candidates(_leads(usable, search, break_even), search, break_even))
-    found = _confirmed(candidates, confirm, break_even, z_needed(chance, len(candidates)))
+    found = _confirmed(candidates, confirm, break_even, chance)
     columns = list(dict.fromkeys(feature.slicing.column for feature in usable))
     left_out = {name: why for name, why in left_out.items() if name not in columns}
     return Discovery(columns, left_out, *names, len(candidates), list(found))
@@ -139,17 +139,19 @@ def _candidates(
 
 
 def _confirmed(
-    candidates: Sequence[tuple[_Lead, Weakness]], rows: Outcomes, break_even: float, needed: float
+    candidates: Sequence[tuple[_Lead, Weakness]], rows: Outcomes, break_even: float, chance: float
 ) -> Iterator[Weakness]:
     """Those that are clear again, even without the rows of the ones confirmed before them."""
-    remaining = rows
+    remaining, needed = rows, z_needed(chance, len(candidates))
     for lead, candidate in candidates:
         whole, left = (
             {w.kind: w for w in lead.weakest(some, break_even, candidate.place) if w.z > needed}
             for some in (rows, remaining)
         )
         if candidate.kind in whole and candidate.kind in left:
-            yield whole[candidate.kind]
+            yield whole.pop(candidate.kind)
+            # The search did not predict its other faults, so they need more evidence.
+            yield from (w for w in whole.values() if w.z > z_needed(chance, 5 * len(candidates)))
             remaining = lead.without(remaining, candidate.place)
             if not len(remaining.scores):
                 return

@@ -59,8 +59,9 @@ def _feature(slicing: Slicing, is_amount: bool, rows: Outcomes, in_pairs: bool =
     codes = slicing.codes[rows.position]
     ranks = np.searchsorted(rows.scores, rows.scores)
     share = max(_explained(codes, ranks), _explained(codes, rows.flagged))
-    # A name that explains most of the score is made from it, such as a band of risk.
-    return Feature(slicing, is_amount, share > (0.1 if is_amount else 0.5), in_pairs)
+    # A column that is made from the score, such as a band of risk, changes only at its edges.
+    is_made_from_it = np.count_nonzero(np.diff(codes)) < 2 * len(slicing.names) or share > 0.8
+    return Feature(slicing, is_amount, is_made_from_it or (is_amount and share > 0.1), in_pairs)
 
 
 def _explained(codes: np.ndarray, values: np.ndarray) -> float:
@@ -82,25 +83,29 @@ def _is_id(values: pd.Series, is_number: bool, distinct: int) -> bool:
 
 
 def _gives_away(values: pd.Series, is_number: bool, rows: Outcomes) -> bool:
-    """Whether it tells the classes apart far too well, or one of its values marks the rarer."""
     values = values.iloc[rows.position]
     many = is_number and values.nunique() > 20
     keys = np.ceil(20 * values.rank(pct=True)) if many else values
     codes = pd.factorize(keys, use_na_sentinel=False)[0]
-    sizes, positives = np.bincount(codes), np.bincount(codes, rows.positive)
-    rarer = positives if rows.positive.mean() <= 0.5 else sizes - positives
-    marks = (rarer >= 0.99 * sizes) & (sizes >= 20)
     # Each half is scored by the other's rates, or a column of many values would fit by itself.
-    half = np.arange(len(codes)) % 2
-    cell = 2 * codes + half
-    hits, trials = (np.bincount(cell, v, 2 * len(sizes)) for v in (rows.positive, None))
+    cell = 2 * codes + np.arange(len(codes)) % 2
+    hits, trials = (np.bincount(cell, v, 2 * codes.max() + 2) for v in (rows.positive, None))
     rates = ((hits + rows.positive.mean()) / (trials + 1))[cell ^ 1]
     guesses = [rates, values.fillna(values.min()).fillna(0)] if is_number else [rates]
     own, *its = (_auc(rows.positive, np.asarray(v)) for v in (rows.scores, *guesses))
-    # A column that the score follows may mark a class as well as the score itself does.
-    edge = rows.positive[-20:] if rows.positive.mean() <= 0.5 else ~rows.positive[:20]
-    marked = rarer[marks].sum() >= max(0.1 * rarer.sum(), 20) and not edge.all()
-    return bool(marked or max(its) >= np.clip(own + 0.02, 0.9, 0.995))
+    return bool(max(its) >= np.clip(own + 0.02, 0.9, 0.995)) or _marks_a_class(codes, rows)
+
+
+def _marks_a_class(codes: np.ndarray, rows: Outcomes) -> bool:
+    """Whether some values belong to the rarer class alone, as a reason for leaving does."""
+    rarer = rows.positive if rows.positive.mean() <= 0.5 else ~rows.positive
+    sizes = np.bincount(codes)
+    marked = ((np.bincount(codes, rarer) >= 0.99 * sizes) & (sizes >= 20))[codes]
+    if marked.sum() < max(0.1 * rarer.sum(), 1):
+        return False
+    # It is no secret if the rows with the same scores are of that class too.
+    alike = pd.Series(rarer).groupby(np.arange(len(codes)) // 50).transform("mean")
+    return bool(alike[marked].mean() < 0.9)
 
 
 def _auc(positive: np.ndarray, scores: np.ndarray) -> float:

@@ -1,6 +1,7 @@
-"""Whether a file's decision pays, at its own costs and at others."""
+"""Whether a file's decision at its own costs and at others."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ from labkit.audit.costs import round_chooser
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.savings import pays, saving, saving_curve
 
-FOLDS = 5
+STRICT_LEVEL = 0.999
+"""About what a 95% interval needs if it is to hold at every threshold at once, and so at the best
+of them (Miller and Siegmund's maximally selected statistic)."""
 _FACTORS = (0.1, 0.2, 0.5, 1, 2, 5, 10)
 
 
@@ -53,8 +56,8 @@ class Price:
     baseline_threshold: float | None
     curve: pd.DataFrame
     """What `saving_curve` gives, in the unit of the costs."""
-    cross_validated: pd.Series | None
-    """If a saving rests on the rows that chose the threshold: what is left of it on other rows."""
+    strict: pd.Series | None
+    """If the same rows chose the threshold: the `cheapest` row at `STRICT_LEVEL`."""
 
     @property
     def cheapest(self) -> pd.Series:
@@ -96,32 +99,20 @@ def price(
 
     rule = None if studied.baseline is None else thresholds(studied.baseline)
     shared = {"baseline": judged.baseline, "groups": groups}
-    table = saving(
-        judged.y, judged.scores, *decision.terms, baseline_threshold=rule and rule[0], **shared
+    at_own_costs = partial(
+        saving,
+        judged.y,
+        judged.scores,
+        *decision.terms,
+        baseline_threshold=rule and rule[0],
+        **shared,
     )
     own = thresholds(studied.scores)[1:] if decision.chosen_on else decision.threshold
     curve = saving_curve(
         judged.y, judged.scores, ratios, own, baseline_threshold=rule and rule[1:], **shared
     )
     curve[["cost", "alternative_cost", "saving", "low", "high"]] *= scale
-    checked = None
-    if studied is judged and decision.chosen_on and pays(table.loc["cheapest"]):
-        checked = _cross_validated(judged, decision, groups)
-    return Price(table, rule[0] if rule else None, curve, checked)
-
-
-def _cross_validated(rows: Predictions, decision: Decision, groups: pd.Series | None) -> pd.Series:
-    """The saving when each fifth of the rows is flagged at the threshold that the rest choose."""
-    unit = np.arange(len(rows.y)) if groups is None else pd.factorize(groups)[0]
-    fold = (np.random.default_rng(0).permutation(unit.max() + 1) % FOLDS)[unit]
-    costs = decision.miss_cost, decision.alarm_cost
-
-    def flagged(scores: pd.Series) -> np.ndarray:
-        cuts = [round_chooser(rows.y[fold != k], scores[fold != k])(*costs) for k in range(FOLDS)]
-        return scores.to_numpy() >= np.array(cuts)[fold]
-
-    rule = None if rows.baseline is None else flagged(rows.baseline)
-    table = saving(
-        rows.y, flagged(rows.scores), 1, *costs, baseline=rule, baseline_threshold=1, groups=groups
-    )
-    return table.loc["cheapest"]
+    strict = None
+    if studied is judged and decision.chosen_on:
+        strict = at_own_costs(level=STRICT_LEVEL).loc["cheapest"]
+    return Price(at_own_costs(), rule[0] if rule else None, curve, strict)

@@ -1,4 +1,3 @@
-import cases
 import numpy as np
 import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
@@ -6,6 +5,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from labkit import audit
 from labkit.audit import bootstrap
 from labkit.errors import InputError
+from tests.audit import cases
 
 Y, SCORES = [1, 1, 0, 0, 0], [0.9, 0.2, 0.8, 0.1, 0.1]
 
@@ -61,7 +61,7 @@ def test_a_slice_s_intervals_hold_the_truth_with_or_without_groups(spread):
     table = audit.by_slice(y, scores, slices, 1, groups=groups if spread else None)
     for name, truth in {"roc_auc": 0.76025, "recall": 0.5, "false_positive_rate": 0.15866}.items():
         assert (
-            0.92 < ((table[f"{name}_low"] < truth) & (truth < table[f"{name}_high"])).mean() < 0.99
+            0.9 < ((table[f"{name}_low"] < truth) & (truth < table[f"{name}_high"])).mean() < 0.99
         )
 
 

@@ -1,6 +1,5 @@
 """The conclusions that the report and the gate draw."""
 
-import cases
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +10,7 @@ from labkit.audit.report.findings import findings
 from labkit.audit.report.slice_findings import weak_slices
 from labkit.cli import main
 from labkit.errors import InputError
+from tests.audit import cases
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_a_threshold_that_only_fits_its_own_rows_is_no_reason_to_act(evaluate):
         if audit.saving(f.y, f.score, audit.choose_round_threshold(f.y, f.score)).low.min() > 0
     )
     sentence = audit.summary(evaluate(flattered))[0]
-    assert sentence.startswith("Can't tell") and "cross-validation" in sentence
+    assert sentence.startswith("Can't tell") and "the same rows chose the threshold" in sentence
     assert audit.summary(evaluate(cases.sound().drop(columns="split")))[0].startswith("Act")
 
 
@@ -171,5 +171,6 @@ def test_the_search_reports_nothing_that_test_does_not_confirm(evaluate):
 def test_the_search_finds_the_informal_traders(evaluate, costs):
     train, test = credit.load()
     frame = test.rename(columns={"repaid": "y"}).assign(score=credit.baseline(train, test))
-    first = evaluate(frame, None, *costs, discover=True).discovery.found[0]
-    assert (first.kind, first.where) == ("ranking", "segment is 'informal'")
+    evaluation = evaluate(frame, None, *costs, discover=True)
+    assert evaluation.discovery.found[0].where == "segment is 'informal'"
+    assert ("ranking", "segment is 'informal'") in weak(evaluation)

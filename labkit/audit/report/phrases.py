@@ -80,9 +80,11 @@ def alternatives(evaluation: Evaluation) -> str:
             f" The baseline does best on {evaluation.parts[0].name} when it {where}, and then "
             f"costs {amount(price.table.loc['baseline', 'alternative_cost'])}."
         )
-    if price.cross_validated is not None:
-        figures = amounts(*price.cross_validated[["saving", "low", "high"]])
-        text += " With cross-validated thresholds the saving is {} ({} to {}).".format(*figures)
+    if price.strict is not None:
+        text += (
+            " These rows also chose the threshold. An interval for the saving that allows for this "
+            "is {} to {}.".format(*amounts(*price.strict[["low", "high"]]))
+        )
     return text
 
 

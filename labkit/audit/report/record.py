@@ -58,13 +58,12 @@ def as_json(evaluation: Evaluation) -> str:
 
 def _saving(evaluation: Evaluation) -> dict[str, Any]:
     price, units = evaluation.price, evaluation.units
-    checked = price.cross_validated
     return {
         **price.cheapest.to_dict(),
         "resampled": "row" if units is None else units.kind,
         "alternatives": price.table.drop("cheapest").to_dict("records"),
         "baseline_threshold": price.baseline_threshold,
-        "cross_validated": None if checked is None else checked.to_dict(),
+        "allowing_for_the_choice": None if price.strict is None else price.strict.to_dict(),
         "by_cost_ratio": _records(price.curve, "ratio"),
     }
 

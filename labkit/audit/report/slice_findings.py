@@ -1,6 +1,6 @@
 """What the slices show, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -50,30 +50,30 @@ def weak_slices(evaluation: Evaluation) -> list[Weakness]:
 
 def slice_findings(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     """Headlines and details, the clearest first. Slices of a column with one fault share one."""
-    final, weak = evaluation.parts[-1], named(evaluation)
-    said: dict[tuple[str, ...], tuple[str, str]] = {}
-    for column, kind in dict.fromkeys((each.column, each.kind) for each in weak):
-        first, *others = (each for each in weak if (each.column, each.kind) == (column, kind))
-        headline, detail = _headline(first), f"On {final.name}, {_figures(first)}."
-        if first.conditions in said:
-            headline, earlier = said[first.conditions]
-            detail = f"{earlier} {_WORDS[kind][0]} there too: {_figures(first, with_n=False)}."
-        if others:
-            also = [f"where {w.where} ({_written(w, w.value)}, n = {w.n:,})" for w in others]
-            detail += f" {_WORDS[kind][0]} also {some(also, _MOST_NAMED, 'in {} more')}."
-        said[first.conditions] = headline, detail
-    yield from said.values()
-    if search := evaluation.discovery:
-        for found in discovered(evaluation):
-            origin = f"The search found it on {search.searched_on}."
-            yield _headline(found), f"{origin} On {search.confirmed_on}, {_figures(found)}."
+    final, search = evaluation.parts[-1], evaluation.discovery
+    yield from _told(named(evaluation), f"On {final.name}")
+    if search:
+        opening = f"The search found it on {search.searched_on}. On {search.confirmed_on}"
+        yield from _told(discovered(evaluation), opening)
     if small := _too_small(evaluation):
         detail = f"On {final.name}, these have under {FEW} positives or negatives: {small}."
         yield "Some slices are too small to judge.", detail
 
 
-def _headline(weakness: Weakness) -> str:
-    return f"{_WORDS[weakness.kind][0]} where {weakness.where}."
+def _told(weak: list[Weakness], opening: str) -> Iterable[tuple[str, str]]:
+    said: dict[tuple[str, ...], tuple[str, str]] = {}
+    for column, kind in dict.fromkeys((each.column, each.kind) for each in weak):
+        first, *others = (each for each in weak if (each.column, each.kind) == (column, kind))
+        fault = _WORDS[kind][0]
+        headline, detail = f"{fault} where {first.where}.", f"{opening}, {_figures(first)}."
+        if first.conditions in said:
+            headline, earlier = said[first.conditions]
+            detail = f"{earlier} {fault} there too: {_figures(first, with_n=False)}."
+        if others:
+            also = [f"where {w.where} ({_written(w, w.value)}, n = {w.n:,})" for w in others]
+            detail += f" {fault} also {some(also, _MOST_NAMED, 'in {} more')}."
+        said[first.conditions] = headline, detail
+    return said.values()
 
 
 def _written(weakness: Weakness, value: float) -> str:
@@ -123,12 +123,13 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
             f"What they show may not hold in other {units.kind}s."
         )
     if search := evaluation.discovery:
-        known = len(search.found) - len(discovered(evaluation))
+        confirmed = {found.where for found in search.found}
+        known = len(confirmed - {found.where for found in discovered(evaluation)})
         if search.columns:
             yield (
                 f"The search tried {count(len(search.columns), 'column')}, alone and in pairs, on "
                 f"{search.searched_on}. It put forward {count(search.candidates, 'slice')}, and "
-                f"{search.confirmed_on} confirmed {len(search.found) or 'none'}"
+                f"{search.confirmed_on} confirmed {len(confirmed) or 'none'}"
                 + (f", {known} of them named already." if known else ".")
             )
         else:

@@ -69,11 +69,10 @@ def _weigh(evaluation: Evaluation) -> tuple[str, str]:
         return DO_NOT_ACT, change + _source(evaluation)
     if not paid:
         return DO_NOT_ACT, f"{change}, so any saving is under 1% of the cost"
-    if (checked := price.cross_validated) is not None and not pays(checked):
-        saving, low, high = amounts(*checked[["saving", "low", "high"]])
-        return CANNOT_TELL, (
-            f"{change}, but these rows chose the threshold, and in cross-validation the saving is "
-            f"{saving} ({low} to {high})"
+    if price.strict is not None and not pays(price.strict):
+        return (
+            CANNOT_TELL,
+            f"{change}, but the same rows chose the threshold, which could explain it",
         )
     return ACT, change
 
