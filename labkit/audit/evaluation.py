@@ -119,7 +119,7 @@ def evaluate(
 def _pairs(rows: Predictions, cross: Sequence[Sequence[str]]) -> list[list[str]]:
     """Each pair once, under the file's own names."""
     names = {fold(name): name for name in rows.slices} | {name: name for name in rows.slices}
-    pairs = {}
+    pairs: dict[frozenset[str], list[str]] = {}
     for asked in cross:
         pair = [names.get(name) or names.get(fold(name), "") for name in asked]
         if len(set(pair) - {""}) != 2 or len(pair) != 2:

@@ -60,7 +60,7 @@ def _feature(slicing: Slicing, is_amount: bool, rows: Outcomes, in_pairs: bool =
     ranks = np.searchsorted(rows.scores, rows.scores)
     share = max(_explained(codes, ranks), _explained(codes, rows.flagged))
     # A column that is made from the score, such as a band of risk, changes only at its edges.
-    is_made_from_it = np.count_nonzero(np.diff(codes)) < 2 * len(slicing.names) or share > 0.8
+    is_made_from_it = int(np.count_nonzero(np.diff(codes))) < 2 * len(slicing.names) or share > 0.8
     return Feature(slicing, is_amount, is_made_from_it or (is_amount and share > 0.1), in_pairs)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -98,21 +99,22 @@ def price(
         return [choose(*pair) for pair in costs]
 
     rule = None if studied.baseline is None else thresholds(studied.baseline)
-    shared = {"baseline": judged.baseline, "groups": groups}
+    at_own, at_others = (rule[0], rule[1:]) if rule else (None, None)
+    shared: dict[str, Any] = {"baseline": judged.baseline, "groups": groups}
     at_own_costs = partial(
         saving,
         judged.y,
         judged.scores,
         *decision.terms,
-        baseline_threshold=rule and rule[0],
+        baseline_threshold=at_own,
         **shared,
     )
     own = thresholds(studied.scores)[1:] if decision.chosen_on else decision.threshold
     curve = saving_curve(
-        judged.y, judged.scores, ratios, own, baseline_threshold=rule and rule[1:], **shared
+        judged.y, judged.scores, ratios, own, baseline_threshold=at_others, **shared
     )
     curve[["cost", "alternative_cost", "saving", "low", "high"]] *= scale
     strict = None
     if studied is judged and decision.chosen_on:
         strict = at_own_costs(level=STRICT_LEVEL).loc["cheapest"]
-    return Price(at_own_costs(), rule[0] if rule else None, curve, strict)
+    return Price(at_own_costs(), at_own, curve, strict)

@@ -112,7 +112,7 @@ class Rate:
         )
         return np.fmin(z, self._z_by_groups(self.hits - self.trials * pooled, squares))
 
-    def _sum(self, values: ArrayLike) -> Floats:
+    def _sum(self, values: ArrayLike) -> np.ndarray:
         assert self.cells is not None
         return np.bincount(self.cells.slice, np.asarray(values, float), len(self.hits))
 

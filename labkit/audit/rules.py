@@ -77,10 +77,7 @@ def read_config(path: str | Path) -> tuple[Rules, dict[str, Any]]:
         settings = tomllib.loads(decode(Path(path).read_bytes(), name=str(path)).text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
-    gate, file = (
-        settings.pop(name) if isinstance(settings.get(name), dict) else {}
-        for name in ("gate", "file")
-    )
+    gate, file = _section(settings, "gate"), _section(settings, "file")
     known = [field.name for field in fields(Rules)]
     rules = _known(path, [*settings.items(), *gate.items()], known, "the rules")
     if not rules:
@@ -91,6 +88,10 @@ def read_config(path: str | Path) -> tuple[Rules, dict[str, Any]]:
             kind = "true or false" if name == "skip_unlabelled" else "in quotes"
             raise InputError(f"In {path}, {name} must be {kind}, not {value!r}.")
     return Rules(**rules), options
+
+
+def _section(settings: dict[str, Any], name: str) -> dict[str, Any]:
+    return settings.pop(name) if isinstance(settings.get(name), dict) else {}
 
 
 def _known(

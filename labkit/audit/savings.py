@@ -113,10 +113,11 @@ class _Pricing:
 
     def table(self, flagged: Flags, others: Mapping[str, Flags]) -> pd.DataFrame:
         cost = self._cost(flagged)
-        rows = [(name, self._cost(o), *self._interval(flagged, o)) for name, o in others.items()]
+        names, costs = list(others), np.array([self._cost(other) for other in others.values()])
+        ends = np.array([self._interval(flagged, other) for other in others.values()])
+        names, costs = [*names, names[costs.argmin()]], np.append(costs, costs.min())
         # The decision must beat every alternative, so each end is the lowest of its kind.
-        rows.append((*min(rows, key=lambda row: row[1])[:2], *np.min([r[2:] for r in rows], 0)))
-        names, costs, low, high = map(np.array, zip(*rows, strict=True))
+        low, high = np.vstack([ends, ends.min(axis=0)]).T
         saved = np.where(np.isclose(costs, cost, rtol=1e-13, atol=0), 0, costs - cost)
         columns = {"against": names, "cost": cost, "alternative_cost": costs, "saving": saved}
         return pd.DataFrame(columns | {"low": low, "high": high}, index=[*others, "cheapest"])

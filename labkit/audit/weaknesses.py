@@ -93,7 +93,7 @@ class Test:
         value, reference, z = (float(each[place]) for each in (self.value, self.reference, self.z))
         which, n = slicing.conditions[place], int(slices.counts[place].sum())
         excused = bool(self.excused[place])
-        return Weakness(kind, slicing.column, int(place), which, n, value, reference, z, excused)
+        return Weakness(kind, slicing.column, place, which, n, value, reference, z, excused)
 
 
 def weaknesses(
@@ -126,7 +126,7 @@ def _clear(
     tests = money_tests(slices, break_even) | fairness_tests(slices)
     needed = z_needed(chance, sum(int(test.possible.sum()) for test in tests.values()))
     for kind, test in tests.items():
-        for place in np.flatnonzero(test.z > needed):
+        for place in np.flatnonzero(test.z > needed).tolist():
             yield test.weakness(kind, slicing, slices, place)
 
 

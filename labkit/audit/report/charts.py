@@ -80,9 +80,8 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
     figure, panels = canvas(title, columns=len(_PANELS), height=2.2 + 0.48 * len(shown))
     table, places, is_weak = table.iloc[shown], np.arange(len(shown)), np.isin(shown, weak)
     for axes, (name, (label, kinds)) in zip(panels, _PANELS.items(), strict=True):
-        colours = np.where(
-            np.isin(shown, [w.place for w in found if w.kind in kinds]), ORANGE, BLUE
-        )
+        at_fault = {weakness.place for weakness in found if weakness.kind in kinds}
+        colours = [ORANGE if place in at_fault else BLUE for place in shown]
         mark = evaluation.decision.break_even if name == "precision" else final.overall[name]
         axes.vlines([mark] * len(shown), places - 0.2, places + 0.2, color="black", lw=1)
         axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours, lw=2)
@@ -96,11 +95,11 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
         axes.grid(visible=False)
         if name != "roc_auc":
             axes.xaxis.set_major_formatter(percents())
-    beside = {"transform": panels[0].get_yaxis_transform(), "in_layout": False}
+    from_left = panels[0].get_yaxis_transform()
     for place, (name, n) in enumerate(table["n"].items()):
         text = f"{plain(short(name, 36))} (n = {n:,}){': weak' * bool(is_weak[place])}"
         weight = "bold" if is_weak[place] else "normal"
-        panels[0].text(0, place - 0.28, text, weight=weight, **beside)
+        panels[0].text(0, place - 0.28, text, weight=weight, transform=from_left, in_layout=False)
     return figure
 
 

@@ -6,6 +6,7 @@ import html
 import io
 import re
 import warnings
+from collections.abc import Sequence
 
 import jinja2
 import matplotlib
@@ -41,7 +42,7 @@ def as_html(evaluation: Evaluation) -> str:
         "slice_name": slice_name,
         "with_options": _with_options,
     }
-    figures = {
+    figures: dict[str, Sequence[Figure | None]] = {
         "savings": [charts.savings(evaluation)],
         "thresholds": [charts.costs(evaluation), charts.trade(evaluation)],
         "ranking": [charts.lift(final), charts.gain(final)],
