@@ -9,7 +9,7 @@ import pandas as pd
 
 from labkit.audit.costs import round_chooser
 from labkit.audit.reading.predictions import Predictions
-from labkit.audit.savings import pays, saving, saving_curve
+from labkit.audit.savings import saving, saving_curve
 
 STRICT_LEVEL = 0.999
 """About what a 95% interval needs if it is to hold at every threshold at once, and so at the best
