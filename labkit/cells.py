@@ -26,7 +26,8 @@ import importlib.util
 if not importlib.util.find_spec("labkit"):
     %pip install --quiet "{requirement}"
     importlib.invalidate_caches()
-    importlib.import_module("labkit.orders.obtain").if_needed()""",
+    importlib.import_module("labkit.orders.obtain").if_needed()
+    print("The course is installed. You do not need to restart anything.")""",
     ID: """\
 # Type your student id between the quotes. Then run this cell and the cells below it.
 STUDENT_ID = {typed}

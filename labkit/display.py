@@ -1,6 +1,7 @@
 """Show tables and charts in a notebook, each chart marked with the source of its data."""
 
 import io
+import warnings
 from collections.abc import Callable
 
 import pandas as pd
@@ -15,6 +16,8 @@ from labkit.work import editor
 def viewer(source: str) -> Callable[..., None]:
     """A `show` function for one dataset. It rounds what it displays, never the data."""
     editor.watch()  # every notebook starts by asking for a viewer
+    # pandas 2, which Colab has, prints this in red under right answers that group by bands.
+    warnings.filterwarnings("ignore", "The default of observed=False", FutureWarning)
 
     def show(*things: object) -> None:
         for thing in things:
