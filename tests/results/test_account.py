@@ -127,7 +127,7 @@ def test_an_adjustment_as_people_type_it(out, change, total):
     ],
 )
 def test_adjustments_however_they_were_saved(out, content):
-    (out / "adjustments.csv").write_bytes(content)
+    (out / "Adjustments.CSV").write_bytes(content)
     assert totals(out)[ANN] == "11"
     assert "Très tard" in feedback(out, ANN)
 

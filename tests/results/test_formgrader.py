@@ -44,9 +44,10 @@ def test_formgrader_shows_the_guide_and_never_fails_to_save_in_silence(server, b
         submission = book.find_submission_notebook(SMALL, SMALL, "Sample A_5").id
     tab = browser.new_page()
     tab.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
-    tab.goto(f"{address}/submissions/{submission}/?token={TOKEN}", timeout=120_000)
+    for page in (f"gradebook?token={TOKEN}", f"submissions/{submission}/"):
+        assert tab.goto(f"{address}/{page}", timeout=120_000).ok
     expect(tab.locator(".marking-guide").first).to_contain_text("Gives the cost per order")
-    expect(tab.locator(".name-shown").last).to_contain_text("Sample A, 5")
+    expect(tab.locator("nav").first).to_contain_text("Sample A, 5")
     expect(tab.locator("#the_cost")).to_have_attribute("type", "text")
 
     def mark(typed):

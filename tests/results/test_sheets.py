@@ -123,6 +123,7 @@ def test_another_maximum_is_never_guessed_at(out, capsys):
     assert "--points scaled" in capsys.readouterr().err
     assert export(out, canvas(26), "--points", "scaled")[6][4] == "16"
     assert export(out, canvas(26), "--points", "raw")[6][4] == "8"
+    assert export(out, saved(canvas(26)).replace(b",26,", b",2.60E+01,")) is None
 
 
 def test_an_item_dropped_for_one_student_costs_them_nothing(out, capsys):

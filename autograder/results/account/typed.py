@@ -1,5 +1,6 @@
 """A small table that the instructor typed, and keeps in the folder of results."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,8 @@ from labkit import text
 from labkit.errors import InputError
 
 MOST_BYTES = 5 * 2**20
+ENDINGS = r"(\.(csv|tsv|txt|xlsx?|ods|numbers))*"
+"""A file that was saved under a slightly wrong name must not be passed over in silence."""
 
 
 @dataclass
@@ -36,11 +39,16 @@ def rows(
     def fit(row: list[str], below: list[str]) -> bool:
         return set(needed) <= set(map(folded, row))
 
-    if not path.is_file():
-        for other in path.parent.iterdir():
-            if other.name.casefold().split(".")[0] in (path.stem, path.stem.removesuffix("s")):
-                raise InputError(f"{other.name} is not read. Save it as CSV, named {path.name}.")
+    near = [
+        p for p in path.parent.iterdir() if re.fullmatch(f"{path.stem}?{ENDINGS}", p.name.lower())
+    ]
+    named = [other for other in near if other.name.lower() == path.name]
+    if not near:
         return
+    if len(named) != 1:
+        found = " and ".join(sorted(other.name for other in named or near))
+        raise InputError(f"{found} is not read. Keep one file, in CSV, named {path.name}.")
+    [path] = named
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path.name} is over the limit of {MOST_BYTES >> 20} MB.")
     content = path.read_bytes()

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -88,7 +89,8 @@ def plain(words: str) -> str:
 
 
 def quantity(cell: str) -> float | None:
-    found = re.fullmatch(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)", cell.strip())
+    written = unicodedata.normalize("NFKC", cell).strip()
+    found = re.fullmatch(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", written)
     return float(found[0].replace(",", ".")) if found else None
 
 

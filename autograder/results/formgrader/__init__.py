@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from jupyterlab.labapp import LabApp
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 from tornado import web
 
@@ -50,10 +49,13 @@ def serve(course: Path, options: Sequence[str]) -> None:
         ("/formgrader/api/guides/([^/]+)", GuidesHandler),
         ("/formgrader/api/submission/([^/]+)/([^/]+)/autograde", AutogradeHandler),
     ]
-    # nbgrader puts the folder's name in a URL, where `?` and `%` mean something else.
-    CourseDirectory._trait_default_generators["db_url"] = lambda _: f"sqlite:///{gradebook.FILE}"
+    start = [
+        "--LabApp.default_url=/formgrader/gradebook",
+        f"--ServerApp.root_dir={course}",
+        # nbgrader would put the folder's name in this URL, where `?` and `%` mean something else.
+        f"--CourseDirectory.db_url=sqlite:///{gradebook.FILE}",
+    ]
     with contextlib.chdir(course):  # nbgrader takes the current folder for the course
-        start = ["--LabApp.default_url=/formgrader/gradebook", f"--ServerApp.root_dir={course}"]
         LabApp.launch_instance([*start, *options])
 
 

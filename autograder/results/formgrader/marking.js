@@ -3,7 +3,7 @@
 
 function warn(view, words) {
   view.$warning?.remove();
-  view.$warning = words && $('<div class="alert alert-danger not-saved" role="alert">').text(words);
+  view.$warning = $('<div class="alert alert-danger not-saved" role="alert">').text(words);
   if (words) view.$el.find(".panel-heading").first().after(view.$warning);
 }
 
