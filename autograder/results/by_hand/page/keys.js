@@ -104,6 +104,8 @@ const KEYS = {
   enter: next,
   arrowleft: () => go(neighbour(-1)),
   arrowright: () => go(neighbour(1)),
+  arrowup: () => $("answer").scrollBy(0, -120),
+  arrowdown: () => $("answer").scrollBy(0, 120),
 };
 
 const digitOf = ({ key, code }) => (/^\d$/.test(key) ? key : /^Digit(\d)$/.exec(code)?.[1]);

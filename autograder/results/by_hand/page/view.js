@@ -58,6 +58,9 @@ function showAnswer(answer) {
   if (answer.earlier !== null) {
     parts.unshift(remark(`This answer has changed since it was given ${answer.earlier}.`));
   }
+  if (answer.files.length) {
+    parts.push(remark("The student also handed in:"), ...answer.files.map(handedIn));
+  }
   if (answer.elsewhere.length) {
     parts.push(remark("Outside the answer's cell, the student wrote:"), ...answer.elsewhere.map(prose));
   }
@@ -65,9 +68,6 @@ function showAnswer(answer) {
     const folded = ([item, html], index) =>
       element("details", { open: index === 0 }, element("summary", {}, item), prose(html));
     parts.push(remark("In case it is in another cell, their other answers:"), ...answer.others.map(folded));
-  }
-  if (answer.files.length) {
-    parts.push(remark("The student also handed in:"), ...answer.files.map(handedIn));
   }
   if (parts.some((part) => part.querySelector("mark"))) {
     const why = " is not in their own output. It may be worked out, read off a chart, or copied.";
