@@ -91,8 +91,9 @@ def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
     """Write each bin's n on the side away from the diagonal, and clear of the curve."""
     scores, rates = table["mean_score"], table["observed_rate"]
     flat = rates.max() - rates.min() < 0.3 * (scores.max() - scores.min())
+    upright = flat and len(table) > 6 and table["n"].max() >= 1000  # too long to stand side by side
     for score, rate, n in zip(scores, rates, table["n"], strict=True):
-        side = 1 if rate >= score else -1
+        side = 1 if (rate < 0.5 if upright else rate >= score) else -1
         axes.annotate(
             f"{n:,.0f}",
             (score, rate),
@@ -100,5 +101,6 @@ def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
             textcoords="offset points",
             ha="center" if flat else "right" if side > 0 else "left",
             va="bottom" if side > 0 else "top",
+            rotation=90 if upright else 0,
             path_effects=HALO,
         )

@@ -17,6 +17,7 @@ def copy(tmp_path):
     for folder in record.FOLDER, charts.FOLDER:
         shutil.copytree(course.ROOT / folder, tmp_path / folder)
     for page in pages.PAGES.values():
+        (tmp_path / page).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(course.ROOT / page, tmp_path / page)
     return tmp_path
 

@@ -87,3 +87,13 @@ def test_the_curves_agree_with_scikit_learn(digits):
     roc, _ = drawn(plots.curves({"model": points}, marked=[0]))
     false, true = roc.lines[0].get_data()
     assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(y, scores), abs=0.002)
+
+
+def test_the_sizes_of_many_large_bins_do_not_overlap():
+    bins = np.arange(10)
+    table = pd.DataFrame(
+        {"n": 12_000 - 900 * bins, "mean_score": 0.05 + bins / 10, "observed_rate": bins / 100}
+    )
+    (axes,) = drawn(plots.reliability({"test": table}))
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert len(boxes) == 10 and all(box.count_overlaps(boxes) == 1 for box in boxes)

@@ -61,7 +61,7 @@ def _ids(call: Caller, rows: pd.DataFrame, given: pd.DataFrame) -> str:
         raise Fault("wrong columns", "Return the orders themselves, with all their columns.")
     before = given.loc[rows["order_id"]]
     for name in given.columns.intersection(rows.columns):
-        if not np.array_equal(*(_values(frame[name]) for frame in (rows, before))):
+        if not np.array_equal(_values(rows[name]), _values(before[name])):
             call.slips["changed rows"] = f"Your result has other values in `{name}` than `frame`."
     return " ".join(sorted(rows["order_id"]))
 
