@@ -10,8 +10,8 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from audit_verdicts import BREAK_EVEN, calibrated, predictions
 
+from benchmarks.audit_verdicts import BREAK_EVEN, calibrated, predictions
 from labkit.audit.discovery import discover
 from labkit.audit.weaknesses import CHANCE
 

@@ -29,8 +29,9 @@ def write(path: Path, rows: int) -> None:
 
 def measure(*arguments: str) -> tuple[float, float]:
     """Seconds of processor time, and megabytes."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    _, status, usage = os.wait4(subprocess.Popen([sys.executable, *arguments], **quiet).pid, 0)
+    quiet = subprocess.DEVNULL
+    command = subprocess.Popen([sys.executable, *arguments], stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(command.pid, 0)
     if status:
         sys.exit(f"Failed: python {' '.join(arguments)}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)

@@ -6,6 +6,7 @@ python benchmarks/audit_verdicts.py [RUNS]
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from labkit.audit.savings import pays
 from labkit.audit.weaknesses import CHANCE, Slicing, weaknesses
 
 Rng = np.random.Generator
+Judge = Callable[[pd.DataFrame], object]
 RECALL, AUC, BREAK_EVEN = 0.75, 0.85, 1 / 11
 APART = np.sqrt(2) * ndtri(AUC)
 CUT = APART - ndtri(RECALL)
@@ -110,6 +112,14 @@ def planted(rng: Rng, rows: int, fault: str, value: float) -> pd.DataFrame:
     return frame.assign(score=frame["score"] + first * shift)
 
 
+def on_equal(judge: Judge, options: dict[str, Any], rng: Rng) -> object:
+    return judge(equal(rng, **options))
+
+
+def on_planted(judge: Judge, rows: int, fault: str, value: float, rng: Rng) -> object:
+    return judge(planted(rng, rows, fault, value))
+
+
 def share(happens: Callable[[Rng], object], runs: int) -> float:
     rng = np.random.default_rng(0)
     return sum(bool(happens(rng)) for _ in range(runs)) / runs
@@ -124,7 +134,7 @@ def smallest(found: Callable[[float, Rng], object], sound: float, worst: float, 
     return worst
 
 
-FILES = {
+FILES: dict[str, dict[str, Any]] = {
     "5 slices, 5,000 rows": {},
     "50 slices, 5,000 rows": {"slices": 50},
     "5 slices, 5,000 rows, 1% positive": {"rate": 0.01},
@@ -137,24 +147,25 @@ FILES = {
 def main(runs: int) -> None:
     print(f"No fault, {runs:,} files each: a slice is named; the gate blocks")
     for name, options in FILES.items():
-        wrong = [share(lambda r, f=f, o=options: f(equal(r, **o)), runs) for f in (named, blocks)]
+        wrong = [share(partial(on_equal, judge, options), runs) for judge in (named, blocks)]
         print(f"  {name:36} {wrong[0]:.1%}  {wrong[1]:.1%}", flush=True)
     for check in (report_names_a_slice, search_finds_a_slice, acts_on_noise):
         print(f"  {check.__name__}, {runs // 4} files: {share(check, runs // 4):.1%}", flush=True)
     print("A true saving of 0: the interval holds it; it is called a saving")
     for groups in (0, 3, 8, 18, 50):
         rng = np.random.default_rng(0)
-        rows = [saving_of_nothing(rng, groups) for _ in range(runs)]
-        held = np.mean([row["low"] <= 0 <= row["high"] for row in rows])
-        paid = np.mean([pays(row) is True for row in rows])
+        savings = [saving_of_nothing(rng, groups) for _ in range(runs)]
+        held = np.mean([row["low"] <= 0 <= row["high"] for row in savings])
+        paid = np.mean([pays(row) is True for row in savings])
         print(f"  {groups or 'no':>2} groups {held:.1%}  {paid:.1%}", flush=True)
     print("The smallest fault found 9 times in 10, in one of five slices: report; gate")
     faults = {"recall": (RECALL, 0.35), "false positive rate": (ALARMS, 0.4), "ROC AUC": (AUC, 0.6)}
     for rows in (1_000, 4_000):
         for fault, ends in faults.items():
-            make = partial(planted, rows=rows, fault=fault)
-            report = smallest(lambda v, r, m=make: 0 in named(m(r, value=v)), *ends, runs // 10)
-            gate = smallest(lambda v, r, m=make: blocks(m(r, value=v)), *ends, runs // 10)
+            report, gate = (
+                smallest(partial(on_planted, judge, rows, fault), *ends, runs // 10)
+                for judge in (lambda frame: 0 in named(frame), blocks)
+            )
             print(f"  {rows:,} rows, {fault} {ends[0]:.2f}: {report:.2f}  {gate:.2f}", flush=True)
 
 

@@ -20,13 +20,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from nbformat import v4
 
 from autograder.course.labs import check_id, labs
+from autograder.course.marks import SEED_FILE
 from autograder.demo import sample_class
 from autograder.results import gradebook
+from autograder.results.course_directory import secret_seed
 from labkit import orders
 
 CORES = sorted(os.sched_getaffinity(0))
+SCRATCH = (
+    "valid.describe()",
+    'valid.groupby("customer_state")["late"].mean().sort_values()',
+    'cost_per_order(valid["late"], valid["score"] >= 0.5)',
+    'valid["score"].hist(bins=30)',
+)
 
 
 @dataclass(frozen=True)
@@ -77,11 +86,19 @@ def hand_in(folder: Path, lab: str, count: int) -> None:
     for seed in range(count):
         path = folder / "submitted" / f"sample{seed:04}" / lab / f"{lab}.ipynb"
         path.parent.mkdir(parents=True)
-        path.write_text(json.dumps(sample_class.attempt(lab, seed)), encoding="utf-8")
+        notebook = sample_class.attempt(lab, seed)
+        if lab == "lab":  # students look at the data in cells of their own
+            place = len(notebook.cells) * (1 + seed % 3) // 4
+            notebook.cells.insert(place, v4.new_code_cell(SCRATCH[seed % len(SCRATCH)]))
+        path.write_text(json.dumps(notebook), encoding="utf-8")
 
 
 def grade(folder: Path, jobs: int) -> tuple[Cost, dict[tuple[str, str], float]]:
+    """With the secret seed of the course directory in `folder`, so that marks can be compared."""
     out = folder / f"out-{jobs}"
+    (out / "records").mkdir(parents=True)
+    (out / "course").mkdir()
+    (out / "course" / SEED_FILE).write_text(secret_seed(folder), encoding="utf-8")
     words = ["autograder", "grade", "submitted", "--out", str(out), "--jobs", str(jobs)]
     cost = measure(words, folder, cores=jobs)
     with (out / "scores.csv").open(encoding="utf-8", newline="") as file:

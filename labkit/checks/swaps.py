@@ -33,9 +33,9 @@ def swapped(namespace: Any, right: Mapping[str, Function]) -> Iterator[set[str]]
             undo.enter_context(rebound(namespace, {name: function, f"_right_{name}": function}))
             if _is_plain(own, name, namespace):
                 # An alias, a default argument or a partial holds the function and not its name.
-                undo.callback(setattr, own, "__code__", own.__code__)  # type: ignore[union-attr]
+                undo.callback(setattr, own, "__code__", own.__code__)
                 forward = eval(f"lambda *args, **kwargs: _right_{name}(*args, **kwargs)")
-                own.__code__ = forward.__code__  # type: ignore[union-attr]
+                own.__code__ = forward.__code__
         yield called
 
 

@@ -164,8 +164,9 @@ def with_course(theirs: NotebookNode) -> Pairing | None:
 def _names(cell: NotebookNode) -> set[str]:
     """Whatever names a cell. Colab keeps the id in the metadata, and two roles occur only once."""
     role = cells.role(cell.source) if cell.cell_type == "code" else ""
-    found = {cell.get("id"), cell.metadata.get("id"), role in (cells.SET_UP, cells.ID) and role}
-    return set(filter(None, [*found, cell.metadata.get("nbgrader", {}).get("grade_id")]))
+    found = [cell.get("id"), cell.metadata.get("id"), role * (role in (cells.SET_UP, cells.ID))]
+    found.append(cell.metadata.get("nbgrader", {}).get("grade_id"))
+    return {name for name in found if name}
 
 
 def _defines(cell: NotebookNode, function: str) -> bool:

@@ -65,7 +65,8 @@ def replace(path: Path, notebook: NotebookNode) -> Path:
     folder = path.parent / BACKUPS
     folder.mkdir(exist_ok=True)
     names = (folder / f"{path.stem}-{number}.ipynb" for number in itertools.count(1))
-    backup = shutil.copy2(path, next(name for name in names if not name.exists()))
+    backup = next(name for name in names if not name.exists())
+    shutil.copy2(path, backup)
     # If the disk fills up, the student's file is still whole.
     draft = path.with_suffix(".part")
     draft.write_text(nbformat.writes(nbformat.from_dict(notebook)) + "\n", encoding="utf-8")
@@ -95,7 +96,8 @@ def _versions(pairing: Pairing, place: int, newer: bool) -> Iterator[NotebookNod
 def _own_cells(pairing: Pairing) -> tuple[dict[int, list], dict[int, list]]:
     """The student's own cells, by the place of the course's cell that they go before, and after."""
     places = {position: place for place, position in pairing.partner.items()}
-    before, after = defaultdict(list), defaultdict(list)
+    before: dict[int, list[NotebookNode]] = defaultdict(list)
+    after: dict[int, list[NotebookNode]] = defaultdict(list)
     theirs = pairing.theirs.cells
     for is_paired, group in itertools.groupby(range(len(theirs)), places.__contains__):
         run = list(group)

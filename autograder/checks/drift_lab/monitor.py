@@ -31,7 +31,7 @@ def _hidden(rng: Random) -> Iterator[Case]:
             size = rng.randint(n, 2 * n)
             ones = size * p + error * z.get("z", 3) * math.sqrt(size * p * (1 - p))
             counts[period] = max(0, round(ones)), size
-        return made(counts, expected_rate=p, **z)
+        return made(counts, MAIN, expected_rate=p, **z)
 
     weeks, rate = [2, 9, 10, 11, 12], rng.randint(36, 44) / 100
     yield around(weeks, rate)

@@ -42,10 +42,14 @@ def _remembered(results: Results, records: list[Record]) -> list[Likeness]:
     with contextlib.suppress(OSError, ValueError):
         saved_basis, rows = json.loads(path.read_bytes())
         if saved_basis == basis:
-            return [Likeness(*row[:-1], tuple(Passage(*p) for p in row[-1])) for row in rows]
+            return [_restored(**row) for row in rows]
     found = list(compare(results, records))
-    write(path, json.dumps([basis, [dataclasses.astuple(each) for each in found]]).encode())
+    write(path, json.dumps([basis, [dataclasses.asdict(each) for each in found]]).encode())
     return found
+
+
+def _restored(passages: list[dict[str, str]], **texts: str) -> Likeness:
+    return Likeness(**texts, passages=tuple(Passage(**each) for each in passages))
 
 
 def _basis(results: Results, records: list[Record]) -> str:

@@ -1,0 +1,1 @@
+"""The timings and simulations that the docs quote. No test is timed."""
