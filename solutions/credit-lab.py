@@ -10,18 +10,18 @@
 # call **segments**. Most are *formal*: they have a job with a regular salary. Some are *informal*:
 # they are traders, such as market sellers, who mostly use cash.
 #
-# A *credit bureau* is a company that records how people have repaid loans, and gives each person a
-# score. It knows a lot about formal applicants and little about informal ones. The model's overall
-# figures look good, and you are asked to approve it for use.
+# A *credit bureau* is a company that records how people have repaid loans, and gives each person
+# a score. It knows a lot about formal applicants and little about informal ones. The model's
+# overall results look good, and you are asked to approve it for use.
 #
-# **The applicants are simulated.** None of these figures describes a real lender or real people.
+# **The applicants are simulated.** None of these numbers describes a real lender or real people.
 #
 # | Part | The question | Minutes |
 # |---|---|---|
-# | 1. Slices | Are the overall figures true for each segment? | 25 |
+# | 1. Slices | Are the overall results true for each segment? | 25 |
 # | 2. Calibration | Can we set a loan's price from the probability? | 15 |
-# | 3. Averages | Why did the overall figures hide the problem? | 15 |
-# | 4. Fixes | What fixes the problem, and who is worse off? | 25 |
+# | 3. Averages | Why did the overall results hide the problem? | 15 |
+# | 4. Fixes | What fixes the problem, and who loses from the fix? | 25 |
 # | 5. Questions | What must we ask about every model? | 25 |
 # | 6. The gate | How do we stop the next bad model? | 35 |
 # | 7. Fairness | Can a model be fair in every sense? | 20 |
@@ -51,12 +51,13 @@ show(test.head())
 # `repaid` is 1 for a **good payer**, who repaid the loan, and 0 for a bad payer. The three features
 # are scaled so that 0 is about average.
 #
-# In this lab a high score is good news: it is the probability of repaying. We **approve** an
-# applicant whose probability is 0.5 or more. So a *false negative* is a good payer who is rejected,
-# and a *false positive* is a bad payer who is approved.
+# The model gives each applicant a probability of repaying, so here a high value is good. We
+# **approve** an applicant whose probability is 0.5 or more. So a *false negative* is a good payer
+# who is rejected, and a *false positive* is a bad payer who is approved.
 #
-# The next cell fits three models. The first is the lender's, which we call the *baseline*. You will
-# meet the other two in part 4.
+# The next cell fits three models. The first is the lender's model, which does not use
+# `cash_flow`. We call it the *baseline*, because the other two must beat it. Part 4 explains
+# those two.
 
 # %%
 test["p_baseline"] = credit.baseline(train, test)
@@ -73,10 +74,11 @@ test["p_fixed"] = credit.context_aware(train, test)
 # - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
 #   not round, and do not change the inputs.
 #
-# Extra columns in a result are fine. You may use any library except `labkit.audit`. The main idea
-# of an exercise earns 60% of its points. When the main idea is right, the rules earn the other 40%.
+# Extra columns in a result are fine. You may use any library except `labkit.audit`. A function
+# that is right on ordinary inputs earns 60% of the points. If it also follows the rules, it earns
+# the other 40%.
 #
-# ## 1. The overall figures, and each segment's (25 minutes)
+# ## 1. Results overall and by segment (25 minutes)
 #
 # *"The model uses the bureau's score and the stability of income, like every lender's model. Can we
 # start using it?"*
@@ -164,8 +166,9 @@ if tutor.ready("slice_report"):
     show((counts.loc["informal"] / counts.loc["ALL"]).rename("informal"))
 
 # %% [markdown]
-# **What do you conclude?** How well does the model work for each segment? Which segment suffers
-# most from its mistakes? Write two or three sentences, with figures and each segment's n.
+# **What do you conclude?** How well does the model work for each segment? Compare each segment's
+# share of the wrongly rejected with its share of the applicants. Write two or three sentences,
+# with your numbers and each segment's n.
 
 # %% [markdown] question="for_whom" points=3
 # For formal applicants the model works: its ROC AUC is 0.87, and it approves 93% of good payers (n
@@ -181,7 +184,7 @@ if tutor.ready("slice_report"):
 # - 1: Compares a segment's share of the wrong rejections with its share of the applicants.
 
 # %% [markdown]
-# Read more in [part 1 of the lesson](README.md#part-1-the-overall-figures-and-each-segments).
+# Read more in [part 1 of the lesson](README.md#part-1-results-overall-and-by-segment).
 #
 # ## 2. Calibration in each segment (15 minutes)
 #
@@ -191,12 +194,12 @@ if tutor.ready("slice_report"):
 # **Guess.** Of the informal traders whose probability is about 0.2, what share repay?
 #
 # **By hand.** Ten applicants have a probability of 0.2, and ten have 0.8. In each group, five
-# repay. Is the mean probability right? Are the single probabilities right?
+# repay. Is the mean probability right? Is each applicant's probability right?
 #
 # <details><summary>Answer</summary>
 #
 # The mean probability is 0.5, and half of the applicants repay, so the mean is exactly right. But
-# every single probability is wrong by 0.3.
+# each applicant's probability is wrong by 0.3.
 #
 # </details>
 #
@@ -237,8 +240,8 @@ if tutor.ready("calibration_by_slice"):
     show(calibration_chart("p_baseline", "Is the baseline calibrated in each segment?"))
 
 # %% [markdown]
-# Check both charts against the dotted line. In each segment, what share repay at a probability of
-# about 0.25?
+# Calibrated probabilities lie on the dotted line. In each segment, what share repay at a
+# probability of about 0.25?
 #
 # **What do you conclude?** The lender charges more interest when the probability is lower. What
 # happens to an informal trader whose probability is 0.2? What happens to the lender when an
@@ -268,11 +271,11 @@ if tutor.ready("calibration_by_slice"):
 # 1. **In an average, a large group counts more.** The model can fail for 15% of the applicants, and
 #    the average changes only a little.
 # 2. **A feature can measure some people better than others.** The bureau has little information
-#    about a trader, so a trader's score is low and noisy.
+#    about a trader, so a trader's bureau score is low and *noisy*: much of it is random.
 # 3. **Training minimises the total error.** It does not check whether most of that error falls on
 #    one group.
 #
-# The first point also means that an overall figure is true only for one *mix* of applicants: one
+# The first point also means that an overall result is true only for one *mix* of applicants: one
 # set of shares for the segments.
 #
 # **Guess.** What will the accuracy be where 60% of the applicants are informal?
@@ -366,9 +369,9 @@ for name, applicants in test.groupby("segment"):
 # group. An **interaction** is a new feature: an old feature multiplied by a column that is 1 for
 # one group and 0 for everyone else. With it, the feature can have a different weight in that group.
 #
-# **By hand.** The column `inf` is 1 for an informal applicant and 0 for a formal one.
-# `cash_flow_x_inf` is `cash_flow` times `inf`. A formal applicant and an informal applicant each
-# have a cash flow of 1.5. What are their `inf` and `cash_flow_x_inf`?
+# **By hand.** The column `inf` (short for "informal") is 1 for an informal applicant and 0 for a
+# formal one. `cash_flow_x_inf` is `cash_flow` times `inf`. A formal applicant and an informal
+# applicant each have a cash flow of 1.5. What are their `inf` and `cash_flow_x_inf`?
 #
 # <details><summary>Answer</summary>
 #
@@ -410,7 +413,7 @@ if tutor.ready("add_interactions"):
 # %% [markdown]
 # We call this the *context-aware* model. Its probabilities are already in the column `p_fixed`.
 #
-# **Guess.** Is anyone worse off with this model than with the baseline?
+# **Guess.** Is this model worse than the baseline for any group of applicants?
 
 # %%
 if tutor.ready("slice_report"):
@@ -425,8 +428,9 @@ if tutor.ready("calibration_by_slice"):
     show(calibration_chart("p_fixed", "Is the new model calibrated in each segment?"))
 
 # %% [markdown]
-# **What do you conclude?** Why did the first two fixes fail, and why did the third work? How much
-# better is it for informal traders? Who is worse off, and by how much?
+# **What do you conclude?** Why were the first two fixes not enough, and why did the third work?
+# How much better is the context-aware model for informal traders? For whom is it worse, and by
+# how much?
 
 # %% [markdown] question="the_cures" points=4
 # A lower threshold approves more good payers and more bad payers at nearly the same rate, because
@@ -464,15 +468,17 @@ if tutor.ready("calibration_by_slice"):
 #
 # ### Question 5: the Wilson interval
 #
-# Suppose that a slice has 4 good payers, and all 4 are approved. Every resample then gives 100%, so
-# the bootstrap says "100% to 100%". That is far too confident. The **Wilson interval** works for
-# small slices too. With $p$ = successes / $n$, it is *centre* ± *margin*:
+# Suppose that a slice has 4 good payers, and all 4 are approved. Every resample then gives 100%,
+# so the bootstrap says "100% to 100%". That is far too confident. The **Wilson interval** works
+# for small slices too. Suppose that $n$ cases include some *successes* (here, approvals), and $p$
+# = successes / $n$. The interval is *centre* ± *margin*:
 #
 # $$\text{centre} = \frac{p + z^2/(2n)}{1 + z^2/n} \qquad
 # \text{margin} = \frac{z\,\sqrt{p(1-p)/n + z^2/(4n^2)}}{1 + z^2/n}$$
 #
-# Here $z$ comes from the normal distribution: a share of (1 − `level`) / 2 lies above it. For a
-# level of 95%, $z$ is `stats.norm.ppf(0.975)`, about 1.96.
+# Here $z$ depends on the interval's `level`, such as 0.95. It is the point that has a share (1 −
+# `level`) / 2 of the normal distribution above it. For 0.95, $z$ is `stats.norm.ppf(0.975)`,
+# about 1.96.
 #
 # **Guess**, and then calculate **by hand** with $z = 2$. If 4 of 4 are approved, how low could the
 # true rate be?
@@ -502,8 +508,8 @@ def wilson_interval(successes, n, level=0.95):
 
 
 # %% [markdown]
-# The lender wants at least 75% of informal good payers to be approved. How many of them must the
-# test set have before we can be sure of that?
+# The lender wants at least 75% of informal good payers to be approved. How many informal good
+# payers must the test set have, before the whole interval is above 75%?
 
 # %%
 if tutor.ready("wilson_interval"):
@@ -525,10 +531,10 @@ if tutor.ready("wilson_interval"):
 # - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice.
 #   Better features can help. A different threshold cannot.
 # - **ROC AUC is similar, but the rates differ.** The model ranks both slices about equally well.
-#   The rates come from the threshold, and from how many in each slice repay. What to do about them
-#   is a choice of *policy*, which a person must make.
+#   The rates come from the threshold, and from how many in each slice repay. Whether to accept
+#   the difference is a choice of *policy*: a person must decide, because the data cannot.
 #
-# Which case is the baseline? Which case is the context-aware model?
+# Which of these two describes the baseline? Which describes the context-aware model?
 
 # %%
 SHOWN = {
@@ -664,8 +670,8 @@ show(by_segment("p_bug"))
 # We make the gate stricter with two more rules:
 #
 # - In each segment, the false positive rate is at most 0.5.
-# - The model **must pay**: its decisions must cost less than approving everybody, and less than
-#   rejecting everybody. For now, the two kinds of mistake each cost 1.
+# - The model **must save money** (`must_pay`): its decisions must cost less than approving
+#   everybody, and less than rejecting everybody. For now, the two kinds of mistake each cost 1.
 
 # %%
 stricter = audit.Rules(max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1)
@@ -678,8 +684,9 @@ for column in ("p_bug", "p_fixed"):
 #
 # *"A bad loan costs us twice as much as a lost customer."*
 #
-# Then approving is worth it only when the probability is at least 2/3. At 2/3, the expected cost of
-# approving (1/3 × 2) equals the expected cost of rejecting (2/3 × 1).
+# So approving a bad payer costs 2, and rejecting a good payer costs 1. Then we should approve
+# only when the probability is at least 2/3. At 2/3, the expected cost of approving (1/3 × 2)
+# equals the expected cost of rejecting (2/3 × 1).
 #
 # **Guess.** Does the context-aware model pass our first gate at that threshold?
 
@@ -690,10 +697,10 @@ show(loan_costs["cost"].rename("cost per applicant"))
 print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(threshold=2 / 3)))
 
 # %% [markdown]
-# The limits on the true positive rate were chosen for a threshold of 0.5, so they contain an
-# assumption about costs. When the costs change, the lender must choose again: accept a higher cost,
-# or change the limits. A gate checks only what you tell it to check. Test it with a model that must
-# fail, and with a model that must pass.
+# The limits on the true positive rate were chosen for a threshold of 0.5. That threshold is right
+# only if the two mistakes cost the same. When the costs change, the lender must choose again:
+# accept a higher cost, or change the limits. A gate checks only what you tell it to check. Test
+# it with a model that must fail, and with a model that must pass.
 #
 # Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
 #
@@ -742,9 +749,10 @@ show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap")
 # %% [markdown]
 # Remember three more things.
 #
-# - **Proxies.** The law often protects attributes such as sex or ethnicity. `segment` is not one of
-#   them, but it can be closely related to one. Then it is called a *proxy*. Whether a model may use
-#   such a column is a legal question, and the answer differs between countries.
+# - **Proxies.** The law often forbids decisions that depend on sex, ethnicity or other *protected
+#   attributes*. `segment` is not a protected attribute, but it can be closely related to one.
+#   Then it is called a *proxy*. Whether a model may use such a column is a legal question, and
+#   the answer differs between countries.
 # - **Domain knowledge.** No metric suggested cash flow. That idea came from someone who knows how
 #   traders work.
 # - **This is a simulation.** We put the information into cash flow ourselves, so the fix was

@@ -51,17 +51,18 @@ print(data.source)
 #   not round, and do not change the inputs.
 #
 # The input rows may be in any order, and extra columns in a result are fine. You may use any
-# library except `labkit.audit`. The main idea of an exercise earns 60% of its points. When the main
-# idea is right, the rules earn the other 40%.
+# library except `labkit.audit`. A function that is right on ordinary inputs earns 60% of the
+# points. If it also follows the rules, it earns the other 40%.
 #
 # ## 1. Orders in the same week are not independent (30 minutes)
 #
-# *"You gave me a narrow interval for the lift. But most months were outside it. Why?"*
+# *"Your first interval for the lift was narrow. But we have good weeks and bad weeks. Can I trust
+# that interval?"*
 #
 # When we resample single orders, we assume that they are **independent**: one late order tells us
-# nothing about the next. But a strike or a big sale delays many orders in the same week. The chart
-# compares the real weeks with weeks in which we shuffled the outcomes, so that they differ only by
-# chance.
+# nothing about the next. But a strike or a big sale delays many orders in the same week. The
+# chart shows the late rate of each week. For its second line we *shuffled* the outcomes: we put
+# them in a random order, so that the weeks differ only by chance.
 
 # %%
 week = test["purchased_at"].dt.to_period("W").dt.start_time
@@ -91,9 +92,9 @@ show(plots.lines(pd.DataFrame(rates), "Week of purchase", "Late rate", title, pe
 #
 # ### Exercise: `block_bootstrap`
 #
-# `blocks` gives each row's block: a number, a name or a date. To make one resample, draw as many
-# blocks as there are different blocks. Draw with replacement, and give each block the same chance.
-# Take all the rows of a block, once for each time that it was drawn. Return an array with
+# `blocks` gives each row's block: a number, a name or a date. Count the different blocks. To make
+# one resample, draw that number of blocks. Draw with replacement, and give each block the same
+# chance. Take all the rows of a block, once for each time that it was drawn. Return an array with
 # `metric(y, scores)` for each of `n_resamples` resamples.
 #
 # - **Repeatable.** The same `seed` gives the same values, and another seed gives other values. Use
@@ -145,7 +146,8 @@ show(paired.rename({"a": "the model's lift", "b": "the rule's lift"}))
 # We can measure coverage in a simulation, where we know the true value. Each simulated week has its
 # own late rate, and the average is 10%. A test set has 50 weeks of 100 orders.
 #
-# **Guess.** Of 100 intervals of each kind, how many will contain 10%?
+# **Guess.** We make 100 test sets. How many of their intervals will contain 10% if we resample
+# orders? And if we resample weeks?
 
 # %%
 world = np.random.default_rng(0)
@@ -167,8 +169,8 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # Blocks do not solve everything. Our test set has only 18 weeks, and a bad week often follows a bad
 # week. So even the wider interval is probably a little too narrow.
 #
-# **What do you conclude?** Give both intervals for the lift. Which would you report, and why? Can
-# we still say that the model beats the baseline rule?
+# **What do you conclude?** Give both intervals for the lift. Which would you report? Use the
+# simulation to say why. Can we still say that the model beats the baseline rule?
 
 # %% [markdown] question="which_interval" points=3
 # I would report the interval from weeks, about 1.55 to 2.55. It is more than twice as wide as the
@@ -232,8 +234,9 @@ def known_labels(frame, day):
 
 
 # %% [markdown]
-# Here are three ways to estimate the late rate of March's orders. The chart shows what each would
-# have said on each morning.
+# We can estimate the late rate of March's orders from three groups: the delivered orders, all
+# orders with a known outcome, or the orders whose promised day is over. The chart shows the three
+# estimates on each morning.
 
 # %%
 LAUNCH = pd.Timestamp("2018-05-01")
@@ -287,8 +290,9 @@ if tutor.ready("known_labels"):
 # *"You said that we should choose the threshold again each month. Would that have helped?"*
 #
 # Here a **policy** is a function that decides one day's flags. To **replay** a policy, we go
-# through the past one day at a time. This is also called a *backtest*. Each morning the policy sees
-# only what was known then. Anything more would be leakage.
+# through the past one day at a time. This is also called a *backtest*. Each morning the policy
+# sees only the outcomes of orders whose promised day is over. Those are all known, so there is no
+# leakage.
 #
 # **By hand.** It is 10 May. Which of these orders does the policy decide on? Whose outcome may it
 # see?
@@ -342,9 +346,12 @@ def replay_policy(frame, policy, start, end):
 
 
 # %% [markdown]
-# Here are four policies. None of them sees an order that the model was trained on. The fixed
-# threshold is chosen from the validation outcomes that were known on 1 May, the day on which we
-# start to use the model.
+# We start to use the model on 1 May, with four policies. None of them sees an order from train.
+#
+# - *Fixed threshold* is chosen once, from the validation outcomes that were known on 1 May.
+# - *Re-chosen monthly* chooses a new threshold each month, from the outcomes of the last 30 days.
+# - *Top 10% each day* flags the highest scores of the day.
+# - *Flag nobody* needs no model.
 
 # %%
 GRID = np.arange(5, 96) / 100
@@ -427,8 +434,8 @@ if tutor.ready("replay_policy"):
 # %% [markdown]
 # *"What if a miss costs more than we thought?"*
 #
-# The costs of 10 and 1 were an assumption. At any costs, the model must beat the cheaper of
-# flagging nobody and flagging everybody.
+# The costs of 10 and 1 were an assumption. With other costs too, the model must cost less than
+# flagging nobody, and less than flagging everybody.
 #
 # **Guess.** Does the model save money when a miss costs 5? 20? 100?
 
@@ -455,9 +462,9 @@ if tutor.ready("replay_policy"):
     show(savings, plots.lines(savings, *axes, (0, "the best policy with no model"), percent=True))
 
 # %% [markdown]
-# **What do you conclude?** Report the results of the replay to the manager, including the bad ones.
-# Why does choosing the threshold again each month not do better? At which costs does the model save
-# money? How much can you trust the best of these policies?
+# **What do you conclude?** Report the results of the replay to the manager, including the bad
+# ones. Why does a new threshold each month not save more? At which costs of a miss does the model
+# save money? How much can you trust the best of these policies?
 
 # %% [markdown] question="the_replay" points=4
 # At costs of 10 and 1, no policy is clearly cheaper than flagging nobody, which costs 0.440 per
@@ -492,9 +499,8 @@ if tutor.ready("replay_policy"):
 # with $z = 3$. A **monitor** raises an **alarm** when the observed rate is outside that range. A
 # chart of this is called a *control chart*.
 #
-# This alarm is about a whole period, and not about one order. So when the monitor raises an alarm
-# without a real change, we call it a **false alert**. A *false alarm* still means an on-time order
-# that is flagged.
+# If the monitor raises an alarm when nothing has really changed, we call that a **false alert**.
+# We need this new name because *false alarm* already means an on-time order that is flagged.
 #
 # **By hand.** We expect a late rate of 10%. This week 3 of 100 orders are late. Does the monitor
 # raise an alarm? What if 12 of 400 are late?
@@ -540,7 +546,7 @@ def drift_alarm(y, periods, expected_rate, z=3, min_n=30):
 # - The **late rate** needs labels, so it uses the orders whose promised day was in that week.
 # - The **share flagged** needs no labels, so it uses the orders that were bought in that week.
 #
-# **Guess.** Which of the two raises an alarm first, and when?
+# **Guess.** Which of the two rates raises an alarm first, and when?
 
 
 # %%
@@ -587,8 +593,9 @@ if tutor.ready("drift_alarm"):
     first_alarms(by_route)
 
 # %% [markdown]
-# A monitor needs a good expected rate. Ours is the average of two very different months. Try the
-# monitor on the weeks before 1 May, and on a much calmer period, March to October 2017.
+# A monitor needs a good expected rate. Our expected rate is the average of two very different
+# months, March and April. The next cell runs the monitor on those two months, and on a *calm*
+# period with fewer changes, March to October 2017.
 
 # %%
 calm = data.train[data.train["promised_on"].between("2017-03-01", "2017-10-31")]
@@ -602,13 +609,13 @@ if tutor.ready("drift_alarm"):
 # %% [markdown]
 # ### False alerts
 #
-# If a monitor raises too many alarms, people stop listening to it. We count every alarm in the calm
-# period as a false alert, although a few may be real changes. For comparison, we also shuffle the
+# If a monitor raises too many alarms, people ignore it. We count every alarm in the calm period
+# as a false alert, although a few may be real changes. For comparison, we also shuffle the
 # outcomes of that period, so that nothing really changes from week to week. There are only 36
 # weeks, so the shares below are not precise.
 #
-# **Guess.** By the formula, $z = 3$ gives a false alert in about 3 weeks of 1,000. How often will
-# it happen if each state has its own monitor?
+# **Guess.** In theory, $z = 3$ gives a false alert in about 3 of every 1,000 weeks. How often
+# will there be a false alert if each state has its own monitor?
 
 
 # %%
@@ -640,8 +647,8 @@ if tutor.ready("drift_alarm"):
 
 # %% [markdown]
 # **What do you conclude?** When could the team first have known that something had changed? Give
-# two reasons why false alerts can be more common than the formula says. Then propose a monitor:
-# what it watches, when it raises an alarm, and what the team does then.
+# two reasons why false alerts can be more common than in theory. Then propose a monitor: what it
+# watches, when it raises an alarm, and what the team does then.
 
 # %% [markdown] question="the_monitor" points=4
 # The late rate was below its range on the first Monday, 7 May, and in nearly every week after that.

@@ -52,16 +52,16 @@ print(data.source)
 
 # %% [markdown]
 # If that line says *simulated*, you are not using the real orders, usually because they could not
-# be downloaded. The exercises and your marks are the same. In your answers, always use the figures
-# that you see on your own screen.
+# be downloaded. The exercises and your marks are the same. In your answers, always use the
+# numbers that you see on your own screen.
 #
 # ## What is already decided (10 minutes)
 #
 # - **The target.** An order is `late` (1) if it arrives on a day after the promised day. Otherwise
 #   it is on time (0).
-# - **The features.** The model uses only what is known at purchase: distance, promised days, price,
-#   freight (the shipping charge), weight, number of items, and the states of the seller and the
-#   customer.
+# - **The features.** The model uses only what is known at purchase: distance, the *promise* (the
+#   number of days until the promised day), price, freight (the shipping charge), weight, number
+#   of items, and the states (regions of Brazil) of the seller and the customer.
 # - **No leakage.** A customer's review would predict a late order very well, but it is written
 #   after delivery. Giving a model information that it will not have when it is used is called
 #   **leakage**. It makes the model look better than it is. So reviews are left out.
@@ -70,8 +70,9 @@ print(data.source)
 #   We do not look at *test* (May to August) until move 6.
 # - **The model** is a logistic regression. Late orders are rare, so in training each one counts
 #   more than an on-time order. This is done with **class weights**.
-# - **The baseline** is a simple rule that the model must beat. It scores each order by the late
-#   rate, in train, of the customer's state. The *late rate* is the share of orders that are late.
+# - **The baseline** is a simple rule that the model must beat. The *late rate* is the share of
+#   orders that are late. Our baseline, the *state rule*, scores each order by the late rate that
+#   the customer's state had in train.
 
 # %%
 valid, test = models.scored(data)
@@ -95,8 +96,8 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 #
 # `y` holds the true outcomes: 1 for late and 0 for on time. `flagged` holds True and False. Extra
 # columns in a result are fine. You may use NumPy, pandas, scikit-learn or plain loops, but an
-# answer that calls `labkit.audit` earns no points. The main idea of an exercise earns 60% of its
-# points. When the main idea is right, the rules earn the other 40%.
+# answer that calls `labkit.audit` earns no points. A function that is right on ordinary inputs
+# earns 60% of the points. If it also follows the rules, it earns the other 40%.
 #
 # ## 1. A score needs a threshold (30 minutes)
 #
@@ -218,11 +219,12 @@ points = {name: plots.curve_points(valid["late"], ranking) for name, ranking in 
 show(plots.curves(points, marked=[0.5, 0.7]))
 
 # %% [markdown]
-# You may also know **F1**, which combines precision and recall in one number. It treats a miss and
-# a false alarm as equally bad. They seldom are, so we do not use it.
+# You may also know **F1**, which combines precision and recall in one number. It treats a miss
+# and a false alarm as equally bad. The two mistakes usually have different costs, so we do not
+# use F1.
 #
 # **What do you conclude?** Tell the manager what would change if the threshold went from 0.5 to
-# 0.7. Write two or three sentences, with figures from your table. Can this table say which
+# 0.7. Write two or three sentences, with numbers from your table. Can this table say which
 # threshold is better?
 
 # %% [markdown] question="the_trade" points=2
@@ -337,8 +339,8 @@ if tutor.ready("cheapest_threshold"):
         print(f"If a miss costs {price:2}, the cheapest threshold is {best:.2f}")
 
 # %% [markdown]
-# The library `labkit.audit` does the same search, and should agree with you. We keep its threshold,
-# `CHOSEN`, for the rest of the lab.
+# The library `labkit.audit` does the same search, and should agree with you. We call the cheapest
+# threshold `CHOSEN`, and use it for the rest of the lab.
 
 # %%
 CHOSEN = audit.choose_threshold(valid["late"], valid["score"], GRID)
@@ -355,12 +357,13 @@ show(
 #
 # *"Most of those flags are wrong. How can that save money?"*
 #
-# Each right flag avoids the cost of a miss, and that pays for several wrong flags. The **break-even
+# Each right flag prevents a miss. That saves more than several wrong flags cost. The **break-even
 # precision** is the precision at which the flags cost exactly as much as they save. It depends on
 # which flags you pay for.
 #
-# **By hand.** You flag 110 orders. A miss costs 10. How many of the 110 must be late for you to
-# break even (a) if every flag costs 1, and (b) if only a false alarm costs 1?
+# **By hand.** You flag 110 orders. A miss costs 10. How many of the 110 must be late, so that you
+# save as much as you pay? Answer (a) if every flag costs 1, and (b) if only a false alarm costs
+# 1.
 #
 # <details><summary>Answer</summary>
 #
@@ -391,7 +394,8 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
 
 # %% [markdown]
 # Precision above break-even means one thing only: the policy is cheaper than flagging nobody.
-# Another policy may be cheaper still. Compare the two below.
+# Another policy may be even cheaper. Compare the precision and the cost of the two policies
+# below.
 
 # %%
 if tutor.ready("break_even_precision"):
@@ -502,8 +506,8 @@ if tutor.ready("reliability_table"):
 
 # %% [markdown]
 # **What do you conclude?** What would you tell a customer whose order scores 0.8 or more? Why do
-# our model's scores differ from the observed rates? Name one use of the scores that this harms, and
-# one use that it does not harm.
+# our model's scores differ from the observed rates? Name one use of the scores for which this
+# difference is a problem, and one for which it is not.
 
 # %% [markdown] question="scores_as_chances" points=3
 # About 36% of the 170 orders above 0.8 were late, so I would say "about one in three". The class
@@ -553,9 +557,9 @@ if tutor.ready("reliability_table"):
 # ### Exercise: `slice_report`
 #
 # `frame` has the columns `late` and `score`, and `by` is the name of another column. Return a
-# DataFrame with a row for each value of that column, in any order. Put the values in the index, or
-# in a column named like `by`. The other columns are `n`, `positives` (how many orders are late),
-# `flagged` (a share), `precision` and `recall`.
+# DataFrame with a row for each value of that column, in any order. Put the values in the index,
+# or in a column with the same name as in `frame`. The other columns are `n`, `positives` (how
+# many orders are late), `flagged` (a share), `precision` and `recall`.
 #
 # - **On the threshold.** A score that equals the threshold is flagged.
 # - **Undefined rates.** Precision is NaN for a slice with nothing flagged, and recall is NaN for a
@@ -618,8 +622,10 @@ if tutor.ready("slice_report"):
 #
 # So recall alone cannot judge a slice. Ask three more questions about each one.
 #
-# 1. **Late rate.** Is it below break-even? Then few flags, and a low recall, may be correct.
-# 2. **ROC AUC.** Can the model rank the orders *inside* the slice? Near 0.5, it cannot.
+# 1. **Late rate.** Is it below the break-even precision? Then few flags, and a low recall, may be
+#    correct.
+# 2. **ROC AUC.** Can the model rank the orders *inside* the slice? A ROC AUC near 0.5 means that
+#    it cannot.
 # 3. **Cost.** Do the flags cost less than flagging nobody in this slice?
 #
 # The library's `audit.by_slice` is like your `slice_report`, with these columns added.
@@ -641,7 +647,7 @@ show(plots.slice_overview(ends, BREAK_EVEN, "The five largest states, and the tw
 
 # %% [markdown]
 # **What do you conclude?** Which slice worries you most? Give its n, and explain why it worries
-# you. Use its late rate, ROC AUC or cost, and not only its recall. Then name one figure in these
+# you. Use its late rate, ROC AUC or cost, and not only its recall. Then name one number in these
 # charts that you would not trust.
 
 # %% [markdown] question="where_it_fails" points=3
@@ -671,8 +677,8 @@ show(plots.slice_overview(ends, BREAK_EVEN, "The five largest states, and the tw
 # Studying a model's mistakes is called **error analysis**. Start by comparing the late orders that
 # we missed (false negatives) with the late orders that we caught (true positives).
 #
-# **Guess.** Do the missed orders travel further than the caught ones, or less far? Are they more
-# days late, or fewer?
+# **Guess.** Which orders travel further: the missed orders or the caught orders? Which have the
+# longer delay?
 
 # %%
 late_orders = valid[valid["late"] == 1]
@@ -851,8 +857,9 @@ def paired_bootstrap(y, scores_a, scores_b, metric, n_resamples=1000, seed=0):
 #
 # ### Exercise: `percentile_interval`
 #
-# Return `(low, high)`: the two percentiles that have the middle `level` of `samples` between them.
-# Any usual way of computing a percentile is fine.
+# Return two percentiles of `samples`, `(low, high)`. A share `level` of the values lies between
+# them, and the rest is divided equally between the two ends. Any usual way of computing a
+# percentile is fine.
 #
 # - **Other levels.** `level` is a share, such as 0.8 or 0.99.
 
@@ -880,9 +887,9 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # The last digit of an interval depends on the random draws, so yours may differ a little from a
 # classmate's.
 #
-# Now try two models that are closer: our model, and a damaged copy. In the copy, a quarter of the
-# scores are lost and replaced by 0. Do their two intervals overlap? Does the interval of the gain
-# include zero?
+# Now compare two models that are more similar: our model, and a damaged copy. In the copy, a
+# quarter of the scores are lost and replaced by 0. Do their two intervals overlap? Does the
+# interval of the gain include zero?
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
@@ -900,8 +907,9 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # - A strike or a storm delays many orders in the same week, so orders are not independent. It is
 #   safer to resample **whole weeks**. We do that from here on.
 # - Beating one baseline does not mean beating every simple rule. Here is a second rule, *shortest
-#   promise first*: the fewer days promised, the higher the score. We thought of it after seeing
-#   test, so it can only warn us. It cannot replace the model.
+#   promise first*: the fewer days promised, the higher the score. We thought of this rule after
+#   seeing test. So its result can make us doubt the model, but cannot show that we should use the
+#   rule.
 #
 # **Guess.** Does the model also beat the second rule?
 
@@ -984,10 +992,10 @@ print(f"Precision of the flags:   {on_test['precision']:.1%}")
 # ### Exercise: `monthly_report`
 #
 # `frame` has the columns `late`, `score` and `purchased_at` (dates with times, in any order).
-# Return a DataFrame with a row for each month, earliest first, with any labels. Its columns are
-# `n`, `late_rate`, `mean_score`, `flagged` (a share), `precision`, `cost` and `cost_nobody`. `cost`
-# is the cost per order with this threshold, and `cost_nobody` is the cost per order of flagging
-# nobody.
+# Return a DataFrame with a row for each month, earliest first, with any index. Its columns are
+# `n`, `late_rate`, `mean_score`, `flagged` (a share), `precision`, `cost` and `cost_nobody`.
+# `cost` is the cost per order with this threshold, and `cost_nobody` is the cost per order of
+# flagging nobody.
 #
 # - **Two years.** March 2017 and March 2018 are different months.
 # - **On the threshold.** A score that equals the threshold is flagged.
@@ -1040,7 +1048,7 @@ show(by_month[["promised_days", "distance_km", "score"]].mean())
 #
 # So we can change one rate at a time, from its value on validation to its value on test.
 #
-# **Guess.** Does the change in the late rate explain all of the result on test?
+# **Guess.** Suppose that only the late rate had changed. Would the flags save money on test?
 
 
 # %%
@@ -1101,8 +1109,8 @@ show(plots.slice_overview(test_routes, BREAK_EVEN, "And how good is it on test?"
 #
 # ### Exercise: `flag_top`
 #
-# Return True or False for each score, in the order given: True for the highest `share` of the
-# scores.
+# Return True or False for each score, in the order given. True marks the highest scores, and
+# `share` says how many: 0.1 means the top 10%.
 #
 # - **Round down.** Of n scores, flag `floor(share * n)`. That may be none of them, or all.
 # - **Ties.** Flag exactly that many, even if some scores are equal. You may choose any of the equal
@@ -1129,12 +1137,13 @@ if tutor.ready("flag_top"):
     print(f"Break-even is {BREAK_EVEN:.1%}")
 
 # %% [markdown]
-# We had this idea after we saw test, and these figures have no interval. They can suggest a policy,
-# but only new orders can confirm it.
+# We had this idea after we saw test, and these numbers have no interval. They can suggest a
+# policy, but only new orders can confirm it.
 #
 # **What do you conclude?**
 #
-# 1. What did the threshold cost on test, compared with flagging nobody? Which route is responsible?
+# 1. What did the threshold cost on test, compared with flagging nobody? Which route causes the
+#    difference?
 # 2. Why is the result so different from validation?
 # 3. What should the team do, and what should it monitor?
 # 4. A colleague says: "Find the threshold that is cheapest on test, and report its cost instead."

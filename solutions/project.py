@@ -11,10 +11,10 @@
 # and a file of scores. Seven steps later you have a model card that a colleague could use. It takes
 # about two and a half hours.
 #
-# The code is written for you. It uses `labkit.audit`, a library that you can also use at work. Your
-# part is the judgement. **Give your own figures in each answer**, because your marker does not have
-# your data. We mark your evaluation, and not your model: a model that turns out to be useless can
-# earn full marks.
+# The code is written for you. It uses `labkit.audit`, a library that you can also use at work.
+# Your part is the judgement. **Give your own numbers in each answer**, because the person who
+# marks it does not have your data. We mark your evaluation, and not your model: you can earn full
+# marks even if you find that your model is useless.
 #
 # First run the whole notebook once, without changes. It uses a **simulated** example: a video
 # streaming service predicts who will cancel their subscription, and phones the flagged customers
@@ -25,9 +25,9 @@
 #
 # ## First: the problem card (15 minutes)
 #
-# A **problem card** says which decision the model is for. Write it before you look at any results,
-# so that the results cannot change what you call a success. It has no points, but every later
-# answer depends on it.
+# A **problem card** says which decision the model is for. Write it before you look at any
+# results. Otherwise you may choose a goal only because the model reaches it. The card has no
+# points, but every later answer depends on it.
 #
 # Double-click the next cell, and replace the example after each question with your own answer.
 
@@ -104,8 +104,8 @@ valid
 # *"Which cases should we act on?"*
 #
 # Take the two mistakes from your problem card, and give each a cost in the same unit. In the
-# example, a miss loses a customer whom a call might have kept. That is worth 40 on average. A false
-# alarm wastes a call and a discount, which are worth 5.
+# example, a miss loses a customer whom a call might have kept. That costs 40 on average. A false
+# alarm wastes a call and a discount, which cost 5.
 #
 # **By hand.** With those costs, suppose that you flag 9 cases and 1 of them is positive. You avoid
 # one miss (40), and you pay for 8 false alarms (40). So the break-even precision is 1 in 9.
@@ -172,8 +172,8 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 #
 # *"This case scores 0.7. Is that a 70% chance?"*
 #
-# **Guess** from how you trained the model. Did you use class weights, or add or remove rows to
-# balance the classes?
+# **Guess** whether your scores are calibrated. Think about how you trained the model. Did you use
+# class weights, or add or remove rows to balance the classes?
 
 # %%
 if valid.scores.between(0, 1).all():
@@ -185,7 +185,8 @@ else:
 
 # %% [markdown]
 # **Your answer.** Can your scores be read as probabilities? Give one bin with its n, or the range
-# of the scores. What is the likely cause? Does it matter for the way that you use the scores?
+# of the scores. What in your training probably explains this result? Does it matter for the way
+# that you use the scores?
 
 # %% [markdown] question="reliability" points=2
 # No. The 822 accounts that score 0.6 to 0.8 have a mean score of 0.688, and 0.240 of them
@@ -205,9 +206,9 @@ else:
 #
 # *"It works on average. Does it work for my customers?"*
 #
-# Name three columns in `slices=[...]` above: one that the model depends on, one that matters to the
-# business, and one where a failure would be unfair. A column of measurements is divided into ranges
-# for you.
+# In the cell that reads your file, name three columns in `slices=[...]`, and run that cell again.
+# Choose one that the model depends on, one that matters to the business, and one where a failure
+# would be unfair. A column of measurements is divided into ranges for you.
 #
 # Low recall alone is not a failure. If a slice's positive rate is below break-even, few flags may
 # be correct. So also read each slice's ROC AUC and cost. Then check the interval in the table: 4
@@ -256,9 +257,10 @@ for column in valid.slices:
 #
 # *"What would you try next?"*
 #
-# First compare the positives that you missed with the positives that you caught. Then read the ten
-# most confident misses and the ten most confident false alarms, row by row. Add columns to
-# `show=[...]` above until you understand each case.
+# First compare the positives that you missed with the positives that you caught. Then read the
+# ten most confident misses and the ten most confident false alarms, row by row. If you need more
+# columns to understand a case, add them to `show=[...]` in the cell that reads your file. Run
+# that cell again, and then the cell below.
 
 # %%
 if profile := charts.profile(valid, threshold):
@@ -319,8 +321,9 @@ else:
     print("There are too few weeks to resample.")
 
 # %% [markdown]
-# **Your answer.** Give one test score with its interval, and the gain over your baseline with its
-# interval. Why is your baseline a fair one? What can you conclude, and what can you not conclude?
+# **Your answer.** Give one result on test, such as the lift, with its interval. Give the gain
+# over your baseline with its interval. Why is your baseline a fair one? What can you conclude,
+# and what can you not conclude?
 
 # %% [markdown] question="uncertainty" points=3
 # Lift on test is 2.683 (2.439 to 2.947), and the baseline's is 1.340. The gain is 1.343 (1.120 to
@@ -361,8 +364,8 @@ if rows.dates is not None:
 
 # %% [markdown]
 # **Your answer.** What did the decision cost on test, compared with flagging nobody? Is that a
-# success, by your problem card? Explain any change from validation. Name two things to monitor. For
-# each, say how soon you would know it, and at what level you would act.
+# success, by your problem card? Explain any change from validation. Name two things to monitor.
+# For each, say how soon you can measure it, at which value you would act, and what you would do.
 
 # %% [markdown] question="monitoring" points=4
 # At 0.54 the cost on test is 3.318 per account, against 5.116 for flagging nobody. It also costs
@@ -391,7 +394,7 @@ if rows.dates is not None:
 # *"I have two minutes. What must I know before I use this model?"*
 #
 # The first cell below writes a full report. Did the report find anything that you did not? The
-# second cell shows the parts of your model card that come from the figures.
+# second cell shows the parts of your model card that are calculated from your data.
 
 # %%
 evaluation = audit.evaluate(rows, **costs)
@@ -404,7 +407,7 @@ card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 
 # %% [markdown]
 # **Your answer.** Write the rest of the card in the next cell. Use your problem card, and include
-# the bad results. The last cell of this notebook joins your words and the figures in
+# the bad results. The last cell of this notebook joins your words and the calculated parts in
 # `my-project/MODEL_CARD.md`. Do not edit that file.
 
 # %% [markdown] question="card" points=5 card=true

@@ -22,9 +22,10 @@
 # | 4. A cost for each order | Should every order have the same threshold? | 20 |
 # | 5. The recommendation | How much do we save, and how sure are we? | 30 |
 #
-# Do the first lab before this one. The checks and hints work in the same way, and each part works
-# without the parts before it, except that part 5 builds on the idea of part 4. The lesson sums up
-# the results in [Can the model be repaired?](README.md#can-the-model-be-repaired) Read that last.
+# Do the first lab before this one. The checks and hints work in the same way. If you cannot
+# finish a part, continue with the next. Only part 5 uses an idea from an earlier part. The lesson
+# gives the results in [Can the model be repaired?](README.md#can-the-model-be-repaired) Read that
+# last.
 
 # %%
 import numpy as np
@@ -46,11 +47,11 @@ show = viewer(data.source)
 print(data.source)
 
 # %% [markdown]
-# If that line says *simulated*, the lab and your marks are the same. Always quote the figures that
+# If that line says *simulated*, the lab and your marks are the same. Always use the numbers that
 # you see on your own screen.
 #
-# We put all the orders in one table, `history`. Its column `known_at` is the time from which we
-# count an order's outcome as known: the midnight at the end of its promised day.
+# We put all the orders in one table, `history`. We treat an order's outcome as known when its
+# promised day ends, at midnight. That time is in the column `known_at`.
 #
 # As before, a **miss** (a false negative) costs 10, and a **false alarm** (a false positive) costs
 # 1. The function `try_features` repeats the first lab with some extra features. It fits the model
@@ -96,24 +97,26 @@ print(f"On test, flagging nobody costs {bill(data.test, False).mean():.3f} per o
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests enforce the rules listed with each exercise, these two, and nothing else.
+# Hidden tests check the rules listed with each exercise and the two rules below, and nothing
+# else.
 #
 # - **Any index.** An argument with one value for each order may be a NumPy array or a pandas
-#   Series. A Series or a frame may have any index, even one with repeats, so pick rows by position
-#   and not by label. Series that are passed together share one index.
-# - **As asked.** Return the type, the names and the order of rows that are asked for, round
-#   nothing, and do not change the inputs.
+#   Series. A Series or a DataFrame may have any index, even one with repeated labels, so select
+#   rows by position and not by label. Series that are passed together have the same index.
+# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
+#   not round, and do not change the inputs.
 #
-# Extra columns in a result are fine. Use NumPy, pandas, SciPy, scikit-learn or plain loops, but not
-# `labkit.audit`. The main idea of an exercise earns 60% of its points, and its rules earn the rest.
+# Extra columns in a result are fine. Use NumPy, pandas, SciPy, scikit-learn or plain loops, but
+# not `labkit.audit`. A function that is right on ordinary inputs earns 60% of the points. If it
+# also follows the rules, it earns the other 40%.
 #
 # ## 1. Try the hypotheses (40 minutes)
 #
 # *"Some sellers are always slow. Why does the model not know who they are?"*
 #
-# The first lab ended with two hypotheses. The first is that some sellers are slow to send their
-# parcels, which would explain the late orders within one state. To try it, we give the model each
-# seller's late rate. That takes one line of pandas.
+# In move 5 of the first lab, you wrote two hypotheses. Here we test two of ours. The first is
+# that some sellers are slow to send their parcels, which would explain the late orders within one
+# state. To try it, we give the model each seller's late rate. That takes one line of pandas.
 #
 # **Guess.** How much will the lift rise on validation? And on test?
 
@@ -125,9 +128,10 @@ show(pd.DataFrame(original | with_overall))
 # %% [markdown]
 # *"Wonderful. The engineers will compute it at the moment of each purchase. What do they need?"*
 #
-# At that moment, they can use only the outcomes that are already known. And a new seller has none.
-# So we start every seller with some imaginary orders: `weight` of them, with the late rate `prior`.
-# This is called **smoothing**, and a feature of this kind is called a **target encoding**.
+# At that moment, they can use only the outcomes that are already known. A new seller has no known
+# outcomes. So we add some imaginary orders to every seller. `weight` is the number of these
+# orders, and `prior` is their late rate. This is called **smoothing**, and a feature of this kind
+# is called a **target encoding**.
 #
 # $$\text{past rate} = \frac{\text{late} + \text{weight} \times \text{prior}}{n + \text{weight}}$$
 #
@@ -145,9 +149,9 @@ show(pd.DataFrame(original | with_overall))
 #
 # <details><summary>Answer</summary>
 #
-# A, B and C get (0 + 1) / (0 + 20) = 0.05. B was bought after A, but A's outcome was not known yet,
-# and C has another seller. D knows A: (1 + 1) / (1 + 20) = 0.095. E knows A and B:
-# (1 + 1) / (2 + 20) = 0.091.
+# A, B and C get (0 + 1) / (0 + 20) = 0.05. B was bought after A, but A's outcome was not known
+# yet, and C has another seller. When D is bought, A's outcome is known: (1 + 1) / (1 + 20) =
+# 0.095. For E, the outcomes of A and B are known: (1 + 1) / (2 + 20) = 0.091.
 #
 # </details>
 #
@@ -158,8 +162,8 @@ show(pd.DataFrame(original | with_overall))
 # rows with the same value of `by` whose `known_at` is before this row's `purchased_at`, and use the
 # formula above. Return an array or a Series with one rate for each row, in the frame's order.
 #
-# - **Strictly before.** An outcome that becomes known at the very moment of the purchase does not
-#   count. One that became known a second earlier does.
+# - **Strictly before.** An outcome that becomes known at exactly the time of the purchase does
+#   not count. An outcome from one second earlier counts.
 # - **Any order.** The rows may come in any order, and not only by time.
 # - **Other settings.** `by` may name any column of text or whole numbers. `prior` may be any rate
 #   from 0 to 1, and `weight` any number above 0.
@@ -183,7 +187,8 @@ def past_rate(frame, by, prior=0.05, weight=20):
 
 
 # %% [markdown]
-# **Guess.** How much of the gain is left with the rate that the engineers can really compute?
+# **Guess.** Now we give the model your past rate. What will the lift be on validation, and on
+# test?
 
 # %%
 if tutor.ready("past_rate"):
@@ -224,9 +229,9 @@ if tutor.ready("past_rate"):
 # When a feature holds information that is not available at the time of the prediction, we call that
 # **leakage** (also *target leakage* or *data leakage*).
 #
-# The second hypothesis is that a promise is long or short only in comparison with other promises
-# for the same **pair of states**, the seller's and the customer's. So we divide each promise by
-# that pair's median promise in train.
+# The second hypothesis is that an unusually long promise is a warning. What is usual depends on
+# the **pair of states**, the seller's and the customer's. So we divide each promise by that
+# pair's median promise in train. We call the result the *relative promise*.
 
 # %%
 pair = history["seller_state"] + " to " + history["customer_state"]
@@ -239,7 +244,7 @@ show(pd.DataFrame(original | with_relative))
 
 # %% [markdown]
 # **What do you conclude?** Why do the seller's two rates give such different results? Why did the
-# test set not warn us? Does either hypothesis pass its trial?
+# test set not warn us? Do the results support either hypothesis?
 
 # %% [markdown] question="the_leak" points=4
 # The overall rate raises the validation lift from 2.34 to 2.75. With the past rate it falls to
@@ -267,18 +272,21 @@ show(pd.DataFrame(original | with_relative))
 # *"A promise of ten days is easy when parcels move fast, and hard when they move slowly. Can you
 # use that?"*
 #
-# **Slack** compares the promise with the time that we expect the parcel to need:
+# **Slack** means spare time. This feature compares the promise with the time that we expect the
+# parcel to need:
 #
 # $$\text{slack} = \log \frac{\text{promised days}}{\text{seller's days} + \text{carrier's days}}$$
 #
-# The seller's days are their mean time to hand a parcel to the carrier, over the last 90 days. The
-# carrier's days are the mean time for this pair of states, over the last 21 days. Both use only
-# what was known at the purchase, so slack does not leak.
+# The *carrier* is the company that transports the parcel. The seller's days are the seller's mean
+# time to give a parcel to the carrier, over the last 90 days. The carrier's days are the mean
+# time for this pair of states, over the last 21 days. Both use only what was known at the
+# purchase, so slack does not leak.
 #
-# **We did not find slack fairly.** We tried about a dozen versions of it while we could see the
-# test months, and we kept one that looked good. Remember this when you read its results.
+# **We had seen test when we chose slack.** We tried about twelve versions of this feature, and we
+# kept one that looked good in the test months. Remember this when you read its results.
 #
-# **Guess.** Read only the validation rows of the next table. Would you keep slack?
+# **Guess.** Will slack raise the lift? Run the next cell. Then decide from the validation rows
+# alone: would you keep slack?
 
 # %%
 slacks = slack(history)
@@ -286,10 +294,10 @@ with_slack = {"slack": try_features(slack=slacks)}
 show(pd.DataFrame(original | with_slack))
 
 # %% [markdown]
-# That decision rests on March and April, and March was a very unusual month. **Rolling validation**
-# (also called *time series cross-validation* or *backtesting*) uses many periods. On the first day
-# of each month, we fit a new model on the outcomes that are known by then. We score that month's
-# orders with it, and move on to the next month.
+# That decision depends only on March and April, and March was a very unusual month. **Rolling
+# validation** (also called *time series cross-validation* or *backtesting*) uses many periods. On
+# the first day of each month, we fit a new model on the outcomes that are known by then. We score
+# that month's orders with it, and move on to the next month.
 #
 # **By hand.** It is 1 May. Which orders may the model learn from, and which does it score?
 #
@@ -378,9 +386,9 @@ if tutor.ready("rolling_splits"):
     print(f"Slack has the higher ROC AUC in {wins} of the 10 months before test.")
 
 # %% [markdown]
-# A better ranking is not yet money. Here is the cost per order in each month. Below it are the
-# savings of the model with slack, each with a 95% interval. Orders of one week are often late
-# together, so the intervals come from a bootstrap that resamples whole weeks.
+# A better ranking does not always save money. Here is the cost per order in each month. Below it
+# are the savings of the model with slack, each with a 95% interval. Orders of one week are often
+# late together, so the intervals come from a bootstrap that resamples whole weeks.
 
 
 # %%
@@ -452,9 +460,9 @@ if tutor.ready("rolling_splits"):
 #
 # $$\text{real odds} = \text{odds of the score} \times \text{odds of the late rate in train}$$
 #
-# **Guess.** Which probability does a score of 0.5 stand for?
+# **Guess.** Which probability does a score of 0.5 mean?
 #
-# **By hand.** In train, 20% of the orders were late. Which probabilities do these scores stand for?
+# **By hand.** In train, 20% of the orders were late. Turn these scores into probabilities.
 #
 # | score | 0.5 | 0.8 | 0.2 | 0 | 1 |
 # |---|---|---|---|---|---|
@@ -506,7 +514,7 @@ def undo_class_weights(scores, positive_rate):
 #
 # `y` holds 0 and 1, and `chances` holds numbers from 0 to 1. Return the Brier score, as one number.
 #
-# - **One outcome only.** It also works when every order is late, or when none is.
+# - **One outcome only.** Your function must also work when every order is late, or when none is.
 
 
 # %% exercise="brier_score" points=3
@@ -518,10 +526,12 @@ def brier_score(y, chances):
 
 
 # %% [markdown]
-# There is another way from scores to probabilities: learn it from orders that the model was not
-# fitted on. This is called **calibration**, and scikit-learn has two usual methods.
+# We can also *learn* how to turn scores into probabilities, from orders that the model was not
+# fitted on. This is called **calibrating** the model. There are two common methods of
+# calibration.
 #
-# - **Platt scaling** fits a logistic regression from the score's log odds (`logit`) to the outcome.
+# - **Platt scaling** fits a logistic regression that predicts the outcome from the logarithm of
+#   the score's odds (`logit`).
 # - **Isotonic regression** fits a curve of steps that never goes down.
 #
 # We fit both on validation. Then we ask which score each of them turns into a probability of 1/11.
@@ -590,9 +600,9 @@ if tutor.ready("undo_class_weights", "brier_score"):
     show(plots.lines(forecasts.groupby("week").mean(), *words, title, percent=True))
 
 # %% [markdown]
-# **What do you conclude?** Does the calculated threshold agree with the one from the search? Which
-# methods look best on validation, and what happens to them on test? Why? What does the baseline's
-# row add?
+# **What do you conclude?** Compare the score at which Platt scaling reaches 1/11 with the
+# threshold from the search. Which methods look best on validation, and what happens to them on
+# test? Why? Does any method beat the baseline in the last row?
 
 # %% [markdown] question="calibration" points=4
 # They agree: Platt reaches 1/11 at a score of 0.46, and the search found 0.48. So the search was
@@ -623,8 +633,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
 # still costs 10, and an order with twice that price costs 20. This is our assumption: the data does
 # not tell us what a late order costs.
 #
-# The rule from part 3 still works. Flag an order when flagging has an expected cost that is no
-# higher than that of not flagging:
+# The rule from part 3 still works. Flag an order when the expected cost of flagging is at most
+# the expected cost of not flagging:
 #
 # $$(1 - p) \times \text{alarm cost} \le p \times \text{miss cost}$$
 #
@@ -643,8 +653,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
 #
 # <details><summary>Answer</summary>
 #
-# A (0.98 against 2), C (0.9 against 0.95) and D, where both costs are 0.75. We do not flag B (0.7
-# against 0.6) or E (0.95 against 0.5).
+# For A, flagging is expected to cost 0.98, and not flagging 2. So we flag A. We also flag C (0.9
+# < 0.95) and D (0.75 = 0.75). We do not flag B (0.7 > 0.6) or E (0.95 > 0.5).
 #
 # </details>
 #
@@ -670,9 +680,9 @@ def flag_by_cost(chances, miss_costs, alarm_cost=1):
 
 
 # %% [markdown]
-# For the probabilities, we fit the original model without class weights. That gives nearly the same
-# probabilities as undoing the weights. `size` is an order's price divided by the mean price in
-# train.
+# For the probabilities, we fit the original model without class weights. That gives nearly the
+# same probabilities as undoing the weights. An order's `size` is its price divided by the mean
+# price in train.
 #
 # **Guess.** On test, will a threshold for each order cost less than flagging nobody?
 
@@ -698,8 +708,9 @@ if tutor.ready("flag_by_cost"):
     show(plots.flags_by_price(priced.assign(flagged=own_flags), 1 / 11))
 
 # %% [markdown]
-# **What do you conclude?** Both policies that flag use the same probabilities. Which orders do they
-# treat differently, and what does that do to the cost? Why does this policy need probabilities?
+# **What do you conclude?** Compare "one threshold" with "a threshold for each order". Which
+# orders do they treat differently? What does each cost, compared with flagging nobody? Why is a
+# ranking not enough for the second policy?
 
 # %% [markdown] question="own_costs" points=3
 # A threshold for each order flags expensive orders even when their probability is low, and skips
@@ -722,12 +733,12 @@ if tutor.ready("flag_by_cost"):
 #
 # *"Nobody here is sure that a miss costs 10. What if it is 3, or 50? And do I need your model?"*
 #
-# The **cost ratio** is the cost of missing an order with the average price, counted in false
-# alarms. A **saving curve** shows the saving at each ratio. It is a *sensitivity analysis*: it
+# The **cost ratio** is the cost of a miss at the average price, divided by the cost of a false
+# alarm. A **saving curve** shows the saving at each ratio. It is a *sensitivity analysis*: it
 # shows whether our decision depends on a number that we guessed.
 #
-# **By hand.** The ratio is 10, so a miss costs 10 × size. A false alarm costs 1. What is the saving
-# per order, against flagging nobody?
+# **By hand.** The ratio is 10, so a miss costs 10 × size. A false alarm costs 1. What is the
+# saving per order, compared with flagging nobody?
 #
 # | | A | B | C | D | E |
 # |---|---|---|---|---|---|
@@ -755,7 +766,8 @@ if tutor.ready("flag_by_cost"):
 #
 # Keep the rows in the order of `ratios`.
 #
-# - **Calm weeks.** It also works when no order is late, and when no order is flagged.
+# - **Calm weeks.** Your function must also work when no order is late, and when no order is
+#   flagged.
 
 
 # %% exercise="saving_curve" points=5
@@ -805,9 +817,9 @@ if tutor.ready("saving_curve"):
 
 # %% [markdown]
 # **What do you recommend?** Write to the operations manager, in about 200 words. Say which policy
-# you propose, how much it saves and how sure you are. Say at which cost ratios the model is worth
-# having, and why these figures may be too optimistic. Then describe the trial on new orders: what
-# you compare, for how long, and which result would make you stop.
+# you propose, how much it saves and how sure you are. Say at which cost ratios the model beats
+# the price rule, and why these numbers may be too optimistic. Then describe the trial on new
+# orders: what you compare, for how long, and which result would make you stop.
 
 # %% [markdown] question="recommendation" points=5
 # I propose a trial of flagging by expected cost, with a threshold for each order. If an average

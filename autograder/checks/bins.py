@@ -79,7 +79,8 @@ def mistakes(score: str, outcome: str, default: int) -> list[Mistake]:
         instead(
             "scores rounded into bins",
             "np.round({} * bins)",
-            "Rounding to the nearest step makes half-width bins at both ends.",
+            "You round to the nearest bin number, so the first and last bins are only half as "
+            "wide. Round down.",
         ),
         instead(
             "number of bins fixed",

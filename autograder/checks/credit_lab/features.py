@@ -36,11 +36,11 @@ _MARKER = '(wider["segment"] == "informal").astype(int)'
 add_interactions = Spec(
     reader=tables.wider_copy,
     options={"columns": ["inf", *(f"{name}_x_inf" for name in SIGNALS)]},
-    idea="an interaction equals its signal for an informal applicant, and is 0 for the others.",
+    idea="an interaction equals its feature for an informal applicant, and is 0 for the others.",
     hints=[
         "Start with `frame.copy()`, and add the columns to the copy.",
         'Comparing `segment` with `"informal"` gives True and False. `.astype(int)` makes 1 and 0.',
-        "Loop over the three signals' names, build each new name with an f-string, and multiply "
+        "Loop over the three features' names, build each new name with an f-string, and multiply "
         "the two columns.",
     ],
     visible=[
@@ -72,13 +72,13 @@ add_interactions = Spec(
         Mistake(
             "adds the marker",
             {"wider[signal] *": "wider[signal] +"},
-            "You add `inf` to the signal. Multiply them instead: that lets the signal have "
+            "You add `inf` to the feature. Multiply them instead: that lets the feature have "
             "another weight for informal applicants.",
         ),
         Mistake(
             "a signal left out",
             {'"bureau_score", "income_stability", ': ""},
-            "Each of the three signals needs its own interaction.",
+            "Each of the three features needs its own interaction.",
         ),
         Mistake(
             "marker depends on who is present",
@@ -89,7 +89,7 @@ add_interactions = Spec(
         Mistake(
             "columns dropped",
             {"return wider": 'return wider.drop(columns="cash_flow")'},
-            "Only add columns. The model still needs the original signals, and the report needs "
+            "Only add columns. The model still needs the original features, and the report needs "
             "the other columns.",
         ),
     ],

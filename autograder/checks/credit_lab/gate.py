@@ -141,7 +141,8 @@ evaluation_gate = Spec(
         Mistake(
             "small slices pass",
             {"reasons.append(f\"{name}: too small, with {row['n']:.0f} applicants\")": "pass"},
-            "A segment that is too small goes through. No evidence is not good evidence.",
+            "A segment that is too small passes your gate. It must fail, because so few applicants "
+            "cannot show that the model works.",
         ),
         Mistake(
             "size not checked",

@@ -53,11 +53,11 @@ slice_report = Spec(
     options={"columns": COLUMNS, "by": "segment", "with_total": True},
     idea="`ALL` and each segment get the same calculations, each on its own rows.",
     hints=[
-        "Write the eight values for one group of applicants first. `ALL` is just one more group: "
-        "the whole frame.",
-        "Start from two columns of True and False, good and approved. Most of the values are the "
-        "mean or the sum of one of them, or of the two combined.",
-        "`roc_auc_score` takes the labels and the probabilities. It needs both classes, so check "
+        "Calculate the eight values for one group of applicants first. `ALL` is just one more "
+        "group: the whole frame.",
+        "Start from two columns of True and False: who repaid, and who is approved. Most of the "
+        "values are the mean or the sum of one of them, or of the two combined.",
+        "`roc_auc_score` takes `repaid` and the probabilities. It needs both classes, so check "
         "that before you call it. Collect a dict of dicts, and use `pd.DataFrame.from_dict` with "
         '`orient="index"`.',
     ],
@@ -110,13 +110,13 @@ slice_report = Spec(
         Mistake(
             "AUC of the decisions",
             {"(good, part[prob_col])": "(good, approved)"},
-            "That is the AUC of the yes-or-no decisions. AUC measures the ranking, so it needs "
-            "the probabilities.",
+            "That is the ROC AUC of the yes-or-no decisions. ROC AUC measures the ranking, so it "
+            "needs the probabilities.",
         ),
         Mistake(
             "a number for an undefined AUC",
             {"else np.nan": "else 0.5"},
-            "With only one class, the AUC is undefined: there is no good payer and bad payer to "
+            "With only one class, ROC AUC is undefined: there is no good payer and bad payer to "
             "compare. Return NaN.",
         ),
         common.zero_for_undefined(
@@ -127,7 +127,7 @@ slice_report = Spec(
         Mistake(
             "NaN for a rate that is defined",
             {"approved[good].mean()": "approved[good].mean() if good.nunique() == 2 else np.nan"},
-            "If everyone repaid, the AUC is undefined, but the share of good payers approved is "
+            "If everyone repaid, ROC AUC is undefined, but the share of good payers approved is "
             "not. Each needs its own condition.",
         ),
         Mistake(

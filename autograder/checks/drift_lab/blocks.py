@@ -90,8 +90,8 @@ block_bootstrap = Spec(
         Mistake(
             "labels and scores apart",
             {"y[rows]": "rng.permutation(y[rows])"},
-            "The labels and the scores are selected at different positions. Use the same rows for "
-            "both.",
+            "The outcomes and the scores are selected at different positions. Use the same rows "
+            "for both.",
         ),
         Mistake(
             "one-class resamples dropped",

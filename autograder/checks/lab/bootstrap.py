@@ -35,13 +35,13 @@ _DRAW = "rng.choice(len(y), size=len(y), replace=True)"
 paired_bootstrap = Spec(
     reader=probes.paired_resamples,
     shrinks=False,
-    idea="draw the row positions once, with replacement. Use them for the labels and for both "
+    idea="draw the row positions once, with replacement. Use them for the outcomes and for both "
     "sets of scores.",
     hints=[
         "Draw positions, not values. One array of positions can then select from all three inputs.",
         "Before the loop, convert the inputs to NumPy arrays and create one generator with "
         "`np.random.default_rng(seed)`. Its method `integers` or `choice` draws the positions.",
-        "In the loop: draw n positions from 0 to n - 1, call `metric` twice with the labels and "
+        "In the loop: draw n positions from 0 to n - 1, call `metric` twice with the outcomes and "
         "scores at those positions, and keep a, b and their difference. Build the frame last.",
     ],
     visible=[
@@ -68,7 +68,7 @@ paired_bootstrap = Spec(
         Mistake(
             "labels and scores resampled separately",
             {"y[rows]": f"y[{_DRAW}]"},
-            "The labels and the scores are selected at different positions, so every model would "
+            "The outcomes and the scores are selected at different positions, so every model would "
             "look like random guessing.",
         ),
         Mistake(
@@ -119,8 +119,8 @@ paired_bootstrap = Spec(
         Mistake(
             "undefined results dropped",
             {'"gain"])': '"gain"]).dropna()'},
-            "Dropping those rows hides how little evidence there is. Keep them, even if they are "
-            "NaN.",
+            "If you drop the resamples that give NaN, you hide how little evidence there is. Keep "
+            "them.",
         ),
     ],
 )
@@ -152,8 +152,8 @@ percentile_interval = Spec(
     hints=[
         "If 95% of the values are inside, how much is outside? How much at each end?",
         "`np.quantile` takes shares from 0 to 1. `np.percentile` takes percentages from 0 to 100.",
-        "The part outside at each end is called a tail. It is half of 1 - `level`. Ask for the "
-        "quantile at the tail, and at 1 minus the tail.",
+        "The share outside at each end is called a tail. It is half of 1 - `level`. Give "
+        "`np.quantile` two shares: the tail, and 1 minus the tail.",
     ],
     visible=[
         case(samples=list(range(1001)), tolerance=1.01),
@@ -206,8 +206,8 @@ percentile_interval = Spec(
         Mistake(
             "an interval for the mean",
             {_ENDS: "np.mean(samples) + np.array([-1.96, 1.96]) * pd.Series(samples).sem()"},
-            "That is a confidence interval for the mean of the samples, which gets narrower as "
-            "you draw more. We want the range of the samples themselves.",
+            "That is a confidence interval for the mean of the samples, which gets narrower as you "
+            "draw more. Use percentiles of the samples instead.",
         ),
         Mistake(
             "not sorted",

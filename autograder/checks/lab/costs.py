@@ -47,8 +47,8 @@ cost_per_order = Spec(
     idea="a miss (false negative) is late and not flagged. A false alarm (false positive) is "
     "flagged and not late.",
     hints=[
-        "The confusion matrix has four outcomes, and only two of them cost anything. Count each "
-        "of those two.",
+        "The confusion matrix has four cells, and only two of them cost anything. Count each of "
+        "those two.",
         'Convert `y` to True and False by comparing it with 1. Then `~` means "not", and `&` '
         'means "and".',
         "Misses (false negatives) are late and not flagged. False alarms (false positives) are "
@@ -327,8 +327,8 @@ break_even_precision = Spec(
     idea="at the break-even precision, the average saving of a flag equals its average cost.",
     hints=[
         "Call the precision p. On average, one flag prevents p misses. How much does that save?",
-        "If you pay for every flag, one flag costs `alarm_cost`. If you pay only for false "
-        "alarms, you pay that for a share 1 - p of the flags.",
+        "If you pay for every flag, one flag costs `alarm_cost`. If you pay only for false alarms, "
+        "one flag costs `alarm_cost` times 1 - p on average.",
         "The saving is p times `miss_cost`. For each of those two costs, write saving = cost and "
         "solve for p. Check with 10 and 1: you should get 0.1 and 0.0909.",
     ],
@@ -350,8 +350,8 @@ break_even_precision = Spec(
         Mistake(
             "upside down",
             {"alarm_cost / miss_cost": "miss_cost / alarm_cost"},
-            "You divide in the wrong order. The more a miss costs, the lower the precision that "
-            "you need.",
+            "The top and the bottom of your fraction are swapped. The more a miss costs, the lower "
+            "the precision that you need.",
         ),
         Mistake(
             "always pays for every flag",

@@ -39,7 +39,7 @@ reliability_table = Spec(
         "Give each order the number of its bin. Then use `groupby`.",
         "With 5 bins, a score of 0.47 is in bin 2, counting from 0. What do you multiply by, and "
         "do you round up or down? Or give `pd.cut` your own edges, from `np.linspace`.",
-        "Put the labels, scores and bin numbers in a frame, group by bin, and take the size and "
+        "Put the outcomes, scores and bin numbers in a frame, group by bin, and take the size and "
         "two means. Then check the scores of exactly 0 and 1: `.clip` or `include_lowest` puts "
         "them in the right bins.",
     ],

@@ -288,7 +288,8 @@ worst_mistakes = Spec(
                 "return m": "k = min(len(misses), len(false_alarms))\n    return m",
                 ", false_alarms": "[:k], false_alarms[:k]",
             },
-            "Having few mistakes of one kind should not shorten the list of the other.",
+            "You cut both results to the same length. Each can have up to `k` rows, even if the "
+            "other has fewer.",
         ),
         Mistake("k ignored", {".head(k)": ""}, "You return more than `k` mistakes of a kind."),
         Mistake(

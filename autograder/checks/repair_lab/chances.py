@@ -75,7 +75,8 @@ undo_class_weights = Spec(
         Mistake(
             "scores scaled so that 0.5 gives the rate",
             {_CHANCE: "2 * late"},
-            "You scale every score by one factor. That is right only for 0.5. Scale the odds.",
+            "You multiply every score by the same number, which is right only for a score of 0.5. "
+            "Multiply the odds.",
         ),
         Mistake(
             "scores scaled to the rate's mean",

@@ -44,7 +44,7 @@ flag_by_cost = Spec(
     reader=row_flags,
     idea="flag an order when flagging is expected to cost no more than not flagging.",
     hints=[
-        "Work out two arrays: each order's expected cost if we flag it, and if we do not.",
+        "Calculate two arrays: each order's expected cost if we flag it, and if we do not.",
         "A flag costs something only if the order is on time, with the probability `1 - p`. Not "
         "flagging costs something only if the order is late.",
         "Compare the two arrays with `<=`. You need no division and no loop.",
@@ -147,7 +147,8 @@ saving_curve = Spec(
     settings=["ratios"],
     idea="each ratio gives new miss costs, and so new flags and a new cost of flagging nobody.",
     hints=[
-        "Loop over the ratios. In the loop, first work out each order's miss cost, then the flags.",
+        "Loop over the ratios. In the loop, first calculate each order's miss cost, then the "
+        "flags.",
         "Only late orders that are not flagged pay their miss cost. On-time orders that are "
         "flagged pay 1. Divide the total by the number of all orders.",
         "With no flags, every late order pays its miss cost. Collect a dict for each ratio, and "
@@ -175,7 +176,7 @@ saving_curve = Spec(
         Mistake(
             "saving as a share",
             {"nobody - cost": "1 - cost / nobody"},
-            "Your saving is a share of `cost_nobody`. It should be the plain difference.",
+            "Your saving is a share of `cost_nobody`. It should be `cost_nobody` minus `cost`.",
         ),
         Mistake(
             "sizes ignored",

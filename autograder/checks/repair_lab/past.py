@@ -127,7 +127,8 @@ past_rate = Spec(
         Mistake(
             "only its own order left out",
             {_PAST: "rows != row"},
-            "You leave out the order itself, but you still count outcomes from its future.",
+            "You leave out the order itself, but you still count outcomes that become known after "
+            "its purchase.",
         ),
         Mistake(
             "earlier purchases counted",
@@ -204,7 +205,7 @@ past_rate = Spec(
         Mistake(
             "<= for <",
             {"] < bought": "] <= bought"},
-            "You count an outcome that becomes known at the very moment of the purchase. With "
+            "You count an outcome that becomes known at the exact time of the purchase. With "
             '`searchsorted` use `side="left"`, and with `merge_asof`, `allow_exact_matches=False`.',
         ),
         Mistake(
