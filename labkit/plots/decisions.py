@@ -91,7 +91,7 @@ def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
     """Write each bin's n on the side away from the diagonal, and clear of the curve."""
     scores, rates = table["mean_score"], table["observed_rate"]
     flat = rates.max() - rates.min() < 0.3 * (scores.max() - scores.min())
-    upright = flat and len(table) > 6 and table["n"].max() >= 1000  # too long to stand side by side
+    upright = len(table) > 6 and table["n"].max() >= 1000  # too long to stand side by side
     for score, rate, n in zip(scores, rates, table["n"], strict=True):
         side = 1 if (rate < 0.5 if upright else rate >= score) else -1
         axes.annotate(
@@ -99,7 +99,7 @@ def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
             (score, rate),
             (0, 7 * side) if flat else (-5 * side, 5 * side),
             textcoords="offset points",
-            ha="center" if flat else "right" if side > 0 else "left",
+            ha="center" if flat or upright else "right" if side > 0 else "left",
             va="bottom" if side > 0 else "top",
             rotation=90 if upright else 0,
             path_effects=HALO,

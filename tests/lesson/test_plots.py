@@ -89,10 +89,12 @@ def test_the_curves_agree_with_scikit_learn(digits):
     assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(y, scores), abs=0.002)
 
 
-def test_the_sizes_of_many_large_bins_do_not_overlap():
+@pytest.mark.parametrize("steepness", [0.1, 0.6])
+def test_the_sizes_of_many_large_bins_do_not_overlap(steepness):
     bins = np.arange(10)
+    rates = steepness * (bins / 10) ** 3
     table = pd.DataFrame(
-        {"n": 12_000 - 900 * bins, "mean_score": 0.05 + bins / 10, "observed_rate": bins / 100}
+        {"n": 12_000 - 900 * bins, "mean_score": 0.05 + bins / 10, "observed_rate": rates}
     )
     (axes,) = drawn(plots.reliability({"test": table}))
     boxes = [text.get_window_extent() for text in axes.texts]
