@@ -13,13 +13,13 @@ from labkit.errors import InputError
 ROWS = {
     "What it predicts": "Which outcome, for which cases, and at what moment is the score made?",
     "Intended use": "Who acts on a flag, and what do they do?",
-    "Not for": "Which uses, people or places would the evidence here not support?",
+    "Not for": "For which uses, people or places do you have no evidence that it works?",
     "Data": "Where did the rows come from, how many are there, and what was left out?",
-    "Split": "How were train, validation and test divided, and how many positives has each?",
+    "Split": "How were train, validation and test divided? How many positives are in each?",
     "Features": "What does the model see, and is all of it known when the score is made?",
     "Model": "What kind of model is it, and can its scores be read as probabilities?",
     "Performance": "What is the test score, with its interval and its gain over a baseline?",
-    "Where it fails": "Which slices are served worst? Give n for each.",
+    "Where it fails": "In which slices does the model work worst? Give n for each.",
     "Decision": "Which threshold, chosen how, at which costs? What did it cost on test?",
     "Before using it": "What must be checked first, what will be monitored, and when do you stop?",
 }

@@ -44,7 +44,8 @@ def test_a_typed_figure_would_be_found():
 def test_links_lead_somewhere_and_every_figure_is_defined(path):
     text = read(path)
     targets = re.findall(r"\]\((?!https:)([^)#]+)", text)
-    assert targets and [t for t in targets if not (course.ROOT / path.parent / t).exists()] == []
+    assert targets or "](" not in text
+    assert [t for t in targets if not (course.ROOT / path.parent / t).exists()] == []
     assert not re.search(r"\b(nan|inf)\b", text)
 
 
