@@ -30,8 +30,8 @@ BEFORE_HAND_IN = """\
 ## Before you hand in
 
 Save this notebook (**Ctrl+S**, or **Cmd+S** on a Mac). Then run the cell below. It runs the saved
-notebook from top to bottom, and tells you what is not finished and where your file is. This notebook
-is the only file that you hand in."""
+notebook from top to bottom, and tells you what is not finished and where your file is. This
+notebook is the only file that you hand in."""
 
 
 @dataclass(frozen=True)
