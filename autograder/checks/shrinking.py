@@ -39,7 +39,7 @@ def shrink(
         start = max(0, end - step)
         smaller = _try(function, key, _without(key, failing.case, start, end))
         tries, rows_left = tries - 1, rows_left - (size - (end - start))
-        if smaller and smaller.failed and _fault(smaller) == _fault(failing):
+        if smaller and _shows_as_much(smaller, failing):
             failing, size = smaller, size - (end - start)
         end = start
         if step > size // 2 or not end:
@@ -52,6 +52,12 @@ def _try(function: Callable[..., Any], key: Key, case: Case) -> Trial | None:
         return trial(function, key.exercise, key.solve(case))
     except InputError:  # The smaller input is one that the exercise does not define.
         return None
+
+
+def _shows_as_much(smaller: Trial, failing: Trial) -> bool:
+    """Each wrong column costs points, so a smaller input must not hide any of them."""
+    has_columns = set(failing.wrong) <= set(smaller.wrong)
+    return smaller.failed and has_columns and _fault(smaller) == _fault(failing)
 
 
 def _fault(found: Trial) -> str | None:
