@@ -46,12 +46,11 @@ def test_autograder_grade(data, tmp_path):
     assert (
         main(["grade", str(hand_in(tmp_path / "in", labs())), "--out", str(tmp_path / "out")]) == 0
     )
-    found = {key: (float(r["score"]), r["status"]) for key, r in grades(tmp_path / "out").items()}
-    assert found == {
-        (who, lab): (full(lab) if who == "solved" else 0, "graded")
-        for who in ("solved", "untouched")
-        for lab in labs()
-    }
+    found = {key: (r["score"], r["status"]) for key, r in grades(tmp_path / "out").items()}
+    expected = {("untouched", lab): "0" for lab in labs()}
+    expected |= {("solved", lab): f"{full(lab):g}" for lab in AUTOGRADED}
+    expected["solved", "project"] = ""  # no score until a person has marked it
+    assert found == {key: (score, "graded") for key, score in expected.items()}
 
 
 def assert_ran_well(folder, simulated):
