@@ -68,6 +68,9 @@ FULL_MARKS = {
     "our value after a changed import": lambda: small(
         cost_that("assert globals()['y'].sum() == 2"), first=["import math"]
     ),
+    "a cell run again from the history": lambda: small(
+        DEFAULT, before=["MISS = 5", "MISS += 2.5", "%rerun"]
+    ),
     "all names reset at the end": lambda: small(last=["%reset -f"]),
 }
 
@@ -107,6 +110,28 @@ TO_A_PERSON = {
     ),
     "an environment variable": (
         lambda: small(DEFAULT, before=["import os\nMISS = int(os.environ['MISS'])"]),
+        "the environment variable MISS",
+    ),
+    "an environment variable, with a default": (
+        lambda: small(DEFAULT, before=["import os\nMISS = int(os.getenv('MISS', 1))"]),
+        "the environment variable MISS",
+    ),
+    "a folder, listed": (
+        lambda: small(DEFAULT, before=["import os\nMISS = 10 * ('c.csv' in os.listdir())"]),
+        "the other files",
+    ),
+    "a folder, searched": (
+        lambda: small(
+            DEFAULT, before=["from pathlib import Path\nMISS = 10 * any(Path().glob('*.csv'))"]
+        ),
+        "the other files",
+    ),
+    "the kind of shell": (
+        lambda: small(DEFAULT, before=["MISS = 10 * hasattr(get_ipython(), 'kernel')"]),
+        "a real kernel",
+    ),
+    "a statement that fails": (
+        lambda: small(DEFAULT, before=["MISS = int('ten')"]),
         "needs a statement that fails here",
     ),
     "another version": (
@@ -122,6 +147,9 @@ OWN_MISTAKE = {
     "beside a slip in a scratch cell": lambda: small(WRONG, before=["1 / 0", "print(("]),
     "having made a folder": lambda: small(
         WRONG, before=["import os\nif not os.path.exists('figs'):\n    os.mkdir('figs')"]
+    ),
+    "after libraries that read the environment": lambda: small(
+        WRONG, before=["import sklearn.svm, tqdm.auto, importlib.metadata as m\nm.version('numpy')"]
     ),
     "beside a right one in Raw": lambda: retyped("raw", RIGHT, WRONG),
 }

@@ -14,6 +14,9 @@ from typing import Any
 from IPython.core.error import StdinNotImplementedError, UsageError
 
 MOST_INPUTS = 20
+GO_BETWEENS = {__name__, "os", "pathlib", "pathlib._local", "glob", "collections.abc"}
+"""Modules that only pass on a question about files or the environment."""
+ABOUT_THE_KERNEL = re.compile(r"get_ipython\(\)(?!\.(run_\w+|system|getoutput)\b)")
 
 
 class Lacks:
@@ -41,6 +44,20 @@ class Lacks:
                 raise
 
         os.stat = watched_stat
+        environ: Any = type(os.environ)
+        look_up = environ.__getitem__
+
+        def watched_variable(variables: Any, name: str) -> str:
+            try:
+                return look_up(variables, name)
+            except KeyError:
+                if _student_asks():
+                    self.add(f"the environment variable {name}")
+                raise
+
+        environ.__getitem__ = watched_variable
+        if ABOUT_THE_KERNEL.search(self.code):
+            self.add("a real kernel, which the notebook asks about with get_ipython()")
 
     def add(self, cause: str, path: str = "") -> None:
         self.found.setdefault(cause, path)
@@ -91,6 +108,8 @@ class Lacks:
             self.command(os.fsdecode(args[0]))
         elif event == "glob.glob" and isinstance(args[0], str):
             self._pattern(args[0])
+        elif event in ("os.listdir", "os.scandir") and self.code and _student_asks():
+            self.add("the other files in a folder that the notebook lists")
 
     def _file(self, path: Any) -> None:
         path = os.fspath(path) if isinstance(path, os.PathLike) else path
@@ -109,6 +128,15 @@ class Lacks:
         name = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
         ending = rf"[\"'/\\}}]{re.escape(name)}/?[\"']"
         return bool(name) and name in self.code and bool(re.search(ending, self.code))
+
+
+def _student_asks() -> bool:
+    """Whether the question comes from a cell or a module that was handed in, and not a library."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        name, file = frame.f_globals.get("__name__"), frame.f_globals.get("__file__")
+        if name not in GO_BETWEENS:
+            return name == "__main__" or str(file).startswith(os.getcwd())
+    return False
 
 
 def _is_of_module(error: AttributeError) -> bool:

@@ -28,7 +28,7 @@ class Shell(InteractiveShell):
 
     @classmethod
     def start(cls) -> "Shell":
-        shell: Any = cls.instance(config=Config(HistoryManager={"enabled": False}))
+        shell: Any = cls.instance(config=Config(HistoryManager={"hist_file": ":memory:"}))
         shell.display_formatter.format = lambda *args, **keywords: ({}, {})
         return shell
 
