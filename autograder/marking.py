@@ -11,7 +11,15 @@ from autograder.checks.shrinking import with_small_inputs
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_VARIABLE, Cause, Mark
 from labkit.checks import swaps
-from labkit.checks.diagnosis import FAILED, NOT_ATTEMPTED, PARTIAL, Diagnosis, diagnose, undefined
+from labkit.checks.diagnosis import (
+    FAILED,
+    NOT_ATTEMPTED,
+    PARTIAL,
+    Diagnosis,
+    diagnose,
+    is_stub,
+    undefined,
+)
 from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, load_exercises
 from labkit.checks.probes import NEAR_FAULTS
 from labkit.checks.tables import ROW
@@ -127,7 +135,7 @@ class Marker:
     def _judge(self, function: swaps.Function, found: Sequence[Trial], namespace: Any) -> Mark:
         told = diagnose(function, self.exercise, found, namespace)
         cause = Cause.WRONG_ON_HIDDEN
-        if told.outcome == NOT_ATTEMPTED:
+        if is_stub(found):
             cause = Cause.STUB
         elif any(t.fault and t.fault.kind == MemoryError.__name__ for t in found):
             cause = Cause.MEMORY_LIMIT

@@ -29,11 +29,16 @@ def undefined(exercise: Exercise) -> Diagnosis:
     )
 
 
+def is_stub(found: Sequence[Trial]) -> bool:
+    """Whether every call stops at the `raise` that an exercise starts with."""
+    return all(t.fault and t.fault.kind == "NotImplementedError" for t in found)
+
+
 def diagnose(
     function: Any, exercise: Exercise, found: Sequence[Trial], namespace: dict[str, Any]
 ) -> Diagnosis:
     """The diagnosis of trials that begin with the exercise's visible cases, in order."""
-    if all(t.fault and t.fault.kind == "NotImplementedError" for t in found):
+    if is_stub(found):
         return _not_implemented(function, exercise)
     # Passed-on work shows in one trial only, and outranks whatever the others show.
     for t in found:

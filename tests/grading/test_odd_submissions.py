@@ -10,7 +10,7 @@ from autograder.course.labs import labs
 from autograder.course.masters import master
 from autograder.grading import grade
 from autograder.grading.running.job import Limits
-from tests.grading.handing_in import COST, folder_of, full, grades, marks, rows, without_cost
+from tests.grading.handing_in import COST, RIGHT, folder_of, full, grades, marks, rows, without_cost
 from tests.grading.odd_class import DOUBTFUL, FULL_MARKS, LOSES_ONE, NO_SCORE, TWO_LABS
 
 pytestmark = pytest.mark.slow
@@ -111,12 +111,16 @@ def test_feedback_has_the_diagnosis_and_no_test_or_answer(out):
     pages = {p.parent.name: p.read_text(encoding="utf-8") for p in out.glob("feedback/*/*.html")}
     assert len(pages) == len(EVERYONE)
     assert "time limit" in pages["endless loop"]
-    secrets = ["HIDDEN TESTS", "autograder", "Traceback", "Marking guide"]
-    for name in labs()["lab"].exercises:
-        solution = labs()["lab"].solution(name).split("BEGIN SOLUTION")[1].splitlines()
-        secrets += [line.strip() for line in solution if len(line.strip()) > 30]
     everything = html.unescape("".join(pages.values()))
+    secrets = ["HIDDEN TESTS", "autograder", "Traceback", "Marking guide"]
     assert [secret for secret in secrets if secret in everything] == []
+    # A page shows the student's own code. Theirs is the model answer, except for this exercise.
+    solution = labs()["lab"].solution(COST).split("BEGIN SOLUTION")[1].splitlines()
+    lines = [line.strip() for line in solution if len(line.strip()) > 30]
+    lines = [line for line in lines if line not in RIGHT]
+    assert lines
+    for student in LOSES_ONE:
+        assert [line for line in lines if line in html.unescape(pages[student])] == []
 
 
 def test_a_students_text_stays_text(out):

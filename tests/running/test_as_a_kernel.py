@@ -130,6 +130,10 @@ TO_A_PERSON = {
         lambda: small(DEFAULT, before=["MISS = 10 * hasattr(get_ipython(), 'kernel')"]),
         "a real kernel",
     ),
+    "an answer below the stub's raise": (
+        lambda: small(cost_that("raise NotImplementedError()")),
+        "never takes effect",
+    ),
     "a statement that fails": (
         lambda: small(DEFAULT, before=["MISS = int('ten')"]),
         "needs a statement that fails here",

@@ -16,7 +16,7 @@ from labkit.checks.notices import MIME
 def doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[str]:
     for name, mark in marks.items():
         if mark.is_absent and any(_is_draft(slot, name) for slot in rebuilt.slots):
-            yield f"{name} counts as not attempted, but it has code that never takes effect"
+            yield f"{name} gets 0, but it has code that never takes effect"
         elif mark.cause not in (Cause.NONE, Cause.WRONG_ON_HIDDEN) and _passed(name, rebuilt):
             yield f"{name} passed its check in the student's own run, but does not here"
 
