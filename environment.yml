@@ -35,6 +35,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - sqlalchemy>=2
+  - tornado>=6.1
   - tqdm>=4.66
   - traitlets>=5.7
   # for the site

@@ -57,7 +57,7 @@ def assert_ran_well(folder, simulated):
     """Stock nbgrader runs every cell, so its run also shows what a student would see."""
     outputs = outputs_of(nbformat.read(folder / f"{folder.name}.ipynb", 4))
     assert trouble(outputs) == []
-    assert set(notices(outputs)) == {"passed"}
+    assert set(notices(outputs)) - {"hint", "card"} == {"passed"}
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
     assert ("Simulated" in outputs[0].text) == simulated
     if folder.name == "lab":

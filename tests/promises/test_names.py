@@ -8,10 +8,14 @@ import json
 
 import pytest
 
+from labkit import audit
+from tests.audit import cases
 from tests.promises.samples import SAMPLES
 
 NAMES = json.loads((SAMPLES / "names.json").read_bytes())
 FLAGS = json.loads((SAMPLES / "flags.json").read_bytes())
+WORKED_OUT = {(audit.evaluate, "miss_cost"), (audit.evaluate, "alarm_cost")}
+"""These defaults are None, so that a report can call them defaults. Their effect is tested."""
 
 
 def assert_still_takes(value, parameters):
@@ -23,7 +27,8 @@ def assert_still_takes(value, parameters):
             kind not in ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD") or list(now)[position] == name
         )
         is_wording = default and " " in default[0]  # such as a chart's title
-        assert not default or is_wording or repr(now[name].default) == default[0]
+        if default and not is_wording and (value, name) not in WORKED_OUT:
+            assert repr(now[name].default) == default[0]
         assert not default or now[name].default is not now[name].empty
     old = {name for name, *_ in parameters}
     for new in (parameter for name, parameter in now.items() if name not in old):
@@ -44,6 +49,12 @@ def assert_as_described(value, described):
 def test_a_name_takes_the_same_arguments(address):
     module, name = address.split(":")
     assert_as_described(getattr(__import__(module, fromlist=[name]), name), NAMES[address] or {})
+
+
+def test_evaluate_has_the_same_default_costs(tmp_path):
+    cases.sound(400).to_csv(tmp_path / "p.csv", index=False)
+    decision = audit.evaluate(audit.read_predictions(tmp_path / "p.csv", "y", "score")).decision
+    assert (decision.miss_cost, decision.alarm_cost) == (10, 1)
 
 
 @pytest.mark.parametrize("command", FLAGS)
