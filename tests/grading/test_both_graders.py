@@ -55,10 +55,14 @@ def test_autograder_grade(data, tmp_path):
 
 def assert_ran_well(folder, simulated):
     """Stock nbgrader runs every cell, so its run also shows what a student would see."""
-    outputs = outputs_of(nbformat.read(folder / f"{folder.name}.ipynb", 4))
+    notebook = nbformat.read(folder / f"{folder.name}.ipynb", 4)
+    outputs = outputs_of(notebook)
     assert trouble(outputs) == []
     assert set(notices(outputs)) - {"hint", "card"} == {"passed"}
-    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
+    drawing = [c for c in notebook.cells if c.cell_type == "code" and "plots." in c.source]
+    assert len(drawing) >= 5
+    for cell in drawing:
+        assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
     assert ("Simulated" in outputs[0].text) == simulated
     if folder.name == "lab":
         card = (folder / "my-card" / "MODEL_CARD.md").read_text(encoding="utf-8")
