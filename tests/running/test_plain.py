@@ -10,7 +10,6 @@ import pytest
 
 from autograder.grading.running.plain import Codec
 
-CODEC = Codec(lend=lambda function: 7, borrow=lambda number, name: (number, name))
 DAYS = pd.date_range("2018-03-01", periods=3)
 COLUMNS = {
     "int": [1, 2, 3],
@@ -34,8 +33,14 @@ COLUMNS = {
 FRAME = pd.DataFrame(COLUMNS)
 
 
+def codec(raw=b""):
+    return Codec(lend=lambda function: 7, borrow=lambda number, name: (number, name), raw=raw)
+
+
 def sent(value):
-    return CODEC.decode(json.loads(json.dumps(CODEC.encode(value))))
+    sender = codec()
+    text = json.dumps(sender.encode(value))
+    return codec(sender.raw).decode(json.loads(text))
 
 
 @pytest.mark.parametrize("index", [None, *COLUMNS, ["text", "months"]])
@@ -77,8 +82,8 @@ def test_anything_else_keeps_only_its_name_and_text():
 
 @pytest.mark.parametrize(
     "data",
-    [["raw", "00" * 8, "|O", [1]], ["range index", 0, 10**12, 1, None], ["eval", "1"], {"a": 1}],
+    [["raw", 0, 8, "|O", [1]], ["range index", 0, 10**12, 1, None], ["eval", "1"], {"a": 1}],
 )
 def test_what_is_not_plain_data_is_refused(data):
     with pytest.raises(ValueError):
-        CODEC.decode(data)
+        codec(bytes(8)).decode(data)

@@ -17,15 +17,15 @@ class Broken(BaseException):
 
 
 class Line:
-    """A message is one line of JSON: a call, its result, its error, or a note with no reply.
+    """A message is a call, its result, its error, or a note with no reply.
 
-    Each end starts with one function lent, as number 0.
+    It is one line, with JSON, a tab and a count, and then that many bytes of arrays. Each end
+    starts with one function lent, as number 0.
     """
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], first: Callable[..., Any]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
         self._lent = [first]
-        self._codec = Codec(self._lend, self._borrow)
         self._turn = threading.RLock()  # a student may call `metric` from several threads
 
     def ask(self, *args: Any) -> Any:
@@ -95,12 +95,15 @@ class Line:
         return function
 
     def _message(self, kind: str, values: Iterable[Any]) -> bytes:
-        return f"{json.dumps([kind, self._codec.encode_each(values)])}\n".encode()
+        codec = Codec(self._lend, self._borrow)
+        text = json.dumps([kind, codec.encode_each(values)])
+        return f"{text}\t{len(codec.raw)}\n".encode() + codec.raw
 
     def _decoded(self, message: bytes) -> tuple[Any, list[Any]]:
         try:
-            kind, values = json.loads(message.decode())
-            return kind, self._codec.decode_each(values)
+            line, _, raw = message.partition(b"\n")
+            kind, values = json.loads(line.rpartition(b"\t")[0].decode())
+            return kind, Codec(self._lend, self._borrow, raw).decode_each(values)
         except Exception as error:
             raise Broken from error
 
@@ -113,7 +116,11 @@ class Line:
 
     def _read(self) -> bytes:
         try:
-            return self._incoming.readline(MESSAGE_BYTES)
+            line = self._incoming.readline(MESSAGE_BYTES)
+            count = int(line.rpartition(b"\t")[2])
+            if not 0 <= count <= MESSAGE_BYTES - len(line):
+                raise Broken
+            return line + self._incoming.read(count)
         except (OSError, ValueError) as error:
             raise Broken from error
 

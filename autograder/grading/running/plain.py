@@ -1,4 +1,4 @@
-"""Values as plain JSON, and back: how arguments and results cross between judge and worker.
+"""Values as plain JSON and bytes, and back: how they cross between judge and worker.
 
 Decoding builds only the types named here, so what a worker sends can never run as code.
 """
@@ -33,14 +33,18 @@ class Opaque:
 
 
 class Codec:
-    """A function crosses as a number: `lend` gives the number, and `borrow` a way to call it."""
+    """For one message. The contents of its arrays are in `raw`, since JSON is slow for them.
+
+    A function crosses as a number: `lend` gives the number, and `borrow` a way to call it.
+    """
 
     def __init__(
         self,
         lend: Callable[[Callable[..., Any]], int],
         borrow: Callable[[int, str], Callable[..., Any]],
+        raw: bytes = b"",
     ) -> None:
-        self.lend, self.borrow = lend, borrow
+        self.lend, self.borrow, self.raw = lend, borrow, bytearray(raw)
 
     def encode(self, value: Any) -> Any:
         if type(value) in AS_THEY_ARE:
@@ -124,7 +128,9 @@ class Codec:
 
     def _array(self, array: np.ndarray) -> Any:
         if array.dtype.kind in RAW_KINDS:
-            return ["raw", array.tobytes().hex(), array.dtype.str, array.shape]
+            start = len(self.raw)
+            self.raw += array.tobytes()
+            return ["raw", start, len(self.raw), array.dtype.str, array.shape]
         return ["objects", self.encode_each(array.ravel().tolist()), array.shape]
 
     def decode(self, data: Any) -> Any:
@@ -132,8 +138,8 @@ class Codec:
         if type(data) in AS_THEY_ARE:
             return data
         match data:
-            case ["raw", str(content), str(dtype), shape] if np.dtype(dtype).kind in RAW_KINDS:
-                return np.frombuffer(bytearray.fromhex(content), dtype).reshape(shape)
+            case ["raw", start, end, str(dtype), shape] if np.dtype(dtype).kind in RAW_KINDS:
+                return np.frombuffer(self.raw[start:end], dtype).reshape(shape)
             case ["list", items]:
                 return self.decode_each(items)
             case ["objects", items, shape]:

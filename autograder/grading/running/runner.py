@@ -36,6 +36,10 @@ VARIABLES = {
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
+    # A worker is short-lived, and memory that it gives back is slow to get again.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` works, in one process
     "MPLBACKEND": "Agg",
     "PIP_NO_INDEX": "1",
