@@ -4,7 +4,8 @@ python benchmarks/grading.py stock    against `nbgrader autograde` on one core
 python benchmarks/grading.py jobs     200 submissions on one core, then on more
 python benchmarks/grading.py scale    time and memory for 100 and for 1,000 submissions
 
-Each time is of a whole command, from a cold start. It needs Linux, to pin a command to one core.
+Each time is of a whole command, from a cold start, so run nothing else meanwhile. It needs Linux,
+to pin a command to one core.
 """
 
 import argparse
@@ -41,24 +42,19 @@ SCRATCH = (
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    processor: float
-    """Seconds that all of the command's processes spent on a core."""
     megabytes: float
     """The peak over all of the command's processes, with shared pages counted once."""
-    load: float
-    """Cores that other programs used meanwhile."""
 
     def line(self, name: str, count: int) -> str:
         return (
             f"{name:32} {self.seconds:7.1f} s {self.seconds / count:6.2f} s each "
-            f"{self.processor:7.1f} s of processor {self.processor / count:6.2f} s each "
-            f"{self.megabytes:5.0f} MB   other load {self.load:.1f} cores"
+            f"{self.megabytes:5.0f} MB"
         )
 
 
 def measure(words: list[str], folder: Path, cores: int) -> Cost:
     os.sched_setaffinity(0, CORES[:cores])
-    began, busy, before = time.monotonic(), _busy(), os.times()
+    began = time.monotonic()
     with tempfile.TemporaryFile() as log:
         command = psutil.Popen([sys.executable, "-m", *words], cwd=folder, stdout=log, stderr=log)
         os.sched_setaffinity(0, CORES)
@@ -72,14 +68,7 @@ def measure(words: list[str], folder: Path, cores: int) -> Cost:
         if command.returncode:
             log.seek(0)
             raise subprocess.CalledProcessError(command.returncode, words, log.read())
-    seconds, after = time.monotonic() - began, os.times()
-    others = _busy() - busy - (sum(after[:4]) - sum(before[:4]))
-    return Cost(seconds, sum(after[2:4]) - sum(before[2:4]), peak / 2**20, max(others, 0) / seconds)
-
-
-def _busy() -> float:
-    times = psutil.cpu_times()
-    return times.user + times.nice + times.system
+    return Cost(time.monotonic() - began, peak / 2**20)
 
 
 def hand_in(folder: Path, lab: str, count: int) -> None:
@@ -120,8 +109,7 @@ def against_stock(folder: Path, lab: str, count: int) -> None:
         }
     cost, marks = grade(folder, jobs=1)
     print(cost.line("autograder grade --jobs 1", count))
-    by_clock, by_processor = stock.seconds / cost.seconds, stock.processor / cost.processor
-    print(f"{by_clock:.1f} times as fast by the clock, and {by_processor:.1f} by processor time.")
+    print(f"{stock.seconds / cost.seconds:.1f} times as fast.")
     if marks != expected:
         sys.exit(f"The marks differ: {sorted(marks.items() ^ expected.items())}")
     short = sum(points < labs()[lab].exercises[name] for (_, name), points in expected.items())
