@@ -23,9 +23,9 @@
 # | 5. The recommendation | How much do we save, and how sure are we? | 30 |
 #
 # Do the first lab before this one. The checks and hints work in the same way. If you cannot
-# finish a part, continue with the next. Only part 5 uses an idea from an earlier part. The lesson
-# gives the results in [Can the model be repaired?](README.md#can-the-model-be-repaired) Read that
-# last.
+# finish a part, run its cells and continue with the next. Only part 5 can use a function that you
+# wrote in an earlier part. The lesson gives the results in
+# [Can the model be repaired?](README.md#can-the-model-be-repaired) Read that last.
 
 # %%
 import numpy as np
@@ -55,7 +55,8 @@ print(data.source)
 #
 # As before, a **miss** (a false negative) costs 10, and a **false alarm** (a false positive) costs
 # 1. The function `try_features` repeats the first lab with some extra features. It fits the model
-# on train, chooses the cheapest threshold on validation, and then scores test.
+# on train, chooses the cheapest threshold on validation, and then scores test. Every cost is per
+# order. **Lift** is average precision divided by the late rate, so a random ranking has about 1.
 
 # %%
 history = pd.concat(
@@ -216,7 +217,7 @@ if tutor.ready("past_rate"):
     band_names = ["1 to 3", "4 to 10", "11 to 50", "over 50"]
     bands = pd.cut(seller_size, [0, 3, 10, 50, np.inf], labels=band_names)
     by_size = {
-        f"{band}\nn = {len(rows):,}": {
+        f"{band}\n({len(rows):,} orders)": {
             "seller's overall rate": roc_auc_score(rows["late"], rows["overall"]),
             "seller's past rate": roc_auc_score(rows["late"], rows["past"]),
         }
@@ -244,7 +245,8 @@ show(pd.DataFrame(original | with_relative))
 
 # %% [markdown]
 # **What do you conclude?** Why do the seller's two rates give such different results? Why did the
-# test set not warn us? Do the results support either hypothesis?
+# test set not warn us? Do the results support either hypothesis? These tables have no intervals, so
+# look for a gain that is large enough to change our decision.
 
 # %% [markdown] question="the_leak" points=4
 # The overall rate raises the validation lift from 2.34 to 2.75. With the past rate it falls to
@@ -282,8 +284,9 @@ show(pd.DataFrame(original | with_relative))
 # time for this pair of states, over the last 21 days. Both use only what was known at the
 # purchase, so slack does not leak.
 #
-# **We had seen test when we chose slack.** We tried about twelve versions of this feature, and we
-# kept one that looked good in the test months. Remember this when you read its results.
+# **We had seen test when we chose slack.** We tried about twelve versions of this feature while we
+# could see all the months. We kept one that looked good on test as a whole. Remember this when you
+# read its results.
 #
 # **Guess.** Will slack raise the lift? Run the next cell. Then decide from the validation rows
 # alone: would you keep slack?
@@ -294,7 +297,7 @@ with_slack = {"slack": try_features(slack=slacks)}
 show(pd.DataFrame(original | with_slack))
 
 # %% [markdown]
-# That decision depends only on March and April, and March was a very unusual month. **Rolling
+# That decision depends on only two months, March and April, and months differ a lot. **Rolling
 # validation** (also called *time series cross-validation* or *backtesting*) uses many periods. On
 # the first day of each month, we fit a new model on the outcomes that are known by then. We score
 # that month's orders with it, and move on to the next month.
@@ -347,7 +350,8 @@ def rolling_splits(frame, first, last):
 # %% [markdown]
 # We now fit 28 models: one with slack and one without, for each of 14 months. This takes a while.
 # These models have no class weights, and they flag an order when its score is at least 1/11. Part 3
-# explains that threshold.
+# explains that threshold. Here "original" means the original *features*. Its model is not the one
+# from part 1, so its costs are different.
 #
 # **Guess.** In how many of the ten months before test will slack give the higher ROC AUC?
 
@@ -427,9 +431,10 @@ if tutor.ready("rolling_splits"):
 # %% [markdown] question="one_split" points=4
 # The single period rejects slack: the validation lift falls from 2.34 to 2.06. The ten months
 # prefer it. It has the higher ROC AUC in nine, and saves 0.036 per order against the original,
-# although that interval starts at about 0. I trust the ten months more, because they cover calm and
-# busy periods, while validation is mostly one crisis. Most of the saving against flagging
-# nobody also comes from that crisis, in February and March.
+# although that interval starts at about 0. I trust the ten months more, because they cover more
+# kinds of month. Validation holds only March, where the two ROC AUCs are almost equal, and April,
+# the one month of the ten where slack ranks worse. Most of the saving against flagging nobody comes
+# from one crisis, in February and March.
 #
 # In the test months, slack removes the loss: 0.433 against 0.482, with 0.440 for flagging nobody.
 # But the interval of the saving against flagging nobody is about -0.07 to 0.09, so it does not
@@ -440,7 +445,7 @@ if tutor.ready("rolling_splits"):
 # and refitting each month without class weights. Either may be given as a reason for the change.
 #
 # - 1: Reports that the single period rejects slack and the ten months prefer it, with figures.
-# - 1: Explains why one period can mislead, for example because March was unusual.
+# - 1: Explains why one period can mislead, for example because it is short or not typical.
 # - 1: Uses the interval to say that slack does not clearly beat flagging nobody in the test months.
 # - 1: Says that slack was chosen with the test months in view, so its results are optimistic.
 
@@ -602,7 +607,8 @@ if tutor.ready("undo_class_weights", "brier_score"):
 # %% [markdown]
 # **What do you conclude?** Compare the score at which Platt scaling reaches 1/11 with the
 # threshold from the search. Which methods look best on validation, and what happens to them on
-# test? Why? Does any method beat the baseline in the last row?
+# test? Why? On test, is any method clearly better than the baseline in the last row, by its Brier
+# score or by its cost?
 
 # %% [markdown] question="calibration" points=4
 # They agree: Platt reaches 1/11 at a score of 0.46, and the search found 0.48. So the search was
@@ -682,7 +688,7 @@ def flag_by_cost(chances, miss_costs, alarm_cost=1):
 # %% [markdown]
 # For the probabilities, we fit the original model without class weights. That gives nearly the
 # same probabilities as undoing the weights. An order's `size` is its price divided by the mean
-# price in train.
+# price in train. A miss now has another cost, so do not compare the next table with earlier ones.
 #
 # **Guess.** On test, will a threshold for each order cost less than flagging nobody?
 
@@ -789,7 +795,8 @@ def saving_curve(y, chances, sizes, ratios):
 #
 # Flagging nobody is not the only policy without a model. The **price rule** gives every order the
 # same probability, the late rate of train, and then flags by cost. So it flags the expensive
-# orders. At a high ratio it flags almost everybody.
+# orders. At a high ratio it flags almost everybody. The next cell gives our saving against each of
+# these two policies. The difference between the two estimates is the price rule's own saving.
 #
 # **Guess.** At a ratio of 10, how much of our saving does the price rule get without the model?
 
@@ -819,7 +826,8 @@ if tutor.ready("saving_curve"):
 # **What do you recommend?** Write to the operations manager, in about 200 words. Say which policy
 # you propose, how much it saves and how sure you are. Say at which cost ratios the model beats
 # the price rule, and why these numbers may be too optimistic. Then describe the trial on new
-# orders: what you compare, for how long, and which result would make you stop.
+# orders: what you compare, for how long, and which result would make you stop. Your intervals come
+# from four months of orders. Expect wider ones from a shorter trial.
 
 # %% [markdown] question="recommendation" points=5
 # I propose a trial of flagging by expected cost, with a threshold for each order. If an average

@@ -112,6 +112,8 @@ def test_real_calibration(real):
 
 @slow
 def test_real_costs_for_each_order(real):
+    undone = real.on_test["weights undone"].to_numpy()
+    assert np.abs(real.priced["chance"] - undone).mean() < 0.005, "the lab calls them nearly equal"
     assert real.own_costs.cost[[NOBODY, ONE, OWN]].tolist() == approx(
         [0.49, 0.453, 0.353], abs=5e-3
     )
