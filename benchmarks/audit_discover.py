@@ -1,4 +1,4 @@
-"""`--discover` beside other slice finders: python benchmarks/audit_discover.py
+"""`--discover` beside other slice finders: python -m benchmarks.audit_discover
 
 SliceLine is timed if it is installed (pip install sliceline). The groupby loop always is.
 """
@@ -20,7 +20,7 @@ ROWS, NUMBERS = 100_000, 17  # and three columns of names
 
 def ours(frame: pd.DataFrame) -> str:
     search = discover(predictions(frame, [], search=True), None, BREAK_EVEN, BREAK_EVEN, CHANCE)
-    return "; ".join(found.where for found in search.found)
+    return "; ".join(sorted({found.where for found in search.found}))
 
 
 def banded(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:

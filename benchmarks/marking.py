@@ -56,7 +56,10 @@ def in_formgrader(page: Page, results: Path, answers: int) -> None:
         page.wait_for_function("formgrader.grades.loaded")
         page.click(f"#{QUESTION}")
         # Control and a full stop is its quickest way: the same box of the next submission.
-        is_ready = f"window.formgrader?.grades?.loaded && document.activeElement.id == '{QUESTION}'"
+        is_ready = (
+            "location.pathname != new URL(before).pathname && window.formgrader?.grades?.loaded"
+            f" && document.activeElement.id == '{QUESTION}'"
+        )
         report("formgrader", page, ["1", "Control+."], answers, is_ready)
     with account.opened(results) as (_, book):
         marked = [n for n in book.notebook_submissions(LAB, LAB) if n.written_score]
@@ -67,16 +70,16 @@ def report(name: str, page: Page, keys: list[str], answers: int, is_ready: str) 
     seconds = []
     for _ in range(answers):
         start = time.perf_counter()
-        with page.expect_navigation() if is_ready != "true" else contextlib.nullcontext():
-            for key in keys:
-                page.keyboard.press(key)
-        page.wait_for_function(is_ready)
+        before = page.url
+        for key in keys:
+            page.keyboard.press(key)
+        page.wait_for_function(f"before => {is_ready}", arg=before)
         page.evaluate(PAINTED)
         seconds.append(time.perf_counter() - start)
     presses = sum(len(key.split("+")) for key in keys)
     print(
         f"{name}: {presses} keys and {statistics.median(seconds):.2f} s (median of {answers}), "
-        f"on a page of {page.evaluate(SCREENS):.0f} screens"
+        f"screens on the page: {page.evaluate(SCREENS):.0f}"
     )
 
 
