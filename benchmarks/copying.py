@@ -18,8 +18,9 @@ from pathlib import Path
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.results import similar
-from autograder.results.records import Findings, Record, Results, write
+from autograder.results.records import Findings, Record, Results
 from autograder.results.students import Student
+from labkit.files import write
 from tests.by_hand import made_up
 
 LAB = "lab"

@@ -10,6 +10,7 @@ from pathlib import Path
 from labkit import course
 from labkit import notebook as notebooks
 from labkit.errors import InputError
+from labkit.files import write
 from labkit.work import pairing
 
 JUPYTER = Path(__file__).resolve().parent / "jupyter"
@@ -73,8 +74,7 @@ def hand_out(folder: Path) -> list[str]:
         if copy.exists():
             lines.append(f"  {copy.name}: {_state(copy)}")
         else:
-            # A copy cut short by a full disk must not pass for the student's work next time.
-            shutil.copyfile(notebook, copy.with_suffix(".part")).replace(copy)
+            write(copy, notebook.read_bytes())
             lines.append(f"  {copy.name}: new")
     if not course.IS_CLONE:
         _copy_lessons(folder)

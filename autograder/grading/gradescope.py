@@ -19,9 +19,10 @@ from autograder.grading.running import confinement
 from autograder.grading.running.job import Limits
 from autograder.grading.running.runner import Runner
 from autograder.results.course_directory import secret_seed
-from autograder.results.records import Record, Results, write
+from autograder.results.records import Record, Results
 from autograder.results.reports.summary import UNCONFINED
 from autograder.results.students import Student
+from labkit.files import write
 
 UNFINISHED = (
     "{lab} was NOT graded: the grader ran out of time or memory. Look for a cell that is very slow "

@@ -13,8 +13,9 @@ from nbgrader.api import Gradebook
 from autograder.course.marks import SEED_FILE
 from autograder.course.masters import master
 from autograder.results import gradebook
-from autograder.results.records import Record, Results, write
+from autograder.results.records import Record, Results
 from labkit import text
+from labkit.files import write
 
 CONFIG = """\
 # Start nbgrader and JupyterLab in this folder. Your own settings can go below.

@@ -16,6 +16,7 @@ from autograder.course.marks import Mark
 from autograder.results import migrations
 from autograder.results.students import Origin, Student, safe_name
 from labkit.errors import InputError
+from labkit.files import write
 
 GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
 NO_LAB = "unknown"
@@ -201,14 +202,6 @@ class Results:
             raise InputError(
                 f"{path} is damaged. Delete it, and grade that download again."
             ) from error
-
-
-def write(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
 
 
 def _record(fields: dict[str, Any]) -> Record:

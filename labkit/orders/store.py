@@ -8,6 +8,7 @@ import platformdirs
 
 from labkit import course, personal
 from labkit.errors import InputError
+from labkit.files import write
 from labkit.orders.simulate import simulate
 from labkit.orders.table import COLUMNS, SELLER_COLUMNS, Orders, split
 
@@ -88,13 +89,7 @@ def set_damaged_aside() -> None:
 
 def save(table: pd.DataFrame) -> None:
     """Keep the real orders, and use them from now on. What was there stays if the write fails."""
-    folder().mkdir(parents=True, exist_ok=True)
-    draft = folder() / f"{PREPARED}.{os.getpid()}.part"
-    try:
-        draft.write_bytes(table.to_parquet(index=False))
-        draft.replace(folder() / PREPARED)
-    finally:
-        draft.unlink(missing_ok=True)
+    write(folder() / PREPARED, table.to_parquet(index=False))
     choose(simulated=False)
 
 

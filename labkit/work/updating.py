@@ -12,6 +12,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from labkit import cells
+from labkit.files import write
 from labkit.work import editions
 from labkit.work.editions import answer_name, digest
 from labkit.work.pairing import Pairing
@@ -67,10 +68,7 @@ def replace(path: Path, notebook: NotebookNode) -> Path:
     names = (folder / f"{path.stem}-{number}.ipynb" for number in itertools.count(1))
     backup = next(name for name in names if not name.exists())
     shutil.copy2(path, backup)
-    # If the disk fills up, the student's file is still whole.
-    draft = path.with_suffix(".part")
-    draft.write_text(nbformat.writes(nbformat.from_dict(notebook)) + "\n", encoding="utf-8")
-    draft.replace(path)
+    write(path, f"{nbformat.writes(nbformat.from_dict(notebook))}\n".encode())
     return backup
 
 

@@ -15,8 +15,9 @@ from autograder.grading.intake.roster import Roster
 from autograder.grading.intake.students import HandIn
 from autograder.grading.intake.submissions import Submission, submissions
 from autograder.grading.intake.timestamps import Deadlines
-from autograder.results.records import Findings, KeptFile, Record, Results, write
+from autograder.results.records import Findings, KeptFile, Record, Results
 from autograder.results.students import Student
+from labkit.files import write
 
 HANDED_IN = "student late intake digest origin file files card timestamp saved_at"
 """The fields of a record that come from the download."""

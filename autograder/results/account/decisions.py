@@ -6,8 +6,9 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.results.records import Record, write
+from autograder.results.records import Record
 from labkit.errors import InputError
+from labkit.files import write
 
 FILE = "decisions.json"
 FORMAT = 1

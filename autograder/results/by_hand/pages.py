@@ -20,7 +20,7 @@ from autograder.results.account import Account
 from autograder.results.answers import rendered
 from autograder.results.by_hand import sharing, versions
 from autograder.results.by_hand.shown import Gatherer, Shown
-from autograder.results.records import write
+from labkit.files import write
 
 SOURCE = Path(__file__).with_name("page")
 

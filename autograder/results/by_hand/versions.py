@@ -3,7 +3,8 @@
 import contextlib
 import json
 
-from autograder.results.records import Results, write
+from autograder.results.records import Results
+from labkit.files import write
 
 FILE = ".versions-handed-out.json"
 

@@ -18,9 +18,9 @@ import labkit
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_FILE
 from autograder.results import course_directory
-from autograder.results.records import write
 from labkit import course
 from labkit.errors import InputError
+from labkit.files import write
 
 SETUP = """\
 #!/usr/bin/env bash

@@ -17,6 +17,7 @@ from autograder.results.reports import feedback
 from autograder.results.reports.summary import section
 from autograder.results.students import CANVAS, MOODLE
 from labkit.errors import InputError
+from labkit.files import replacing
 
 SIGNATURE = b"autograder feedback"
 HOW = {
@@ -46,13 +47,10 @@ def write_zip(
         if each.unmarked or each.status == ATTENTION:
             told["In the zip, but NOT FINAL: still to be marked, or to be settled"].append(who)
     if files:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.part")
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.comment = SIGNATURE
             for name, together in files.items():
                 archive.writestr(name, FORMATS[_ending(name)](account.results, together))
-        draft.replace(path)
     lines = [line for title in sorted(told) for line in section(title, told[title])]
     if not files:
         raise InputError("\n".join(["No feedback can be returned in a zip.", *lines]))

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from autograder.results.records import write
 from autograder.results.students import CANVAS, MOODLE
 from labkit import text
 from labkit.errors import InputError
+from labkit.files import write
 
 MOST_BYTES = 50 * 2**20
 PARTICIPANT = re.compile(r"[^\W\d_][^\d,;\t]*?(\d+)")

@@ -10,8 +10,9 @@ from autograder.course.labs import labs
 from autograder.results.account import Statement
 from autograder.results.answers import answers
 from autograder.results.gradebook import Entry
-from autograder.results.records import ATTENTION, Results, write
+from autograder.results.records import ATTENTION, Results
 from autograder.results.reports import pages
+from labkit.files import write
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from autograder.results.reports.overview import Overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness
 from autograder.results.spreadsheets import number
+from labkit.files import replacing
 
 OUTCOMES = {
     "passed": "Right",
@@ -35,7 +36,6 @@ def class_report(
     account: Account, overview: Overview, means: list[Mean], alike: list[Likeness]
 ) -> None:
     results = account.results
-    draft = results.root / ".class-report.html.part"
 
     def link(path: Path) -> str:
         return quote(path.relative_to(results.root).as_posix())
@@ -50,9 +50,8 @@ def class_report(
         feedback=lambda key, lab: link(feedback_path(results, key, lab)),
         folder=quoted(results.root),
     )
-    with draft.open("wb") as file:
+    with replacing(results.root / "class-report.html") as draft, draft.open("wb") as file:
         page.dump(file, "utf-8", errors="replace")
-    draft.replace(results.root / "class-report.html")
 
 
 def _each_pair_once(alike: list[Likeness]) -> list[Likeness]:

@@ -10,6 +10,7 @@ from autograder.results.account import Statement
 from autograder.results.records import Record
 from autograder.results.similar import Likeness
 from autograder.results.spreadsheets import as_text, number
+from labkit.files import replacing
 
 HEADERS = {
     "grades.csv": ("score", "max_score", "status", "note"),
@@ -50,13 +51,10 @@ def write_similar(folder: Path, alike: list[Likeness]) -> None:
 
 @contextlib.contextmanager
 def _table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[str]], object]]:
-    """The old file stays until the new one is whole."""
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("student", "lab", *columns))
         yield lambda row: writer.writerow(map(as_text, row))
-    draft.replace(path)
 
 
 def _rows(statement: Statement) -> Iterator[tuple[str, tuple[str, ...]]]:

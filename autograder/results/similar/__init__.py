@@ -10,10 +10,11 @@ from pathlib import Path
 
 from autograder.course.labs import labs
 from autograder.course.masters import releases
-from autograder.results.records import Record, Results, write
+from autograder.results.records import Record, Results
 from autograder.results.similar import work
 from autograder.results.similar.comparing import Likeness, compare
 from autograder.results.similar.passages import Passage
+from labkit.files import write
 
 __all__ = ["Likeness", "Passage", "likenesses"]
 
