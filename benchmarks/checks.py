@@ -10,8 +10,9 @@ import nbformat
 from autograder import marking
 from autograder.checks.answers import define
 from autograder.course.labs import labs
-from labkit import notebook, orders
+from labkit import orders
 from labkit.checks import Tutor
+from labkit.work import notebook
 
 if __name__ == "__main__":
     print(orders.load().source)

@@ -25,7 +25,7 @@ from autograder.grading.intake.rebuild import rebuild
 from autograder.grading.running.job import Limits
 from autograder.grading.running.runner import Runner
 from benchmarks.untidy import untidy
-from labkit import notebook as kernel
+from labkit.work import notebook as kernel
 
 SEED = "differential"
 SMALL_LAB = "small-lab"

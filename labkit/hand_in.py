@@ -9,11 +9,10 @@ from IPython import get_ipython
 from IPython.display import clear_output, display
 from nbformat import NotebookNode
 
-from labkit import cells
-from labkit import notebook as notebooks
 from labkit.checks.notices import Notice
 from labkit.errors import InputError
-from labkit.work import editor, pairing
+from labkit.work import cells, editor, pairing
+from labkit.work import notebook as notebooks
 from labkit.work.editions import digest
 from labkit.work.readiness import assess
 

@@ -10,9 +10,8 @@ import nbformat
 
 from autograder.authoring.address import Address
 from autograder.course.labs import generated
-from labkit import cells
 from labkit.errors import InputError
-from labkit.work import editions
+from labkit.work import cells, editions
 
 CODE_OR_LINK = re.compile(r"(`+).*?\1|!?\[(?P<text>[^\]]*)\]\((?P<target>[^)\s]+)\)", re.DOTALL)
 LOADS_DATA = re.compile(r"\b(orders|credit)\.load\(")

@@ -54,7 +54,7 @@ def _run_solved(name: str) -> tuple[bool, str]:
     from nbgrader import utils
 
     from autograder.course.labs import labs
-    from labkit import notebook
+    from labkit.work import notebook
 
     lab, began = labs()[name], time.monotonic()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

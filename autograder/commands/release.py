@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from autograder.authoring import address, release
     from autograder.authoring.variants import Variant
-    from labkit import workspace
+    from labkit.work import workspace
 
     folder = args.folder.expanduser()
     variant = Variant(

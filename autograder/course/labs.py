@@ -12,8 +12,9 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode, v4
 
-from labkit import card, cells, course
+from labkit import card, course
 from labkit.errors import InputError
+from labkit.work import cells
 
 SOLUTIONS = course.ROOT / "solutions"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}

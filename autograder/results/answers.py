@@ -18,7 +18,7 @@ from markupsafe import Markup
 from autograder.course.labs import labs
 from autograder.results.records import KeptFile, Record, Results
 from labkit import card
-from labkit.cells import role, written
+from labkit.work.cells import role, written
 
 FEW_WORDS = 12
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")

@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from labkit import notebook, workspace
+    from labkit.work import notebook, workspace
     from labkit.work.readiness import assess
 
     path = workspace.saved(args.notebook)

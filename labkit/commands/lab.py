@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from labkit import workspace
     from labkit.orders import obtain
+    from labkit.work import workspace
 
     chosen = workspace.own_name(workspace.find(args.name))
     obtain.if_needed()

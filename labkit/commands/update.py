@@ -16,7 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from labkit import workspace
+    from labkit.work import workspace
 
     paths = [workspace.saved(path) for path in args.notebooks] or workspace.copies(Path())
     if not paths:
@@ -39,8 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _update(path: Path) -> bool:
-    from labkit import notebook
-    from labkit.work import pairing, updating
+    from labkit.work import notebook, pairing, updating
 
     theirs = notebook.read(path)
     if not (paired := pairing.with_course(theirs)):

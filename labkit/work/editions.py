@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from labkit import cells
+from labkit.work import cells
 
 RECORD = Path(__file__).with_name("editions.txt")
 """A line for each cell: its lab, its digest, and the name of the question that it asks, if any."""

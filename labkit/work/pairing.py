@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
 
-from labkit import cells, course
-from labkit import notebook as notebooks
-from labkit.work import editions
+from labkit import course
+from labkit.work import cells, editions
+from labkit.work import notebook as notebooks
 from labkit.work.editions import answer_name, digest
 
 SIMILAR = 0.6

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from labkit import card, cells
-from labkit import notebook as notebooks
+from labkit import card
 from labkit.checks.diagnosis import NOT_ATTEMPTED, PASSED
 from labkit.checks.notices import MIME
+from labkit.work import cells
+from labkit.work import notebook as notebooks
 from labkit.work.editions import answer_name
 from labkit.work.pairing import Pairing, with_course
 

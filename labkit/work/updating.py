@@ -11,9 +11,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode, v4
 
-from labkit import cells
 from labkit.files import write
-from labkit.work import editions
+from labkit.work import cells, editions
 from labkit.work.editions import answer_name, digest
 from labkit.work.pairing import Pairing
 

@@ -16,7 +16,7 @@ from autograder.course.masters import EARLIER, master
 from autograder.results import similar
 from autograder.results.records import Results
 from autograder.results.similar import passages, work
-from labkit import cells
+from labkit.work import cells
 from tests.by_hand.made_up import graded, independent, notebook, printed, rows, showing
 
 TESTS = Path(__file__).parents[1]

@@ -17,8 +17,8 @@ from autograder.grading.intake.rebuild import rebuild
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.intake.submissions import submissions
 from autograder.results.students import Origin, Student
-from labkit import cells
 from labkit.errors import InputError
+from labkit.work import cells
 from tests.grading.handing_in import (
     COST,
     WRONG,

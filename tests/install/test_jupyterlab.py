@@ -13,8 +13,9 @@ import pytest
 from playwright.sync_api import expect
 
 import labkit
-from labkit import cells, course, notebook
+from labkit import course
 from labkit.checks.exercises import load_exercises
+from labkit.work import cells, notebook
 from labkit.work.editions import answer_name
 
 pytestmark = pytest.mark.slow

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from labkit import course, workspace
+from labkit import course
 from labkit.cli import main
+from labkit.work import workspace
 
 
 @pytest.fixture

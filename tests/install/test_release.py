@@ -17,8 +17,9 @@ from packaging.requirements import Requirement
 from autograder.authoring import address, build, release, variants
 from autograder.cli import main
 from autograder.course.labs import labs
-from labkit import cells, course
+from labkit import course
 from labkit.errors import InputError
+from labkit.work import cells
 from tests.install.environments import COLAB
 
 ANSWER = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)\n[^\n]*END SOLUTION", re.DOTALL)

@@ -12,7 +12,8 @@ from autograder.authoring import build
 from autograder.checks.answers import model_answer
 from autograder.cli import main
 from autograder.course.labs import labs
-from labkit import cells, course
+from labkit import course
+from labkit.work import cells
 from labkit.work.editions import answer_name
 from tests.grading.outputs import notices, outputs_of, trouble
 from tests.install.environments import COLAB, COLAB_PINS, commit, environment, run, uv

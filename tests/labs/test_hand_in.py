@@ -12,8 +12,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from nbformat import v4
 from traitlets.config import Config
 
-from labkit import card, cells, course, hand_in, notebook
-from labkit.work import editor
+from labkit import card, course, hand_in
+from labkit.work import cells, editor, notebook
 from labkit.work.editions import answer_name
 
 

@@ -11,8 +11,8 @@ from autograder.authoring import build
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
-from labkit import cells, cli, notebook
-from labkit.work import editions
+from labkit import cli
+from labkit.work import cells, editions, notebook
 from tests.grading.outputs import notices, outputs_of, trouble
 
 STARTED = Path(__file__).parents[1] / "promises" / "005ef18"

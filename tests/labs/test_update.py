@@ -9,9 +9,9 @@ import pytest
 from nbformat import v4
 
 from autograder.authoring import variants
-from labkit import cells, course, notebook
+from labkit import course
 from labkit.cli import main
-from labkit.work import editions
+from labkit.work import cells, editions, notebook
 from labkit.work.editions import answer_name
 
 FIRST_RELEASE = Path(__file__).parents[1] / "promises" / "005ef18"

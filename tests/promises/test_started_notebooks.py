@@ -12,8 +12,8 @@ from autograder.grading.intake import notebooks, writing
 from autograder.grading.intake.matching import labs_in
 from autograder.grading.intake.rebuild import rebuild
 from autograder.results.records import Results
-from labkit import notebook
 from labkit.cli import main
+from labkit.work import notebook
 from tests.grading.handing_in import as_bytes, folder_of, place, stripped
 from tests.grading.outputs import outputs_of
 from tests.grading.small_course import quickly_graded

@@ -10,9 +10,10 @@ from nbformat import NotebookNode, v4
 from autograder.checks.answers import model_answer
 from autograder.course.labs import KERNEL, Lab
 from autograder.course.masters import grade_id, master
-from labkit import card, notebook
+from labkit import card
 from labkit.checks import notices
 from labkit.errors import InputError
+from labkit.work import notebook
 
 NOTE = """\
 :::{{note}}

@@ -12,9 +12,10 @@ from pathlib import Path
 import jinja2
 
 from autograder.course.labs import labs
-from labkit import commands, course, notebook
+from labkit import commands, course
 from labkit.orders import Orders
 from labkit.slider import Slider
+from labkit.work import notebook
 
 LINK = re.compile(r"\]\(([\w./-]+)[#)]")
 

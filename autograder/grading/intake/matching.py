@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from autograder.course.labs import check_id, labs
 from autograder.course.masters import Master, functions_in, grade_id, releases
 from autograder.grading.intake.notebooks import Cell, Notebook
-from labkit.cells import CHECK, role, without_addresses
+from labkit.work.cells import CHECK, role, without_addresses
 
 ENOUGH = 3
 """Evidence that makes a notebook a lab: three of its cells, or one of its functions."""

@@ -15,7 +15,7 @@ from autograder.grading.intake import display, matching
 from autograder.grading.intake.matching import as_cell, squeezed
 from autograder.grading.intake.notebooks import CONFLICT, Cell, Notebook
 from autograder.grading.intake.slots import Slot
-from labkit import cells as generated
+from labkit.work import cells as generated
 
 ONE_STRING = re.compile(r"""\s*('{3}|"{3})(?:(?!\1).)*\1\s*""", re.DOTALL)
 HIDDEN_TESTS = re.compile(r"### BEGIN HIDDEN TESTS.*### END HIDDEN TESTS", re.DOTALL)

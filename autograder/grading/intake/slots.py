@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from autograder.course.masters import grade_id
 from autograder.grading.intake.matching import squeezed
 from autograder.grading.intake.notebooks import Cell
-from labkit import cells as generated
+from labkit.work import cells as generated
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Slot:
 
     @property
     def role(self) -> str:
-        """Which of the cells that the build adds to a lab this is, if any: see `labkit.cells`."""
+        """Which of the cells that the build adds to a lab this is, if any."""
         return generated.role(self.cell.source) if self.cell.is_code else ""
 
     @property

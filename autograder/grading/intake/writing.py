@@ -15,7 +15,7 @@ from autograder.course.masters import releases
 from autograder.grading.intake.rebuild import Rebuilt
 from autograder.grading.intake.slots import Slot
 from autograder.results.records import KeptFile
-from labkit import cells as generated
+from labkit.work import cells as generated
 
 CODE = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _PARSING = threading.Lock()  # some versions of Python cannot build two syntax trees at once

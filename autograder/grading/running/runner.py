@@ -19,7 +19,8 @@ from autograder.grading.running import confinement
 from autograder.grading.running.doubts import doubts, ran_without_error
 from autograder.grading.running.job import Cell, Job, Limits, Origin, Result, RunError, Settings
 from autograder.grading.running.processes import end
-from labkit import cells, course, orders
+from labkit import course, orders
+from labkit.work import cells
 
 # On macOS, a process that has used Apple's Accelerate, as NumPy does, may crash after a fork.
 CAN_FORK = sys.platform == "linux"

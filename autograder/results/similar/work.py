@@ -11,7 +11,7 @@ from autograder.results.answers import PICTURE, Cell
 from autograder.results.similar import passages
 from autograder.results.similar.functions import Function, written_in
 from labkit import card, course
-from labkit.cells import written
+from labkit.work.cells import written
 
 MOST_CHARACTERS = 50_000
 # Of a card that labkit wrote, the student's part is these rows, less the bullets in the last two.

@@ -8,12 +8,12 @@ import sysconfig
 from pathlib import Path
 
 from labkit import course
-from labkit import notebook as notebooks
 from labkit.errors import InputError
 from labkit.files import write
+from labkit.work import notebook as notebooks
 from labkit.work import pairing
 
-JUPYTER = Path(__file__).resolve().parent / "jupyter"
+JUPYTER = Path(__file__).resolve().parents[1] / "jupyter"
 """A kernel that is this environment's Python, and settings that hide what students don't need."""
 
 
