@@ -22,8 +22,8 @@ from autograder.checks.compiling import visible_checks
 from autograder.course.masters import master
 from autograder.grading.intake import notebooks
 from autograder.grading.intake.rebuild import rebuild
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
+from autograder.grading.judge import Limits
+from autograder.grading.runner import Runner
 from benchmarks.untidy import untidy
 from labkit.work import notebook as kernel
 

@@ -24,9 +24,10 @@ from PIL import Image
 
 from autograder.course.marks import Mark
 from autograder.demo.sample_class import attempt
-from autograder.grading import grade, pipeline
+from autograder.grading import pipeline
 from autograder.grading.intake.rebuild import Rebuilt
-from autograder.grading.running.runner import Result, Runner
+from autograder.grading.pipeline import grade
+from autograder.grading.runner import Result, Runner
 
 CHARTS = 15
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from autograder.commands.grade import default_jobs, grade_class
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits
 
 SECONDS = 3.0
 """The time limit. One sample student has an endless loop, and nobody wants to wait for it."""

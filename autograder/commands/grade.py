@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits
 from labkit.errors import InputError
 
 
@@ -60,15 +60,15 @@ def run(args: argparse.Namespace) -> int:
 
 def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices: bool) -> list[str]:
     """Grade, and return the lines of the summary."""
-    from autograder import grading
-    from autograder.grading.running import confinement
+    from autograder.grading.pipeline import grade
+    from autograder.grading.worker import confinement
     from autograder.results.records import Results
     from autograder.results.reports.summary import UNCONFINED, section, summary
 
     if not confinement.available():
         print(UNCONFINED, flush=True)  # before any code runs, while there is time for Ctrl-C
     try:
-        tally = grading.grade(download, out, jobs, limits, **choices)
+        tally = grade(download, out, jobs, limits, **choices)
     except KeyboardInterrupt:
         print("\nNothing is lost. Run the same command to go on.", end="", file=sys.stderr)
         raise

@@ -1,13 +1,7 @@
-"""From a download to marks: `intake` rebuilds each notebook, and `running` marks it."""
+"""From a download to marks: `intake` rebuilds each notebook, and `runner` has it marked.
 
-from typing import Any
+    grader (runner) -> judge/ -> worker/
 
-
-def __getattr__(name: str) -> Any:
-    # On demand, because the process that runs students' code is in this package too, and it must
-    # not load the checks or the model answers.
-    if name not in ("grade", "Limits", "Tally"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from autograder.grading import pipeline
-
-    return getattr(pipeline, name)
+The judge has the model answers, and the worker has the student's code. Only plain data crosses the
+`line` between them. A worker loads this file too, so it imports nothing.
+"""

@@ -10,7 +10,7 @@ from types import ModuleType
 import autograder
 import labkit
 from autograder.course.masters import master
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits
 from autograder.results.records import Record
 
 PACKAGES: tuple[ModuleType, ...] = (autograder, labkit)

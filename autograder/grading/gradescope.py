@@ -14,10 +14,10 @@ from autograder.course.labs import labs
 from autograder.grading.intake import download
 from autograder.grading.intake.recording import take_in
 from autograder.grading.intake.students import HandIn
+from autograder.grading.judge import Limits
 from autograder.grading.notebook import marked
-from autograder.grading.running import confinement
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
+from autograder.grading.runner import Runner
+from autograder.grading.worker import confinement
 from autograder.results.course_directory import secret_seed
 from autograder.results.records import Record, Results
 from autograder.results.reports.summary import UNCONFINED

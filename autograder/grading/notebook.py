@@ -8,8 +8,8 @@ from autograder.course.masters import master
 from autograder.grading import filing
 from autograder.grading.intake import notebooks, writing
 from autograder.grading.intake.rebuild import Rebuilt, rebuild
-from autograder.grading.running.job import Result, RunError
-from autograder.grading.running.runner import Runner
+from autograder.grading.judge import Result, RunError
+from autograder.grading.runner import Runner
 from autograder.results.records import Findings, Record, Results
 
 

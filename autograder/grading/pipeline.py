@@ -16,9 +16,9 @@ from autograder.grading import fingerprint
 from autograder.grading.intake import download, timestamps
 from autograder.grading.intake.recording import take_in
 from autograder.grading.intake.students import hand_ins
+from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
+from autograder.grading.runner import Runner
 from autograder.results import course_directory, gradebook
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish

@@ -20,7 +20,7 @@ from labkit.checks.exercises import Case, Exercise
 
 # Code that does an exercise's calculation, and the parts that a check itself hands to a function.
 OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
-HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps", "autograder.grading.running")
+HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps", "autograder.grading")
 PASSED_ON = "passed to labkit"
 
 

@@ -15,8 +15,8 @@ from autograder.checks.answers import model_answer
 from autograder.checks.compiling import visible_checks
 from autograder.course.labs import labs
 from autograder.course.marks import Mark
-from autograder.grading import grade
-from autograder.grading.running.runner import Result, Runner
+from autograder.grading.pipeline import grade
+from autograder.grading.runner import Result, Runner
 from tests.grading.handing_in import rows
 
 SMALL, SECOND = "small-lab", "second-lab"

@@ -5,9 +5,9 @@ from unittest import mock
 
 import pytest
 
-from autograder.grading import grade
 from autograder.grading.intake import belongings
-from autograder.grading.running.runner import Result, Runner
+from autograder.grading.pipeline import grade
+from autograder.grading.runner import Result, Runner
 from autograder.results.records import Results
 from tests.grading.handing_in import worked, zip_of
 from tests.grading.small_course import SECOND, SMALL, small_course  # noqa: F401

@@ -11,7 +11,7 @@ import pytest
 
 from autograder.cli import main
 from autograder.grading import gradescope
-from autograder.grading.running.runner import RunError, Runner
+from autograder.grading.runner import RunError, Runner
 from tests.grading.handing_in import COST, WRONG, folder_of, full, without_cost, worked
 from tests.grading.small_course import SECOND, SMALL, by_text, small_course  # noqa: F401
 

@@ -8,8 +8,8 @@ import pytest
 
 from autograder.course.labs import labs
 from autograder.course.masters import master
-from autograder.grading import grade
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits
+from autograder.grading.pipeline import grade
 from tests.grading.handing_in import COST, RIGHT, folder_of, full, grades, marks, rows, without_cost
 from tests.grading.odd_class import DOUBTFUL, FULL_MARKS, LOSES_ONE, NO_SCORE, TWO_LABS
 

@@ -16,10 +16,11 @@ from autograder.cli import main
 from autograder.course.labs import check_id, labs
 from autograder.course.masters import Master, master
 from autograder.demo import sample_class
-from autograder.grading import fingerprint, grade, notebook, pipeline
+from autograder.grading import fingerprint, notebook, pipeline
 from autograder.grading.intake import submissions
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
+from autograder.grading.judge import Limits
+from autograder.grading.pipeline import grade
+from autograder.grading.runner import Runner
 from autograder.results import gradebook
 from autograder.results.account import Account
 from autograder.results.records import Results

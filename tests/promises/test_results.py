@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from autograder.cli import main
-from autograder.grading import Limits, grade
+from autograder.grading.judge import Limits
+from autograder.grading.pipeline import grade
 from autograder.results import gradebook
 from autograder.results.records import Results
 from labkit.errors import InputError

@@ -7,10 +7,10 @@ import pytest
 
 from autograder.course.labs import labs
 from autograder.course.masters import grade_id, master, releases
-from autograder.grading import grade
 from autograder.grading.intake import notebooks, writing
 from autograder.grading.intake.matching import labs_in
 from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.pipeline import grade
 from autograder.results.records import Results
 from labkit.cli import main
 from labkit.work import notebook

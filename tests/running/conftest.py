@@ -5,8 +5,8 @@ import pytest
 from autograder.course.masters import master
 from autograder.grading.intake import notebooks
 from autograder.grading.intake.rebuild import rebuild
-from autograder.grading.running.job import Limits
-from autograder.grading.running.runner import Runner
+from autograder.grading.judge import Limits
+from autograder.grading.runner import Runner
 
 
 @pytest.fixture(scope="module")

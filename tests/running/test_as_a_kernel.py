@@ -5,8 +5,7 @@ import os
 import psutil
 import pytest
 
-from autograder.grading.running import processes
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits, processes
 from benchmarks import differential
 from tests.grading.handing_in import BODY, COST, HEAD, RIGHT, WRONG, cost, cost_that, place
 from tests.grading.small_course import SMALL, small_course  # noqa: F401

@@ -9,9 +9,10 @@ import pytest
 
 from autograder import marking
 from autograder.cli import main
-from autograder.grading import grade
-from autograder.grading.running import confinement, runner
-from autograder.grading.running.readable import carve
+from autograder.grading import runner
+from autograder.grading.pipeline import grade
+from autograder.grading.worker import confinement
+from autograder.grading.worker.readable import carve
 from labkit import course
 from tests.grading.handing_in import (
     COST,
@@ -102,7 +103,7 @@ def test_secrets_are_cut_out_of_what_is_readable_wherever_they_lie(tmp_path):
 OLD_KERNEL = """
 import fcntl, os, socket, struct, sys
 from pathlib import Path
-from autograder.grading.running import confinement
+from autograder.grading.worker import confinement
 confinement._landlock_version = lambda: 1
 kept, home = map(Path, sys.argv[1:])
 confinement.confine([kept], [], writable=home)

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
-from autograder.grading.running.job import Limits
+from autograder.grading.judge import Limits
 from tests.checks.answering import corpus
 
 

@@ -6,7 +6,7 @@ from nbformat import v4
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
-from autograder.grading.running.job import Limits, RunError
+from autograder.grading.judge import Limits, RunError
 from labkit.checks.probes import NEAR_FAULTS
 
 pytestmark = pytest.mark.slow

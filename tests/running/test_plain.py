@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.grading.running.plain import Codec
+from autograder.grading.plain import Codec
 
 DAYS = pd.date_range("2018-03-01", periods=3)
 COLUMNS = {

@@ -10,13 +10,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.course.labs import labs
-from autograder.grading.running import given, known
-from autograder.grading.running.evidence import Evidence, Stop
-from autograder.grading.running.given import Place
-from autograder.grading.running.job import Job, Origin, Result, RunError
-from autograder.grading.running.line import Broken
-from autograder.grading.running.processes import Workers
-from autograder.grading.running.remote import Needs, Remote, State
+from autograder.grading.judge import Job, Origin, Result, RunError, given, known
+from autograder.grading.judge.evidence import Evidence, Stop
+from autograder.grading.judge.given import Place
+from autograder.grading.judge.processes import Workers
+from autograder.grading.judge.remote import Needs, Remote, State
+from autograder.grading.line import Broken
 from autograder.marking import Marker
 
 MOST_TOUCHES = 6

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import psutil
 
+from autograder.grading.doubts import doubts, ran_without_error
 from autograder.grading.intake.rebuild import Rebuilt
 from autograder.grading.intake.slots import Slot
-from autograder.grading.running import confinement
-from autograder.grading.running.doubts import doubts, ran_without_error
-from autograder.grading.running.job import Cell, Job, Limits, Origin, Result, RunError, Settings
-from autograder.grading.running.processes import end
+from autograder.grading.judge import Cell, Job, Limits, Origin, Result, RunError, Settings
+from autograder.grading.judge.processes import end
+from autograder.grading.worker import confinement
 from labkit import course, orders
 from labkit.work import cells
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import IO, Any
 
-from autograder.grading.running.plain import Codec
+from autograder.grading.plain import Codec
 from labkit.checks.calls import Fault
 
 MESSAGE_BYTES = 64 * 2**20

@@ -15,8 +15,8 @@ import time
 
 import psutil
 
-from autograder.grading.running.job import RunError
-from autograder.grading.running.processes import Workers, end
+from autograder.grading.judge import RunError
+from autograder.grading.judge.processes import Workers, end
 from labkit.errors import InputError
 
 
@@ -29,8 +29,8 @@ def serve() -> None:
     ).start()
     workers = Workers(settings)  # before the imports below, so that the server loads meanwhile
     from autograder import marking
-    from autograder.grading.running.rounds import Rounds
-    from autograder.grading.running.worker import limit_memory
+    from autograder.grading.judge.rounds import Rounds
+    from autograder.grading.worker.process import limit_memory
 
     if settings.fork:  # else each worker would inherit this limit
         limit_memory(settings.limits.megabytes)

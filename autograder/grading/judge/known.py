@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from autograder.grading.running.remote import RemoteFunction
+from autograder.grading.judge.remote import RemoteFunction
 from labkit.checks.exercises import Case, Exercise
 from labkit.checks.trials import Trial, trial
 

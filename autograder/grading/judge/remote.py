@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from autograder.grading.running.given import Place
-from autograder.grading.running.line import Broken, Line
-from autograder.grading.running.processes import Worker
+from autograder.grading.judge.given import Place
+from autograder.grading.judge.processes import Worker
+from autograder.grading.line import Broken, Line
 from labkit.checks import calls, names, swaps
 
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.grading.running import statements
-from autograder.grading.running.job import Cell, Origin
+from autograder.grading import statements
+from autograder.grading.judge import Cell, Origin
 
 Place = tuple[int, int]
 """A cell's position, and a statement's position in it."""

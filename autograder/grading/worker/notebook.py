@@ -15,10 +15,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from autograder.grading.running import statements
-from autograder.grading.running.lacks import MOST_INPUTS, Lacks
-from autograder.grading.running.shell import Shell, Steering
-from autograder.grading.running.skipped import Skipped
+from autograder.grading import statements
+from autograder.grading.worker.lacks import MOST_INPUTS, Lacks
+from autograder.grading.worker.shell import Shell, Steering
+from autograder.grading.worker.skipped import Skipped
 from labkit.checks import calls, names, swaps
 
 DEFINITION = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)

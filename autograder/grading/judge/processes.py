@@ -16,8 +16,8 @@ from typing import IO
 import psutil
 
 from autograder.course.marks import Cause
-from autograder.grading.running import job
-from autograder.grading.running.job import Limits, Request, RunError, Settings
+from autograder.grading import judge as job
+from autograder.grading.judge import Limits, Request, RunError, Settings
 
 LOOK = 0.1
 """Seconds between two measurements of a worker."""
@@ -132,7 +132,7 @@ class Workers:
 
     def _spawn(self, request: str, stack: contextlib.ExitStack) -> Worker:
         pipe = subprocess.PIPE
-        process = subprocess.Popen(_python("worker", request), stdin=pipe, stdout=pipe)
+        process = subprocess.Popen(_python("process", request), stdin=pipe, stdout=pipe)
         assert process.stdin and process.stdout
         stack.callback(process.wait)
         stack.callback(_close, process.stdin)
@@ -147,7 +147,7 @@ def end(processes: Iterable[psutil.Process]) -> None:
 
 
 def _python(module: str, argument: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"{__package__}.{module}", argument]
+    return [sys.executable, "-P", "-m", f"autograder.grading.worker.{module}", argument]
 
 
 def _lay_out(home: Path, files: Mapping[str, bytes]) -> None:

@@ -14,10 +14,10 @@ import sys
 from functools import cache
 from typing import Any
 
-from autograder.grading.running import worker
-from autograder.grading.running.job import Request
-from autograder.grading.running.readable import readable
-from autograder.grading.running.shell import Shell
+from autograder.grading.judge import Request
+from autograder.grading.worker import process as worker
+from autograder.grading.worker.readable import readable
+from autograder.grading.worker.shell import Shell
 from labkit.orders import folder as data_folder
 
 POPULAR = ("scipy.stats", "sklearn.metrics", "sklearn.calibration", "matplotlib.pyplot")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from autograder.course.marks import Cause, Mark
-from autograder.grading.running.given import Place
-from autograder.grading.running.job import MESSAGE_CHARACTERS, Job, Result
-from autograder.grading.running.remote import Failure
+from autograder.grading.judge import MESSAGE_CHARACTERS, Job, Result
+from autograder.grading.judge.given import Place
+from autograder.grading.judge.remote import Failure
 from autograder.marking import Marker
 from labkit.checks.diagnosis import FAILED
 

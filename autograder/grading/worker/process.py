@@ -12,12 +12,13 @@ from typing import NoReturn
 import numpy as np
 import psutil
 
-from autograder.grading.running import confinement, job
-from autograder.grading.running.job import Request
-from autograder.grading.running.line import Line
-from autograder.grading.running.notebook import Notebook
-from autograder.grading.running.readable import readable
-from autograder.grading.running.shell import Shell
+from autograder.grading import judge as job
+from autograder.grading.judge import Request
+from autograder.grading.line import Line
+from autograder.grading.worker import confinement
+from autograder.grading.worker.notebook import Notebook
+from autograder.grading.worker.readable import readable
+from autograder.grading.worker.shell import Shell
 from labkit.orders import folder as data_folder
 
 

@@ -1,0 +1,1 @@
+"""The process that runs a student's code. Nothing here is secret, and nothing is trusted."""
