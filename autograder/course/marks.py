@@ -1,6 +1,6 @@
-"""An automatic mark, and why it is not full."""
+"""An automatic mark, why it is not full, and why a person should look at it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 SEED_FILE = "secret-seed.txt"
@@ -42,3 +42,21 @@ class Mark:
     def is_absent(self) -> bool:
         """Whether there was no answer to try."""
         return self.cause in (Cause.UNDEFINED, Cause.STUB)
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A reason for a person to look at a submission.
+
+    `autograder settle` stores the code and the details, so keep both once they are released.
+    """
+
+    code: str
+    """The kind of reason, such as `unreadable`."""
+    details: str
+    """What it is about, such as an exercise or a file. Never a sentence, nor a measured time."""
+    words: str = field(compare=False)
+    """For people alone."""
+
+    def __str__(self) -> str:
+        return self.words

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograder.course.labs import check_id
-from autograder.course.marks import Cause, Mark
+from autograder.course.marks import Cause, Concern, Mark
 from autograder.grading.intake.notebooks import dig
 from autograder.grading.intake.rebuild import Rebuilt
 from autograder.grading.intake.slots import Slot
@@ -13,12 +13,13 @@ from labkit.checks.diagnosis import PASSED
 from labkit.checks.notices import MIME
 
 
-def doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[str]:
+def doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[Concern]:
     for name, mark in marks.items():
         if mark.is_absent and any(_is_draft(slot, name) for slot in rebuilt.slots):
-            yield f"{name} gets 0, but it has code that never takes effect"
+            yield Concern("draft", name, f"{name} gets 0, but it has code that never takes effect")
         elif mark.cause not in (Cause.NONE, Cause.WRONG_ON_HIDDEN) and _passed(name, rebuilt):
-            yield f"{name} passed its check in the student's own run, but does not here"
+            words = f"{name} passed its check in the student's own run, but does not here"
+            yield Concern("passed-for-student", name, words)
 
 
 def ran_without_error(slot: Slot) -> bool:

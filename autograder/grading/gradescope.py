@@ -71,7 +71,9 @@ def _report(
     notes = [
         f"{lab or 'Files'}: {'; '.join(remarks)}."
         for lab, record in records.items()
-        if (remarks := list(dict.fromkeys(record.intake.concerns + record.for_student)))
+        if (
+            remarks := list(dict.fromkeys([*map(str, record.intake.concerns), *record.for_student]))
+        )
     ]
     tests: list[dict[str, Any]] = []
     for position, lab in enumerate(chosen, start=1):

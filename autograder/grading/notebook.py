@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
+from autograder.course.marks import Concern
 from autograder.course.masters import master
 from autograder.grading import filing
 from autograder.grading.intake import notebooks, writing
@@ -43,7 +44,8 @@ def marked(record: Record, results: Results, runner: Runner) -> Marked:
         result = runner.mark(rebuilt, files) if rebuilt.master.lab.exercises else Result({}, [], [])
         record = _with_result(record, rebuilt, result)
     except RunError as error:
-        record = replace(record, grading=Findings(concerns=[f"could not be graded: {error}"]))
+        concern = Concern("not-graded", "", f"could not be graded: {error}")
+        record = replace(record, grading=Findings(concerns=[concern]))
     notebook = filing.rebuilt_notebook(rebuilt, files)
     return Marked(
         record,
@@ -65,14 +67,16 @@ def _with_result(record: Record, rebuilt: Rebuilt, result: Result) -> Record:
     if untouched:
         notes.append("nothing was attempted")
         if others := [kept.name for kept in record.files if kept.for_marker]:
-            concerns.append(f"{record.file} is untouched, but the work may be in {others[0]}")
+            words = f"{record.file} is untouched, but the work may be in {others[0]}"
+            concerns.append(Concern("work-elsewhere", others[0], words))
     elif not lab.exercises:
         notes.append("written answers only, for a person to mark")
     if exercises := [name for name in rebuilt.never_had if name in lab.exercises]:
-        concerns.append(
+        words = (
             f"their notebook never had {', '.join(exercises)}, and earns 0 for that: "
             "it may be from an earlier release"
         )
+        concerns.append(Concern("never-had", " ".join(exercises), words))
     if questions := [name for name in rebuilt.never_had if name in lab.questions]:
         notes.append(f"their notebook never had the question {', '.join(questions)}")
     found = Findings(notes + result.notes, rebuilt.repairs, concerns + result.concerns)

@@ -40,7 +40,16 @@ def _from_1(fields: Fields, keep: Keep) -> Fields:
     }
 
 
-STEPS = (_from_1,)
+def _from_2(fields: Fields, keep: Keep) -> Fields:
+    """Version 2 held each concern as a sentence."""
+    for found in (fields["intake"], fields["grading"]):
+        found["concerns"] = [
+            {"code": "format-2", "details": words, "words": words} for words in found["concerns"]
+        ]
+    return fields
+
+
+STEPS = (_from_1, _from_2)
 FORMAT = len(STEPS) + 1
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import filelock
 
-from autograder.course.marks import Mark
+from autograder.course.marks import Concern, Mark
 from autograder.results import migrations
 from autograder.results.students import Origin, Student, safe_name
 from labkit.errors import InputError
@@ -20,11 +20,15 @@ from labkit.files import write
 
 GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
 NO_LAB = "unknown"
-NOT_IN_LATEST = (
-    "this is the grade of an earlier download; the latest has no readable copy of this lab"
+NOT_IN_LATEST = Concern(
+    "not-in-latest",
+    "",
+    "this is the grade of an earlier download; the latest has no readable copy of this lab",
 )
-MAY_BE_OLDER = (
-    "this file seems older than the one that it replaced; if so, grade the newer download again"
+MAY_BE_OLDER = Concern(
+    "may-be-older",
+    "",
+    "this file seems older than the one that it replaced; if so, grade the newer download again",
 )
 
 
@@ -32,8 +36,7 @@ MAY_BE_OLDER = (
 class Findings:
     notes: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
-    concerns: list[str] = field(default_factory=list)
-    """Reasons for a person to look."""
+    concerns: list[Concern] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -97,14 +100,14 @@ class Record:
         return None if self.marks is None else round(sum(m.points for m in self.marks.values()), 2)
 
     @property
-    def concerns(self) -> list[str]:
+    def concerns(self) -> list[Concern]:
         history = [MAY_BE_OLDER] * self.may_be_older + [NOT_IN_LATEST] * self.not_in_latest
         return self.intake.concerns + history + self.grading.concerns
 
     @property
     def for_student(self) -> list[str]:
         """The remarks that the student may read: about their files, and never about a mark."""
-        unreadable = [] if self.digest else self.intake.concerns
+        unreadable = [] if self.digest else [each.words for each in self.intake.concerns]
         return unreadable + self.intake.repairs + self.grading.repairs + self.intake.notes
 
     @property
@@ -115,7 +118,7 @@ class Record:
 
     @property
     def note(self) -> str:
-        remarks = [*self.concerns, *self.intake.repairs, *self.grading.repairs]
+        remarks = [*map(str, self.concerns), *self.intake.repairs, *self.grading.repairs]
         remarks += [*self.intake.notes, *self.grading.notes]
         if self.marks is None and self.digest and not self.grading.concerns:
             remarks.insert(0, "not graded yet: run `autograder grade` again")
@@ -208,7 +211,8 @@ def _record(fields: dict[str, Any]) -> Record:
     for name, kind in {"student": Student, "origin": Origin, "card": KeptFile}.items():
         fields[name] = fields[name] and kind(**fields[name])
     for name in ("intake", "grading"):
-        fields[name] = Findings(**fields[name])
+        concerns = [Concern(**each) for each in fields[name].pop("concerns")]
+        fields[name] = Findings(**fields[name], concerns=concerns)
     fields["files"] = [KeptFile(**kept) for kept in fields["files"]]
     if fields["marks"] is not None:
         fields["marks"] = {name: Mark(**mark) for name, mark in fields["marks"].items()}

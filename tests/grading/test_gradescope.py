@@ -10,6 +10,7 @@ from unittest import mock
 import pytest
 
 from autograder.cli import main
+from autograder.course.marks import Concern
 from autograder.grading import gradescope
 from autograder.grading.runner import RunError, Runner
 from tests.grading.handing_in import COST, WRONG, folder_of, full, without_cost, worked
@@ -34,7 +35,10 @@ def built(path):
 
 def test_students_see_nothing_of_a_mark_at_once(tmp_path):
     def doubting(*arguments):
-        doubts = {"concerns": ["the earlier one would earn 5"], "notes": ["x ran out of time"]}
+        doubts = {
+            "concerns": [Concern("defined-again", "", "the earlier one would earn 5")],
+            "notes": ["x ran out of time"],
+        }
         return dataclasses.replace(by_text(*arguments), **doubts)
 
     results = graded(tmp_path, doubting)

@@ -168,20 +168,20 @@ def test_a_huge_zip_is_refused_unread(tmp_path):
 def test_one_students_bad_zip_is_their_problem_alone(tmp_path):
     bad = zip_of(io.BytesIO(), {"../lab.ipynb": worked()}).getvalue()
     [found] = handed_in(tmp_path, {"work.zip": bad})
-    assert not found.content and "outside itself" in found.concerns[0]
+    assert not found.content and "outside itself" in found.concerns[0].words
 
 
 def test_a_file_past_the_limit_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(download, "FILE_BYTES", 1000)
     [found] = handed_in(tmp_path, {"lab.ipynb": worked()})
-    assert not found.content and "over the limit" in found.concerns[0]
+    assert not found.content and "over the limit" in found.concerns[0].words
 
 
 def test_a_link_is_not_followed(tmp_path):
     (tmp_path / "in" / "sample1").mkdir(parents=True)
     (tmp_path / "in" / "sample1" / "lab.ipynb").symlink_to(labs()["lab"].solved_path)
     [found] = handed_in(tmp_path, {})
-    assert not found.content and "link" in found.concerns[0]
+    assert not found.content and "link" in found.concerns[0].words
 
 
 @pytest.mark.parametrize("lab", labs())
@@ -277,7 +277,7 @@ def test_a_deleted_cell_is_marked_as_restored():
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("grading/intake", "grading.running"),
+        ("grading/intake", "grading.judge"),
         ("grading", "authoring"),
         ("results", "grading"),
         ("course", "grading"),

@@ -14,6 +14,7 @@ import pytest
 
 from autograder.cli import main
 from autograder.course.labs import check_id, labs
+from autograder.course.marks import Concern
 from autograder.course.masters import Master, master
 from autograder.demo import sample_class
 from autograder.grading import fingerprint, notebook, pipeline
@@ -65,7 +66,10 @@ def test_again_marks_everything_and_keeps_the_marks_by_hand(graded, capsys):
 
 def test_a_doubtful_mark_is_never_kept(graded):
     def doubting(runner, rebuilt, files):
-        return dataclasses.replace(course.by_text(runner, rebuilt, files), concerns=["no numba"])
+        return dataclasses.replace(
+            course.by_text(runner, rebuilt, files),
+            concerns=[Concern("refused", "numba", "no numba")],
+        )
 
     source, out = graded
     with mock.patch.object(Runner, "mark", doubting):

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from autograder.course.marks import Concern
 from autograder.course.masters import grade_id, master
 from autograder.results import account, gradebook
 from autograder.results.records import Findings, Results
@@ -36,7 +37,9 @@ def adjust(out, *lines, **how):
 def doubt(out, key, cause):
     results = Results(out)
     [record] = results.of(key)
-    results.save(dataclasses.replace(record, grading=Findings(concerns=[cause])))
+    results.save(
+        dataclasses.replace(record, grading=Findings(concerns=[Concern(cause, "", cause)]))
+    )
 
 
 def test_totals_are_the_sum_of_the_marks_and_an_unmarked_answer_has_no_points(out):

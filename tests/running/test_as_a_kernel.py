@@ -179,7 +179,7 @@ def test_what_the_grader_cannot_give_is_named(mark, name):
     notebook, cause = TO_A_PERSON[name]
     result = mark(notebook())
     assert sum(m.points for m in result.marks.values()) < 8
-    assert cause in result.concerns[0]
+    assert cause in result.concerns[0].words
 
 
 @pytest.mark.parametrize("name", OWN_MISTAKE)

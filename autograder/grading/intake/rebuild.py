@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from nbformat import NotebookNode
 
 from autograder.course.labs import check_id
+from autograder.course.marks import Concern
 from autograder.course.masters import Master, functions_in, grade_id
 from autograder.grading.intake import display, matching
 from autograder.grading.intake.matching import as_cell, squeezed
@@ -26,7 +27,7 @@ class Rebuilt:
     master: Master
     slots: list[Slot]
     repairs: list[str]
-    concerns: list[str]
+    concerns: list[Concern]
     never_had: list[str] = field(default_factory=list)
     """The exercises and questions of which the student's notebook has no trace."""
 
@@ -68,7 +69,7 @@ def rebuild(notebook: Notebook, master: Master) -> Rebuilt:
         repairs.append(f"answer cells that were deleted: {_listed(deleted)}")
     concerns = []
     if any(CONFLICT.search(cell.source) for cell in cells):
-        concerns.append("a cell holds git conflict markers (<<<<<<<)")
+        concerns.append(Concern("conflict", "", "a cell holds git conflict markers (<<<<<<<)"))
     return Rebuilt(master, slots, repairs, concerns, never_had)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
+from autograder.course.marks import Concern
 from autograder.course.masters import master
 from autograder.grading.intake import notebooks, timestamps, writing
 from autograder.grading.intake.download import Unreadable
@@ -91,14 +92,15 @@ def _record(
 
 
 def _kept(
-    submission: Submission, key: str, results: Results, concerns: list[str]
+    submission: Submission, key: str, results: Results, concerns: list[Concern]
 ) -> Iterator[tuple[KeptFile, int | None]]:
     """Store each file. For a model card, also count the rows that are still to do."""
     for each in submission.files:
         try:
             content = each.file.read()
         except Unreadable as error:
-            if (trouble := f"{each.file.name} {error}") not in concerns:
+            trouble = Concern("unreadable", each.file.name, f"{each.file.name} {error}")
+            if trouble not in concerns:
                 concerns.append(trouble)
             continue
         digest = results.keep(key, each.file.name, content)

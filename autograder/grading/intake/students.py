@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.course.labs import labs
+from autograder.course.marks import Concern
 from autograder.grading.intake.download import File
 from autograder.results.students import CANVAS, MOODLE, Origin, Student
 
@@ -31,7 +32,7 @@ class HandIn:
     files: list[File] = field(default_factory=list)
     late: bool = False
     origin: Origin = field(default_factory=Origin)
-    concerns: list[str] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
 
 
 def hand_ins(files: list[File]) -> list[HandIn]:
@@ -51,10 +52,11 @@ def hand_ins(files: list[File]) -> list[HandIn]:
     for hand_in in found.values():
         if spellings[hand_in.student] > 1:
             hand_in.student = Student(hand_in.origin.name)
-            hand_in.concerns.append(
+            words = (
                 "two folders have this name, with its accents encoded in different ways; "
                 "they are graded as two students"
             )
+            hand_in.concerns.append(Concern("same-name", "", words))
     return sorted(found.values(), key=lambda hand_in: hand_in.student.label)
 
 

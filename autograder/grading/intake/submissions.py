@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.course.labs import labs
+from autograder.course.marks import Concern
 from autograder.course.masters import master
 from autograder.grading.intake import belongings, matching, notebooks, scripts, writing
 from autograder.grading.intake.belongings import Belonging
@@ -30,7 +31,7 @@ class Submission:
     timestamp: File | None = None
     notes: list[str] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
-    concerns: list[str] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -81,7 +82,11 @@ def submissions(hand_in: HandIn) -> list[Submission]:
     chosen = [_chosen(lab, found) for lab in sorted({*found.copies, *found.unreadable})]
     if not chosen:
         first = next(iter(found.others), None)
-        chosen = [Submission("", first, concerns=["no notebook was handed in"])]
+        chosen = [
+            Submission(
+                "", first, concerns=[Concern("no-notebook", "", "no notebook was handed in")]
+            )
+        ]
     homes = [belongings.folder_of(each.file) for each in chosen if each.content and each.file]
     for submission in chosen:
         _add_files(submission, found, homes)
@@ -141,31 +146,39 @@ def _meant_for(file: File, content: bytes) -> str:
 
 def _chosen(lab: str, found: _Sorted) -> Submission:
     copies, unreadable = found.copies.get(lab, []), found.unreadable.get(lab, [])
-    troubles = [trouble for _, trouble in unreadable]
+    troubles = [Concern("unreadable", file.name, trouble) for file, trouble in unreadable]
     solutions = [copy.file.name for copy in copies if copy.is_ours]
     copies = [copy for copy in copies if not copy.is_ours] or copies
     copies = [copy for copy in copies if not any(other.covers(copy) for other in copies)]
     if not copies or troubles and not any(copy.work for copy in copies):
         # An untouched copy beside a broken one would give a 0 that was not earned.
-        troubles += [f"{copy.file.name} is untouched" for copy in copies]
+        troubles += [
+            Concern("untouched", copy.file.name, f"{copy.file.name} is untouched")
+            for copy in copies
+        ]
         return Submission(lab, unreadable[0][0], concerns=troubles)
     if len(copies) > 1:
         copies.sort(key=lambda copy: (len(copy.work), not copy.is_untouched))
     *rest, best = copies
     chosen = Submission(lab, best.file, best.content, concerns=troubles)
     if solutions:
-        chosen.concerns.append(f"{solutions[0]} is the course's own solution")
+        words = f"{solutions[0]} is the course's own solution"
+        chosen.concerns.append(Concern("our-solution", solutions[0], words))
     if best.is_script:
         chosen.repairs.append(f"read from the script {best.file.name}")
-    chosen.concerns += [f"{best.file.name} also holds answers to {name}" for name in best.also]
+    chosen.concerns += [
+        Concern("other-lab", name, f"{best.file.name} also holds answers to {name}")
+        for name in best.also
+    ]
     for copy in rest:
         if differing := sorted(
             name for name, text in copy.work.items() if best.work.get(name) != text
         ):
-            chosen.concerns.append(
+            words = (
                 f"graded {best.file.name}, but {copy.file.name} has other answers to "
                 + ", ".join(differing)
             )
+            chosen.concerns.append(Concern("other-answers", copy.file.name, words))
         else:
             why = "is untouched" if copy.is_untouched else "adds nothing"
             chosen.repairs.append(f"graded {best.file.name}; {copy.file.name} {why}")
@@ -208,10 +221,11 @@ def _add_files(submission: Submission, found: _Sorted, homes: list[tuple[str, ..
     if others := [file for file in kept if file in plain]:
         submission.notes.append(f"other files: {_listed(others)}")
     if left_out := [file for file in left_out if notebook or file in plain]:
-        submission.concerns.append(
+        words = (
             f"left out, past the limit of {belongings.MOST_FILES} files or "
             f"{belongings.MOST_BYTES >> 20} MB beside a notebook: {_listed(left_out)}"
         )
+        submission.concerns.append(Concern("too-many-files", "", words))
 
 
 def _listed(files: Sequence[File]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from autograder.course.marks import Mark
+from autograder.course.marks import Concern, Mark
 
 MEGABYTE = 2**20
 FILE_MEGABYTES = 50
@@ -94,5 +94,4 @@ class Job:
 class Result:
     marks: dict[str, Mark]
     notes: list[str]
-    concerns: list[str]
-    """Reasons for a person to look."""
+    concerns: list[Concern]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from autograder.course.marks import Cause, Mark
+from autograder.course.marks import Cause, Concern, Mark
 from autograder.grading.judge import MESSAGE_CHARACTERS, Job, Result
 from autograder.grading.judge.given import Place
 from autograder.grading.judge.remote import Failure
@@ -46,12 +46,12 @@ class Evidence:
         stops = {name: stop for name, stop in self.stops.items() if name not in self.broke}
         notes = [f"{name} {stop.ending}" for name, stop in stops.items() if name in lost]
         concerns = [*self._about_notebook(job)][:1] if lost else []
-        concerns += [text for name, mark in lost.items() for text in self._about(name, mark)]
+        concerns += [each for name, mark in lost.items() for each in self._about(name, mark)]
         marks = {
             name: replace(mark, message=_clean(mark.message), mistake=_clean(mark.mistake)[:100])
             for name, mark in marks.items()
         }
-        return Result(marks, notes, [_clean(concern)[:400] for concern in concerns])
+        return Result(marks, notes, [replace(c, words=_clean(c.words)[:400]) for c in concerns])
 
     def _mark(self, job: Job, name: str, marker: Marker) -> Mark:
         mark = marker.best
@@ -89,30 +89,45 @@ class Evidence:
             return replace(mark, mistake=label, cause=cause) if missing else mark
         return mark
 
-    def _about_notebook(self, job: Job) -> Iterator[str]:
+    def _about_notebook(self, job: Job) -> Iterator[Concern]:
         """Whatever differs from the student's own run may be why any exercise lost points."""
         for lack in self.lacks:
-            yield f"points were lost, and the grader lacks or refuses {lack}"
+            yield Concern(
+                "refused", lack, f"points were lost, and the grader lacks or refuses {lack}"
+            )
         for (cell, _), failure in sorted(self.failures.items()):
             if 0 <= cell < len(job.cells) and job.cells[cell].ran_at_home:
                 what = f"`{failure.statement}` {failure.why}" if failure.statement else failure.why
-                yield f"points were lost, and a cell that ran for the student fails here: {what}"
+                words = f"points were lost, and a cell that ran for the student fails here: {what}"
+                yield Concern("cell-fails", str(cell), words)
 
-    def _about(self, name: str, mark: Mark) -> Iterator[str]:
+    def _about(self, name: str, mark: Mark) -> Iterator[Concern]:
         stop = self.stops.get(name)
         if name in self.broke:
-            yield f"the check of {name} broke on this answer ({self.broke[name]})"
+            yield Concern(
+                "check-broke",
+                name,
+                f"the check of {name} broke on this answer ({self.broke[name]})",
+            )
         elif stop and stop.cause is Cause.TIME_LIMIT and not stop.is_endless:
-            yield f"{name} works on a small input, and may need a longer --time-limit"
+            yield Concern(
+                "slow", name, f"{name} works on a small input, and may need a longer --time-limit"
+            )
         elif stop and not stop.is_endless:
-            yield f"{name} {stop.ending}, which may not happen on the student's machine"
+            yield Concern(
+                "stopped",
+                name,
+                f"{name} {stop.ending}, which may not happen on the student's machine",
+            )
         elif mark.cause == Cause.FAILED_STATEMENT:
-            yield f"{name} needs a statement that fails here"
+            yield Concern("statement-fails", name, f"{name} needs a statement that fails here")
         earlier = self.superseded[name].best if name in self.superseded else None
         if earlier and earlier.points > mark.points:
-            yield (
+            yield Concern(
+                "defined-again",
+                name,
                 f"{name} is defined again after its check, and that last definition counts; "
-                f"the earlier one would earn {earlier.points:g}"
+                f"the earlier one would earn {earlier.points:g}",
             )
 
 

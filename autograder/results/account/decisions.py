@@ -64,7 +64,8 @@ class Decisions:
 
 def state_of(record: Record) -> str:
     work = [record.digest, sorted(kept.digest for kept in record.files), record.score]
-    return hashlib.sha256(json.dumps([work, sorted(record.concerns)]).encode()).hexdigest()[:16]
+    causes = sorted((each.code, each.details) for each in record.concerns)
+    return hashlib.sha256(json.dumps([work, causes]).encode()).hexdigest()[:16]
 
 
 def load(folder: Path) -> Decisions:

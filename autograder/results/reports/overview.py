@@ -26,7 +26,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Concern:
+class Attention:
     row: Row
     why: str
     kind: str
@@ -76,7 +76,7 @@ class LabCounts:
 class Overview:
     drops: list[Drop]
     labs: dict[str, LabCounts] = field(default_factory=lambda: defaultdict(LabCounts))
-    attention: list[Concern] = field(default_factory=list)
+    attention: list[Attention] = field(default_factory=list)
     dropped: list[tuple[Row, str]] = field(default_factory=list)
 
     @property
@@ -89,7 +89,7 @@ class Overview:
             self.dropped.append((row, statement.dropped))
             return
         if statement.status == ATTENTION and statement.is_own:
-            self.attention.append(Concern(row, statement.note, _kind(statement)))
+            self.attention.append(Attention(row, statement.note, _kind(statement)))
         if not statement.lab:
             return
         lab = self.labs[statement.lab]
