@@ -1,13 +1,24 @@
 """The week's charts. Each draws a table that you give it and returns a matplotlib Figure."""
 
 from labkit.plots.canvas import stamp
-from labkit.plots.decisions import cost_curve, reliability, threshold_trade
-from labkit.plots.groups import before_after, boxes, mistake_profile, percentiles
-from labkit.plots.per_slice import slice_overview, slices
+from labkit.plots.decisions import (
+    cost_curve,
+    curve_points,
+    curves,
+    flags_by_price,
+    reliability,
+    threshold_trade,
+)
+from labkit.plots.groups import (
+    before_after,
+    boxes,
+    mistake_profile,
+    percentiles,
+    slice_overview,
+    slices,
+)
 from labkit.plots.periods import alarms, lines, months
-from labkit.plots.ranking import curve_points, curves
-from labkit.plots.savings import flags_by_price, saving_curves
-from labkit.plots.uncertainty import bootstrap, intervals
+from labkit.plots.uncertainty import bootstrap, intervals, saving_curves
 
 __all__ = [
     "alarms",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
 from labkit.plots.canvas import (
@@ -63,4 +64,23 @@ def intervals(
         axes.set(xlabel=plain(label), ylim=(0, len(table) + 1))
     panels[0].set_ylabel("Simulated test set")
     legend_below(figure, panels[0])
+    return figure
+
+
+def saving_curves(
+    tables: Mapping[str, pd.DataFrame], title: str = "At which costs does the model save money?"
+) -> Figure:
+    """A panel for each named table of `estimate`, `low` and `high`, indexed by cost ratio."""
+    figure, panels = canvas(title, rows=len(tables), height=1.2 + 2.3 * len(tables), share_x=True)
+    for axes, (name, table) in zip(panels, tables.items(), strict=True):
+        band = table.index, table["low"], table["high"]
+        axes.fill_between(*band, color=BLUE, alpha=0.2, lw=0, label="95% interval")
+        axes.plot(table["estimate"], "o-", color=BLUE, label="estimate")
+        axes.axhline(0, color=GREY, lw=1)
+        axes.set(xscale="log", ylabel="Saving per order")
+        axes.set_xticks(table.index, [f"{ratio:g}" for ratio in table.index])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_title(plain(name), loc="left", fontsize=10)
+    panels[0].legend(frameon=False, loc="upper left")
+    panels[-1].set_xlabel("Cost ratio: an average miss, in false alarms (log scale)")
     return figure

@@ -15,7 +15,7 @@ import pytest
 from labkit import orders
 from labkit.cli import main
 from labkit.errors import InputError
-from labkit.orders import download, olist, prepare, store
+from labkit.orders import obtain, olist, store
 from labkit.orders.table import SELLER_COLUMNS
 
 ORDERS, ITEMS, CUSTOMERS, SELLERS, PRODUCTS, PLACES = (table.file for table in olist.TABLES)
@@ -53,12 +53,12 @@ geolocation_zip_code_prefix,geolocation_lat,geolocation_lng,geolocation_city,geo
 def folder(tmp_path, monkeypatch):
     """An empty data folder, with the pins and sizes of the made-up tables in place of Olist's."""
     pinned = [
-        dataclasses.replace(table, blob_id=download.blob_id(FILES[table.file].encode()))
+        dataclasses.replace(table, blob_id=obtain.blob_id(FILES[table.file].encode()))
         for table in olist.TABLES
     ]
-    monkeypatch.setattr(download, "TABLES", pinned)
-    monkeypatch.setattr(prepare, "SPLIT_SIZES", (1, 1, 1))
-    monkeypatch.setattr(prepare, "TRAIN_DISTANCES", 1)
+    monkeypatch.setattr(obtain, "TABLES", pinned)
+    monkeypatch.setattr(olist, "SPLIT_SIZES", (1, 1, 1))
+    monkeypatch.setattr(olist, "TRAIN_DISTANCES", 1)
     monkeypatch.setenv("LABKIT_DATA", str(tmp_path / "data"))
     return tmp_path / "data"
 
@@ -122,7 +122,7 @@ def snapshot(folder):
 
 
 def test_blob_ids_are_gits():
-    assert download.blob_id(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
+    assert obtain.blob_id(b"hello\n") == "ce013625030ba8dba906f756967f9e9ca394464a"
 
 
 def test_a_download_is_prepared_by_the_recipe_and_happens_once(server, data, folder):
@@ -149,7 +149,7 @@ def test_a_download_is_prepared_by_the_recipe_and_happens_once(server, data, fol
 def test_a_failed_download_is_named_and_resumed(fault, word, server, data, monkeypatch):
     server.faults[PLACES] = fault
     if fault == "silent":
-        monkeypatch.setattr(download, "STALL_SECONDS", 1)
+        monkeypatch.setattr(obtain, "STALL_SECONDS", 1)
     code, said = data()
     assert code == 2 and word in said and PLACES in said
     assert orders.load().simulated
@@ -178,7 +178,7 @@ def test_no_network_is_said_and_does_not_stick(server, data, monkeypatch):
 def test_a_network_that_hangs_or_refuses_counts_as_none(fault, word, server, data, monkeypatch):
     server.faults[ORDERS] = fault
     if fault == "silent":
-        monkeypatch.setattr(download, "ANSWER_SECONDS", 0.1)
+        monkeypatch.setattr(obtain, "ANSWER_SECONDS", 0.1)
     code, said = data()
     assert code == 0 and word in said and "SIMULATED" in said
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from labkit import course, orders
-from labkit.orders import olist, prepare, store, table
+from labkit.orders import olist, store, table
 
 
 @pytest.fixture(params=["simulated_orders", "real_orders"])
@@ -68,10 +68,10 @@ def test_real_distances(real_orders):
 def test_real_places_and_any_row_order(olist_zip, real_orders):
     tables = olist.read(olist_zip)
     assert len(tables["geolocation"].drop_duplicates()) == 738_332
-    assert len(prepare.points(tables["geolocation"])) == 738_332 - 33
+    assert len(olist.points(tables["geolocation"])) == 738_332 - 33
     shuffled = {name: frame.sample(frac=1, random_state=0) for name, frame in tables.items()}
-    again = prepare.prepare(shuffled)
-    prepare.verify(again)
+    again = olist.prepare(shuffled)
+    olist.verify(again)
     assert again.equals(pd.concat(parts(real_orders), ignore_index=True))
 
 
