@@ -19,7 +19,7 @@ from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
 from autograder.results import similar
 from autograder.results.records import Findings, Record, Results
-from autograder.results.students import Student
+from autograder.students import Student
 from labkit.files import write
 from tests.by_hand import made_up
 

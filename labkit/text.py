@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
@@ -16,53 +15,22 @@ HEADER_WITHIN = 100  # lines
 @dataclass(frozen=True)
 class Decoded:
     text: str = field(repr=False)
-    encoding: str
-    has_bom: bool
-    is_guess: bool
-    """True if the file is not Unicode and no encoding was given, so letters may be wrong."""
-
-    @property
-    def note(self) -> str:
-        """What to tell the user, or "" if there is no doubt."""
-        if not self.is_guess:
-            return ""
-        word = re.search(r"\w{0,20}[^\x00-\x7f][^\s,;|\"]{0,20}", self.text)
-        example = f", which gives {word[0]!r}" if word else ""
-        return f"Read as {self.encoding} text{example}. If names look wrong, give --encoding."
-
-    def encode(self, text: str) -> bytes:
-        """`text` saved as the file was. Its letters keep their bytes, even after a wrong guess."""
-        try:
-            return ("\ufeff" * self.has_bom + text).encode(self.encoding)
-        except UnicodeEncodeError as error:
-            letter = error.object[error.start]
-            raise InputError(
-                f"{letter!r} cannot be written in {self.encoding}. Save the file as UTF-8."
-            ) from None
+    note: str
+    """What to tell the user if the letters may have been misread, or "" if there is no doubt."""
 
 
 def decode(content: bytes, encoding: str | None = None, name: str = "The file") -> Decoded:
-    """The text of a file. `encoding` overrides the choice, and `name` is for messages."""
+    """The text of a file. It is Unicode or Windows-1252, unless `encoding` names another."""
     from bs4 import UnicodeDammit  # slow to import
 
-    not_text = InputError(f"{name} is not text, or it needs another --encoding.")
-    if encoding is not None or not content:
-        try:
-            text = content.decode(encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"There is no encoding called {encoding!r}.") from None
-        except UnicodeError:
-            raise not_text from None
-        return Decoded(
-            text.removeprefix("\ufeff"), encoding or "utf-8", text[:1] == "\ufeff", False
-        )
-    # A byte-order mark decides, then this order. Detectors that count letters misread files
-    # with a few accented names, such as "São Paulo" as Chinese.
-    found = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
-    text, used = found.unicode_markup or "", found.original_encoding
-    if used is None or (text and found.contains_replacement_characters):
-        raise not_text
-    return Decoded(text, used, used == found.detector.sniffed_encoding, not used.startswith("utf"))
+    expected = [encoding] if encoding else ["utf-8", "cp1252"]
+    found = UnicodeDammit(content or "", user_encodings=expected)
+    text, used = found.unicode_markup or "", found.original_encoding or "utf-8"
+    if text and found.contains_replacement_characters:
+        raise InputError(f"{name} is not text, or it needs another --encoding.")
+    is_sure = used.startswith("utf") or used == (encoding or "").lower()
+    doubt = f"{name} was read as {used} text. If names look wrong, give its --encoding."
+    return Decoded(text, "" if is_sure else doubt)
 
 
 @dataclass(frozen=True)
@@ -77,12 +45,10 @@ class Csv:
     def lines(self) -> Iterator[str]:
         return _lines(self.source.text)
 
-    def rows(self, keep_spaces: bool = False) -> Iterator[tuple[int, list[str]]]:
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row under the header that is not blank, with the line that it starts on."""
         below = islice(self.lines(), self.header_line, None)
-        reader = csv.reader(
-            below, delimiter=self.separator, skipinitialspace=not keep_spaces, strict=True
-        )
+        reader = csv.reader(below, delimiter=self.separator, skipinitialspace=True, strict=True)
         line = self.header_line + 1
         try:
             for row in reader:

@@ -52,7 +52,7 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
     out = args.out or args.results.resolve() / "upload.csv"
     with account.opened(args.results) as (results, book):
         _refuse_overwriting(args, out, results.root)
-        marks = account.Account(results, book, args.encoding)
+        marks = account.Account(results, book)
         if marks.remarks.errors:
             raise InputError("\n".join(section("Fix these first", marks.remarks.errors)).strip())
         labs = marks.roster.chosen(args.lab)
@@ -75,13 +75,13 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
 
 
 def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> None:
-    from autograder.results.account import adjustments, pairs
+    from autograder.results.account import adjustments, roster
     from autograder.results.export import returning
     from autograder.results.reports.tables import HEADERS
 
     if args.sheet and out.resolve() == args.sheet.resolve():
         raise InputError("Your own sheet is never overwritten. Give another --out.")
-    if out.resolve() in [results / name for name in (*HEADERS, adjustments.FILE, pairs.FILE)]:
+    if out.resolve() in [results / name for name in (*HEADERS, adjustments.FILE, roster.PAIRS)]:
         raise InputError(f"{out} is one of the grade files. Give another --out.")
     if args.feedback and args.feedback.suffix.lower() != ".zip":
         raise InputError("Give --feedback the name of a zip to write, such as feedback.zip.")

@@ -21,7 +21,7 @@ from autograder.grading.worker import confinement
 from autograder.results.course_directory import secret_seed
 from autograder.results.records import Record, Results
 from autograder.results.reports.summary import UNCONFINED
-from autograder.results.students import Student
+from autograder.students import Student
 from labkit.files import write
 
 UNFINISHED = (

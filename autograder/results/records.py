@@ -14,7 +14,7 @@ import filelock
 
 from autograder.course.marks import Concern, Mark
 from autograder.results import migrations
-from autograder.results.students import Origin, Student, safe_name
+from autograder.students import Origin, Student, safe_name
 from labkit.errors import InputError
 from labkit.files import write
 

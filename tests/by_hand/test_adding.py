@@ -196,4 +196,4 @@ def test_a_workbook_is_read_and_another_table_is_refused(results):
     assert marks(results, "--add", results.parent / "marks.xlsx")[0] == 0
     assert entry(results).points == 1.5
     code, said = marks(results, "--add", results / "scores.csv")
-    assert code == 2 and "scores.csv is not a file of marks" in said
+    assert code == 2 and "scores.csv needs a header with the columns student, item, points" in said

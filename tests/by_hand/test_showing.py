@@ -7,7 +7,7 @@ from autograder.results.answers import rendered
 from autograder.results.by_hand import figures, sharing
 from autograder.results.by_hand.anonymity import BLANK, Blanker
 from autograder.results.records import Findings, Record
-from autograder.results.students import Student
+from autograder.students import Student
 from tests.by_hand.made_up import independent
 
 OUTPUT = "n 5237  cost 0.669  recall 0.148\nprecision 21.6%  median 1,329.151  flagged 0.085"

@@ -16,7 +16,7 @@ from autograder.grading.intake.matching import labs_in
 from autograder.grading.intake.rebuild import rebuild
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.intake.submissions import submissions
-from autograder.results.students import Origin, Student
+from autograder.students import Origin, Student
 from labkit.errors import InputError
 from labkit.work import cells
 from tests.grading.handing_in import (

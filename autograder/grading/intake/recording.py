@@ -17,7 +17,7 @@ from autograder.grading.intake.students import HandIn
 from autograder.grading.intake.submissions import Submission, submissions
 from autograder.grading.intake.timestamps import Deadlines
 from autograder.results.records import Findings, KeptFile, Record, Results
-from autograder.results.students import Student
+from autograder.students import Student
 from labkit.files import write
 
 HANDED_IN = "student late intake digest origin file files card timestamp saved_at"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from autograder.grading.intake.students import HandIn
 from autograder.results.records import Results
-from autograder.results.students import CANVAS, MOODLE, Student
+from autograder.students import CANVAS, MOODLE, Student
 
 BLIND = "Participant"
 """Everyone's name in Moodle's blind marking."""

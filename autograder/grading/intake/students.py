@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from autograder.course.labs import labs
 from autograder.course.marks import Concern
 from autograder.grading.intake.download import File
-from autograder.results.students import CANVAS, MOODLE, Origin, Student
+from autograder.students import CANVAS, MOODLE, Origin, Student
 
 _AFTER_NAME = (
     r"(?P<late>_(?:LATE|late))?_(?P<id>\d+)_"

@@ -14,16 +14,15 @@ from nbgrader.api import Gradebook
 
 from autograder.course.labs import labs
 from autograder.results import gradebook
-from autograder.results.account import adjustments, decisions, pairs
+from autograder.results.account import adjustments, decisions
 from autograder.results.account.decisions import Drop
-from autograder.results.account.roster import Roster
+from autograder.results.account.roster import PAIRS, Remarks, Roster, read_pairs
 from autograder.results.account.statements import Statement
-from autograder.results.account.typed import Remarks
 from autograder.results.gradebook import Entry
 from autograder.results.records import Record, Results
 from labkit.errors import InputError
 
-Table = TypeVar("Table")
+Found = TypeVar("Found")
 
 
 @contextlib.contextmanager
@@ -39,14 +38,14 @@ def opened(folder: Path) -> Iterator[tuple[Results, Gradebook]]:
 class Account:
     """It holds names and decisions, and reads the marks one student at a time."""
 
-    def __init__(self, results: Results, book: Gradebook, encoding: str | None = None) -> None:
+    def __init__(self, results: Results, book: Gradebook) -> None:
         self.results, self.book, self.remarks = results, book, Remarks()
         self.decisions = decisions.load(results.root)
         self.roster = Roster(r for key in results.students() for r in self._own(key).values())
         self._overdue = gradebook.overdue(book)
         self._points = gradebook.points(book)
-        self._teams = self._read(pairs.read, encoding) or {}
-        self._adjustments = self._read(adjustments.read, encoding) or {}
+        self._teams = self._read(read_pairs) or {}
+        self._adjustments = self._read(adjustments.read) or {}
         self.remarks.warnings += self._loose_ends()
 
     def __iter__(self) -> Iterator[Statement]:
@@ -83,11 +82,9 @@ class Account:
         current = labs()[lab].exercises | labs()[lab].questions if lab in labs() else {}
         return self._points.get(lab) or current
 
-    def _read(
-        self, read: Callable[[Path, Roster, str | None, Remarks], Table], encoding: str | None
-    ) -> Table | None:
+    def _read(self, read: Callable[[Path, Roster, Remarks], Found]) -> Found | None:
         try:
-            return read(self.results.root, self.roster, encoding, self.remarks)
+            return read(self.results.root, self.roster, self.remarks)
         except InputError as error:
             self.remarks.errors.append(str(error))
             return None
@@ -154,7 +151,7 @@ class Account:
                 authors = [self.roster.students[k].label for k in team if self._has_work(k, lab)]
                 if len(authors) > 1 and key == team[0]:
                     yield (
-                        f"{pairs.FILE}: {' and '.join(authors)} each handed in {lab}, and each "
+                        f"{PAIRS}: {' and '.join(authors)} each handed in {lab}, and each "
                         "has their own marks. For one submission to count for all, set the others "
                         f"aside with `autograder drop DIR --student NAME --lab {lab}`."
                     )

@@ -1,20 +1,19 @@
 """`adjustments.csv`: points that the instructor adds or takes off, each with its reason."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.labs import labs
-from autograder.results.account import typed
-from autograder.results.account.roster import Roster, folded
+from autograder.results.account.roster import Remarks, Roster, kept_rows
+from autograder.spreadsheets import Row, quantity
+from autograder.students import folded
 from labkit.errors import InputError
 
 FILE = "adjustments.csv"
 EVERYONE = "*"
-CHANGE = re.compile(r"'?([-+]?)(\d+(?:[.,]\d*)?|[.,]\d+)(%|points?|pts?)?", re.IGNORECASE)
-DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
+UNIT = re.compile(r"(%|points?|pts?)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,13 @@ class Adjustment:
         return earned * self.change / 100 if self.is_percent else self.change
 
 
-def read(
-    folder: Path, roster: Roster, encoding: str | None, remarks: typed.Remarks
-) -> dict[tuple[str, str], list[Adjustment]]:
+def read(folder: Path, roster: Roster, remarks: Remarks) -> dict[tuple[str, str], list[Adjustment]]:
     """By the student's key, or EVERYONE, and the lab."""
     found: dict[tuple[str, str], list[Adjustment]] = defaultdict(list)
-    for row in typed.rows(folder / FILE, ("student", "change", "reason"), encoding, remarks):
+    for row in kept_rows(folder / FILE, ("student", "change", "reason"), remarks):
         try:
-            lab = roster.lab(row.cells.get("lab"))
-            adjustment, who = _adjustment(row, lab), row.cells["student"]
+            lab = roster.lab(row["lab"])
+            adjustment, who = _adjustment(row, lab), row["student"]
             if who == EVERYONE or folded(who) == "everyone":
                 key = EVERYONE
             elif adjustment.change or roster.find(who):
@@ -56,18 +53,17 @@ def read(
     return dict(found)
 
 
-def _adjustment(row: typed.Row, lab: str) -> Adjustment:
-    written, reason = row.cells["change"], row.cells["reason"]
-    if row.beyond and (list(row.cells)[-1] != "reason" or CHANGE.fullmatch(reason)):
+def _adjustment(row: Row, lab: str) -> Adjustment:
+    written, reason = row["change"], row["reason"]
+    if row.beyond and (row.titles[-1] != "reason" or quantity(UNIT.sub("", reason)) is not None):
         raise InputError("It has more cells than the header. Put quotation marks around a comma.")
-    plain = "".join(unicodedata.normalize("NFKC", written).translate(DASHES).split())
-    if not (match := CHANGE.fullmatch(plain)):
+    change, is_percent = quantity(UNIT.sub("", written)), written.endswith("%")
+    if change is None:
         raise InputError(
             f"The change {written!r} is not like -3, +2 or -10%. For an extension, write 0."
         )
     if not reason:
         raise InputError("Give a reason. The student reads it in their feedback.")
-    change, is_percent = float(match[1] + match[2].replace(",", ".")), match[3] == "%"
     if lab in labs():
         worth = sum(labs()[lab].exercises.values()) + sum(labs()[lab].questions.values())
         if abs(change) > (100 if is_percent else worth):

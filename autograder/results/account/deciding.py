@@ -4,8 +4,9 @@ from typing import TypeVar
 
 from autograder.results.account import Account
 from autograder.results.account.decisions import Drop, Settlement, state_of
-from autograder.results.account.roster import folded, one_of
+from autograder.results.account.roster import one_of
 from autograder.results.records import ATTENTION
+from autograder.students import folded
 from labkit.errors import InputError
 
 Decision = TypeVar("Decision", Drop, Settlement)

@@ -1,29 +1,25 @@
-"""Who is in the results, and which of them an instructor means by what they typed."""
+"""Who is in the results, whom an instructor means by a name, and who works with whom."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 
+from autograder import spreadsheets
 from autograder.course.labs import labs
 from autograder.results.records import Record
-from autograder.results.students import Student, safe_name
+from autograder.students import People, Student, folded, safe_name
 from labkit.errors import InputError
 
-
-def folded(text: str) -> str:
-    """Without case, accents, spaces and punctuation. Numbers stay apart: `1_2` is not `12`."""
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return ".".join(
-        re.sub(r"[\W_]", "", part) for part in re.split(r"(?<=\d)[\W_]+(?=\d)", letters)
-    )
+PAIRS = "pairs.csv"
 
 
-def spellings(name: str) -> set[str]:
-    """A name with either end first: Canvas's `leeann` is `Ann Lee` and `Lee, Ann`."""
-    words = re.split(r"[\s,_]+", name)
-    orders = (words[at:] + words[:at] for at in range(len(words)))
-    return {folded(" ".join(order)) for order in orders} - {""}
+@dataclass
+class Remarks:
+    errors: list[str] = field(default_factory=list)
+    """Totals may be wrong until these are fixed, so nothing is exported."""
+    warnings: list[str] = field(default_factory=list)
 
 
 def one_of(typed: str, names: Collection[str], kind: str) -> str:
@@ -41,22 +37,22 @@ class Roster:
         self.students: dict[str, Student] = {}
         self.handed_in: dict[str, list[str]] = defaultdict(list)
         """Each student's labs. The name is empty for a file whose lab could not be told."""
-        self._exact: dict[str, set[str]] = defaultdict(set)
-        self._loose: dict[str, set[str]] = defaultdict(set)
+        self.keys: dict[str, str] = {}
+        """By the `student` of the grade files."""
+        self.people: People[str] = People()
         for record in records:
             self._enter(record.key, record.student)
-            self._enter(record.key, Student(record.origin.name, "origin", record.origin.id))
+            origin = record.origin
+            self.people.add(record.key, origin.name, origin.id, f"{origin.name}_{origin.id}")
             self.handed_in[record.key].append(record.lab)
         self.labs = sorted({lab for own in self.handed_in.values() for lab in own} - {""})
 
     def find(self, typed: str) -> str | None:
         """The key for a `student` of the grade files, an id, or a name that only one person has."""
         typed = typed.strip().removeprefix("'")
-        if typed in self.students:
-            return typed
-        found = self._exact.get(typed) or {
-            key for spelling in spellings(typed) for key in self._loose.get(spelling, ())
-        }
+        if typed in self.keys or typed in self.students:
+            return self.keys.get(typed, typed)
+        found = self.people.called(typed)
         if len(found) > 1:
             choices = " or ".join(sorted(self.students[key].label for key in found))
             raise InputError(f"{typed!r} could be {choices}. Write it as grades.csv does.")
@@ -88,6 +84,54 @@ class Roster:
 
     def _enter(self, key: str, student: Student) -> None:
         self.students.setdefault(key, student)
-        self._exact[student.label].add(key)
-        for word in (student.label, student.name, student.platform_id):
-            self._loose[folded(word)].add(key)
+        self.keys[student.label] = key
+        self.people.add(key, student.label, student.name, student.platform_id)
+
+
+def kept_rows(path: Path, needed: tuple[str, ...], remarks: Remarks) -> list[spreadsheets.Row]:
+    """The rows of a table that the instructor may keep in the folder of results."""
+    # A file that was saved under a slightly wrong name must not be passed over in silence.
+    alike = rf"{path.stem}?(\.(csv|tsv|txt|xlsx?|ods|numbers))*"
+    near = [other for other in path.parent.iterdir() if re.fullmatch(alike, other.name.lower())]
+    named = [other for other in near if other.name.lower() == path.name]
+    if near and len(named) != 1:
+        found = " and ".join(sorted(other.name for other in named or near))
+        raise InputError(f"{found} is not read. Keep one file, in CSV, named {path.name}.")
+    if not near or named[0].stat().st_size < len("".join(needed)):  # it was emptied
+        return []
+    table = spreadsheets.read_columns(named[0], needed)
+    if table.note:
+        remarks.warnings.append(
+            f"{path.name} is not Unicode. If its letters look wrong in the feedback, "
+            "save it as CSV UTF-8."
+        )
+    return table.rows
+
+
+def read_pairs(folder: Path, roster: Roster, remarks: Remarks) -> dict[str, dict[str, list[str]]]:
+    """The team of each student who has one, by key and lab. Rows that share a student join up."""
+    teams: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for row in kept_rows(folder / PAIRS, ("student", "partner"), remarks):
+        partners = [row[title] for title in row.titles if title.startswith("partner")]
+        names = [name for name in (row["student"], *partners) if name]
+        try:
+            if row.beyond:
+                raise InputError(
+                    "It has more cells than the header. Put quotation marks around a name with "
+                    "a comma, and give each partner a row."
+                )
+            chosen = [roster.lab(row["lab"])] if row["lab"] else roster.labs
+            if len(names) < 2:
+                continue  # a list of the whole class has students who work alone
+            if not any(map(roster.find, names)):
+                remarks.warnings.append(f"{row.where}: nothing is from {' or '.join(names)}.")
+                continue
+            keys = [roster.admit(name) for name in names]
+        except InputError as error:
+            remarks.errors.append(f"{row.where}: {error}")
+            continue
+        for lab in chosen:
+            team = list(dict.fromkeys(each for key in keys for each in teams[key].get(lab, [key])))
+            for key in team:
+                teams[key][lab] = team
+    return dict(teams)

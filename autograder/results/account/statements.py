@@ -6,7 +6,7 @@ from autograder.results.account.adjustments import Adjustment
 from autograder.results.account.decisions import Settlement
 from autograder.results.gradebook import Entry
 from autograder.results.records import ATTENTION, GRADED, Record
-from autograder.results.students import Student
+from autograder.students import Student
 
 
 @dataclass(frozen=True)

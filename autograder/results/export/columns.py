@@ -3,7 +3,7 @@
 import re
 
 from autograder.results.export.sheets import Sheet, plain, quantity
-from autograder.results.students import CANVAS, MOODLE
+from autograder.students import CANVAS, MOODLE
 from labkit.errors import InputError
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*\(\d+\)", re.DOTALL)

@@ -10,8 +10,8 @@ from autograder.results.export.placing import placed
 from autograder.results.export.sheets import Row, Sheet, quantity
 from autograder.results.records import ATTENTION
 from autograder.results.reports.summary import section
-from autograder.results.spreadsheets import number
-from autograder.results.students import MOODLE
+from autograder.spreadsheets import number
+from autograder.students import MOODLE
 from labkit.errors import InputError
 
 KEPT = (

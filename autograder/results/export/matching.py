@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from autograder.results.account import Statement
-from autograder.results.account.roster import folded, spellings
 from autograder.results.export import columns
 from autograder.results.export.sheets import Sheet, plain
-from autograder.results.students import CANVAS, MOODLE, Origin
+from autograder.students import CANVAS, MOODLE, Origin, folded, spellings
 
 IDENTITIES = ("ID", "SIS User ID", "SIS Login ID", "Student", "Email address", "ID number")
 """With the full name, the columns in which a folder's name or a partner is looked for."""

@@ -8,7 +8,7 @@ from autograder.results.account import Statement
 from autograder.results.export import columns
 from autograder.results.export.sheets import Row, Sheet, plain
 from autograder.results.reports.summary import section
-from autograder.results.spreadsheets import number
+from autograder.spreadsheets import number
 
 COMMENT = "Marks by exercise: "
 PART = r"\w+ (?:[\d.]+/[\d.]+|not marked yet)|adjusted by [-+][\d.]+%?"

@@ -15,7 +15,7 @@ from autograder.results.account import Account, Statement
 from autograder.results.records import ATTENTION, Results
 from autograder.results.reports import feedback
 from autograder.results.reports.summary import section
-from autograder.results.students import CANVAS, MOODLE
+from autograder.students import CANVAS, MOODLE
 from labkit.errors import InputError
 from labkit.files import replacing
 

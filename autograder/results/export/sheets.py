@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from autograder.results.students import CANVAS, MOODLE
-from labkit import text
+from autograder import spreadsheets
+from autograder.students import CANVAS, MOODLE
 from labkit.errors import InputError
 from labkit.files import write
 
@@ -30,7 +30,7 @@ class Sheet:
     header: Row
     rows: list[Row]
     separator: str
-    source: text.Decoded
+    source: spreadsheets.Spreadsheet
 
     def column(self, name: str) -> int | None:
         names = [plain(title) for title in self.header]
@@ -80,8 +80,7 @@ class Sheet:
             [cell for place, cell in enumerate(row) if place not in without]
             for row in (self.header, *self.rows)
         )
-        marked = self.source.has_bom and self.source.encoding.startswith("utf-8")
-        write(path, table.getvalue().encode("utf-8-sig" if marked else "utf-8"))
+        write(path, table.getvalue().encode("utf-8-sig"))
 
 
 def plain(words: str) -> str:
@@ -95,33 +94,16 @@ def quantity(cell: str) -> float | None:
 
 
 def read(path: Path, encoding: str | None = None) -> Sheet:
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is over the limit of {MOST_BYTES >> 20} MB for a sheet.")
-    content = path.read_bytes()
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf")):
-        raise InputError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
-    table = text.read_csv(content, path.name, _fit, encoding)
+    table = spreadsheets.read(path, _fit, encoding)
     if table is None:
         raise InputError(
             f"{path} is neither a Canvas gradebook (with the columns Student and ID) nor a Moodle "
             "grading worksheet (whose first column is Identifier). Export it again."
         )
-    if table.source.is_guess and (word := FOREIGN_WORD.search(table.source.text)):
-        raise InputError(
-            f"{path} is not UTF-8, and as {table.source.encoding} it has the word {word[0]!r}. "
-            "Say what it is, as in `--encoding cp1251`, or save it as CSV UTF-8."
-        )
-    header, rows = table.header, []
-    for line, row in table.rows(keep_spaces=True):
-        if any(map(str.strip, row[len(header) :])):
-            raise InputError(
-                f"Line {line} of {path} has more cells than the header, so a grade could land in "
-                "the wrong column. Export the sheet from the platform again."
-            )
-        rows.append((row + [""] * len(header))[: len(header)])
-    return Sheet(
-        CANVAS if _is_canvas(header) else MOODLE, header, rows, table.separator, table.source
-    )
+    for row in (row for row in table.rows if row.beyond):
+        raise InputError(f"{row.where} has more cells than the header. Export the sheet again.")
+    header, rows = table.header, [row.cells for row in table.rows]
+    return Sheet(CANVAS if _is_canvas(header) else MOODLE, header, rows, table.separator, table)
 
 
 def _is_canvas(header: Row) -> bool:

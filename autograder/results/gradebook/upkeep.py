@@ -12,7 +12,7 @@ from sqlalchemy import text
 from autograder.results.gradebook.filing import inert
 from autograder.results.gradebook.marks import SUBMITTED, item_of
 from autograder.results.records import Record, Results
-from autograder.results.spreadsheets import as_text
+from autograder.spreadsheets import as_text
 from labkit.files import write
 
 PENALTY = text(f"""

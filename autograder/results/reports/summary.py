@@ -10,7 +10,7 @@ from autograder.results import gradebook
 from autograder.results.account import Account
 from autograder.results.records import ATTENTION, GRADED, REPAIRED, Results
 from autograder.results.reports.tables import max_score
-from autograder.results.spreadsheets import number
+from autograder.spreadsheets import number
 
 UNCONFINED = (
     "UNCONFINED: this system cannot confine student code (that takes Linux with Landlock).\n"

@@ -9,7 +9,7 @@ from autograder.course.labs import labs
 from autograder.results.account import Statement
 from autograder.results.records import Record
 from autograder.results.similar import Likeness
-from autograder.results.spreadsheets import as_text, number
+from autograder.spreadsheets import as_text, number
 from labkit.files import replacing
 
 HEADERS = {

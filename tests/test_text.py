@@ -10,23 +10,21 @@ WESTERN = ["José", "Zoë", "São Paulo", "Ærø Søren", "O’Brien", "€5", "
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("above", ["", "Student,ID\r\n" + "Sample,1\r\n" * 300])
-def test_short_and_long_files_open_and_are_written_back(encoding, above):
+def test_short_and_long_files_open(encoding, above):
     for name in WESTERN:
-        saved = (above + name).encode(encoding)
-        found = text.decode(saved)
-        assert (found.text, found.encode(found.text)) == (above + name, saved)
-        assert bool(found.note) == (encoding == "cp1252")
+        found = text.decode((above + name).encode(encoding))
+        assert (found.text, bool(found.note)) == (above + name, encoding == "cp1252")
 
 
-def test_a_wrong_guess_is_said_and_loses_no_byte():
+def test_a_guess_is_said_until_the_encoding_is_given():
     saved = "Student;ID\nИванов;1\n".encode("cp1251")
-    found = text.decode(saved)
-    assert "'Èâàíîâ'" in found.note and "--encoding" in found.note
-    assert found.encode(found.text) == saved
-    told = text.decode(saved, "cp1251")
+    assert "--encoding" in text.decode(saved).note
+    told = text.decode(saved, "CP1251")
     assert "Иванов" in told.text and not told.note
-    with pytest.raises(InputError, match="'山' cannot be written in cp1251"):
-        told.encode("山")
+
+
+def test_a_byte_order_mark_goes_before_a_given_encoding():
+    assert text.decode("Иванов".encode("utf-8-sig"), "cp1251").text == "Иванов"
 
 
 @pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf"])
@@ -35,10 +33,14 @@ def test_empty(content, encoding):
     assert text.decode(content, encoding).text == ""
 
 
-@pytest.mark.parametrize("encoding, message", [("utf-8", "another --enc"), ("x", "no encoding")])
-def test_a_given_encoding_is_never_replaced(encoding, message):
-    with pytest.raises(InputError, match=message):
-        text.decode(b"Jos\xe9", encoding)
+@pytest.mark.parametrize("encoding", ["utf-8", "x"])
+def test_a_given_encoding_is_never_replaced_in_silence(encoding):
+    assert "--encoding" in text.decode("José Sample, São Paulo".encode("cp1252"), encoding).note
+
+
+def test_what_is_not_text_is_refused():
+    with pytest.raises(InputError, match="is not text"):
+        text.decode(bytes(range(256)) * 4)
 
 
 @pytest.mark.parametrize("separator", text.SEPARATORS)

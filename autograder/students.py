@@ -1,11 +1,16 @@
-"""Who a student is, and how a learning platform knows one submission of theirs."""
+"""Who a student is, how a platform knows one submission of theirs, and how a name finds them."""
 
 import hashlib
 import re
+import unicodedata
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 CANVAS, MOODLE = "canvas", "moodle"
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+Who = TypeVar("Who")
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,45 @@ class Origin:
     """Canvas's id of the file that was graded, or of the zip that held it."""
     attachment: str = ""
     """That file's own name."""
+
+
+class People(Generic[Who]):
+    """An index of names and ids. What to do when several people have one is for the caller."""
+
+    def __init__(self) -> None:
+        self._exact: dict[str, set[Who]] = defaultdict(set)
+        self._loose: dict[str, set[Who]] = defaultdict(set)
+
+    def add(self, who: Who, *names: str) -> None:
+        for name in filter(folded, names):
+            self._exact[_first_name_first(name)].add(who)
+            for spelling in spellings(name):
+                self._loose[spelling].add(who)
+
+    def called(self, name: str) -> set[Who]:
+        """Those who spell it just so or, if nobody does, those who spell it in another way."""
+        return self._exact.get(_first_name_first(name)) or {
+            who for spelling in spellings(name) for who in self._loose.get(spelling, ())
+        }
+
+
+def folded(text: str) -> str:
+    """Without case, accents, spaces and punctuation. Numbers stay apart: `1_2` is not `12`."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    return ".".join(
+        re.sub(r"[\W_]", "", part) for part in re.split(r"(?<=\d)[\W_]+(?=\d)", letters)
+    )
+
+
+def spellings(name: str) -> set[str]:
+    """A name with either end first: Canvas's `leeann` is `Ann Lee` and `Lee, Ann`."""
+    words = re.split(r"[\s,_]+", name)
+    orders = (words[at:] + words[:at] for at in range(len(words)))
+    return {folded(" ".join(order)) for order in orders} - {""}
+
+
+def _first_name_first(name: str) -> str:
+    return " ".join(" ".join(reversed(unicodedata.normalize("NFC", name).split(","))).split())
 
 
 def safe_name(name: str) -> str:
