@@ -1,7 +1,5 @@
 """The model card: its rows, its Markdown, and saving it without losing anyone's writing."""
 
-import hashlib
-import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from labkit.errors import InputError
+from labkit.files import is_edited, write_unless_edited
 
 ROWS = {
     "What it predicts": "Which outcome, for which cases, and at what moment is the score made?",
@@ -25,7 +24,7 @@ ROWS = {
 }
 """Each row's name, in order, and the question that it answers."""
 
-_SEAL = "\n<!-- labkit replaces this card only while it is unedited: {} -->\n"
+_SEAL = "{text}\n<!-- labkit replaces this card only while it is unedited: {digest} -->\n"
 _TO_DO = re.compile(r"^\*To do: .*\*$", re.MULTILINE)
 _NAMES = "|".join(ROWS)
 # A row starts at its name: as a heading, in bold, or before a colon.
@@ -53,13 +52,7 @@ def save(path: str | Path, text: str) -> Path:
     A card that `save` wrote and nobody has touched is replaced. Any other file is kept, and the
     new card goes beside it: `MODEL_CARD.new.md`, or `MODEL_CARD.new2.md` if that was edited too.
     """
-    first = target = Path(path)
-    first.parent.mkdir(parents=True, exist_ok=True)
-    endings = itertools.chain([".new"], (f".new{number}" for number in itertools.count(2)))
-    while target.exists() and not _untouched(target):
-        target = first.with_stem(first.stem + next(endings))
-    target.write_text(_sealed(text), encoding="utf-8")
-    return target
+    return write_unless_edited(Path(path), text, _SEAL)
 
 
 def prompt(row: str) -> str:
@@ -105,7 +98,7 @@ class Draft:
     def save(self, folder: Path, written: Mapping[str, str]) -> bool:
         """Write the one card. If someone has edited the file, keep it and return False."""
         target = folder / self.path
-        if target.exists() and not _untouched(target):
+        if is_edited(target, _SEAL):
             return False
         save(target, self.completed(written))
         return True
@@ -132,14 +125,3 @@ def draft(path: str | Path, text: str) -> Draft:
 def plain(text: object) -> str:
     """Someone's own words, such as a slice's name, escaped so that Markdown shows them as text."""
     return re.sub(r"[\\`*_\[\]<>&|$~#]", r"\\\g<0>", " ".join(str(text).split()))
-
-
-def _sealed(text: str) -> str:
-    # The seal travels inside the card, so a copied or committed card is still recognised.
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text + _SEAL.format(hashlib.sha256(text.encode()).hexdigest()[:16])
-
-
-def _untouched(path: Path) -> bool:
-    found = path.read_text(encoding="utf-8", errors="replace")
-    return found == _sealed(found[: -len(_sealed(""))])

@@ -1,6 +1,8 @@
 """Write files so that a full disk or a stopped command loses nothing, and git takes no secret."""
 
 import contextlib
+import hashlib
+import itertools
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +24,34 @@ def write(path: Path, content: bytes) -> None:
     """Write a file whole or not at all."""
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def write_unless_edited(path: Path, text: str, seal: str) -> Path:
+    """Write a file that people may edit, and return where it went.
+
+    `seal` is the file's layout, with a place for its `{text}` and a comment for its `{digest}`.
+    An edited file is kept, and the text goes beside it, as NAME.new, then NAME.new2 and so on.
+    """
+    endings = itertools.chain(["", ".new"], (f".new{number}" for number in itertools.count(2)))
+    names = (path.with_stem(path.stem + ending) for ending in endings)
+    target = next(name for name in names if not is_edited(name, seal))
+    write(target, _sealed(text, seal).encode())
+    return target
+
+
+def is_edited(path: Path, seal: str) -> bool:
+    """Whether the file is there, and is not as `write_unless_edited` left it."""
+    if not path.exists():
+        return False
+    found = path.read_text(encoding="utf-8", errors="replace")
+    before, after = map(len, _sealed("\0", seal).split("\0"))
+    return found != _sealed(found[before : len(found) - after], seal)
+
+
+def _sealed(text: str, seal: str) -> str:
+    # The digest travels inside the file, so a copied or committed file is still recognised.
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return seal.format(text=text, digest=hashlib.sha256(text.encode()).hexdigest()[:16])
 
 
 def keep_from_git(folder: Path) -> None:
