@@ -14,7 +14,7 @@ from scipy.special import expit, ndtr, ndtri
 
 from labkit import audit
 from labkit.audit.discovery import discover
-from labkit.audit.partition import Outcomes
+from labkit.audit.rates import SortedRows
 from labkit.audit.report.findings import findings
 from labkit.audit.report.verdict import advice
 from labkit.audit.savings import pays
@@ -46,8 +46,8 @@ def equal(
 def named(frame: pd.DataFrame) -> set[int]:
     """The slices that the report calls weak."""
     slicing = Slicing.of(frame["slice"])
-    rows = Outcomes.of(frame["y"], frame["score"], CUT, frame.get("group"))
-    found = weaknesses([(slicing, slicing.divide(rows))], BREAK_EVEN, CHANCE)
+    rows = SortedRows.of(frame["y"], frame["score"], CUT, frame.get("group"))
+    found = weaknesses([(slicing, slicing.partition(rows))], BREAK_EVEN, CHANCE)
     return {slicing.names[each.place] for each in found if not each.excused}
 
 

@@ -9,15 +9,12 @@ from labkit.audit.calibration import brier_score, reliability
 from labkit.audit.costs import choose_round_threshold, choose_threshold, cost_curve
 from labkit.audit.evaluation import evaluate
 from labkit.audit.gating import Verdict, gate
-from labkit.audit.mistakes import confident_mistakes
 from labkit.audit.reading.predictions import Predictions, read_predictions
-from labkit.audit.report.files import write_report
+from labkit.audit.report.files import model_card, write_report
 from labkit.audit.report.findings import summary
-from labkit.audit.report.gate_config import write_gate_config
-from labkit.audit.report.model_card import model_card
-from labkit.audit.rules import Rules
+from labkit.audit.rules import Rules, write_gate_config
 from labkit.audit.savings import saving, saving_curve
-from labkit.audit.slices import by_period, by_slice
+from labkit.audit.slices import by_period, by_slice, confident_mistakes
 
 __all__ = [
     "Predictions",

@@ -78,7 +78,7 @@ def check_costs(miss_cost: float, alarm_cost: float) -> None:
             raise InputError(f"The cost of a {mistake} must be a number from 0 up, not {cost}.")
 
 
-def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
+def divide(part: ArrayLike, whole: ArrayLike) -> Floats:
     """`part / whole`, and NaN for 0 out of 0."""
     with np.errstate(invalid="ignore"):
         return np.divide(part, whole)

@@ -1,20 +1,25 @@
 """The paired bootstrap: two sets of scores, measured on the same resamples."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from labkit import metrics
-from labkit.audit.arrays import Floats, groups_of, labels_and_scores
-from labkit.audit.draws import draw_counts
-from labkit.audit.ranking import METRICS, Ranking
+from labkit.audit.arrays import Flags, Floats, divide, groups_of, labels_and_scores
 from labkit.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
 _MANY_ROWS, _BLOCKS, _LEVELS = 50_000, 2_000, 1_000
+_RANDOM_VALUES = 2**16
+_CHUNK = 4096  # units at a time, so that their random bits stay in the processor's cache
+METRICS = ("lift", "average_precision", "roc_auc")
 
 
 def compare(
@@ -138,3 +143,89 @@ def _measure(
         return np.array([metric(labels[pick], scores[pick]) for pick in picks], dtype=float)
 
     return measure
+
+
+def draw_counts(units: int, n_resamples: int, seed: int) -> Iterator[np.ndarray]:
+    """How often each unit is drawn (units by resamples), a few resamples at a time.
+
+    Independent Poisson counts, given their total, are distributed like that many draws with
+    replacement. So each unit gets a Poisson count with a mean just under 1, which takes 16 random
+    bits and a table look-up, and the few draws still missing are made one by one.
+    """
+    rng = np.random.default_rng(seed)
+    # Three standard deviations short, so that about one total in a thousand overshoots.
+    table = _poisson_table(max(0, 1 - 3 / math.sqrt(units)))
+    width = 8 if units > 2_000 else 128
+    while n_resamples > 0:
+        counts = np.empty((units, width), dtype=np.int32)
+        for start in range(0, units, _CHUNK):
+            block = counts[start : start + _CHUNK].ravel()
+            bits = rng.bit_generator.random_raw(len(block) // 4).view(np.uint16)
+            table.take(bits, out=block, mode="wrap")
+        missing = units - np.einsum("ij->j", counts)
+        resample = np.repeat(np.arange(width), np.maximum(missing, 0))
+        cells = rng.integers(units, size=len(resample)) * width + resample
+        np.add.at(counts.ravel(), cells, np.int32(1))
+        keep = np.flatnonzero(missing >= 0)[:n_resamples]
+        n_resamples -= len(keep)
+        yield counts if len(keep) == width else counts[:, keep]
+
+
+def _poisson_table(mean: float) -> np.ndarray:
+    chances = [math.exp(-mean) * mean**count / math.factorial(count) for count in range(12)]
+    levels = (np.arange(_RANDOM_VALUES) + 0.5) / _RANDOM_VALUES
+    return np.searchsorted(np.cumsum(chances), levels).astype(np.int32)
+
+
+class Ranking:
+    """Ranking metrics from counts (units by resamples). `unit` is a row's own number or group.
+
+    These metrics only ask how many rows lie above, or level with, each positive's score. So rows
+    are put in buckets at those scores, and one sparse product gives a batch of resamples' totals.
+    """
+
+    def __init__(self, positive: Flags, scores: Floats, unit: np.ndarray) -> None:
+        self._positive, self._unit = positive, unit
+        self._depths = -scores  # so that the highest score comes first
+        self._steps = np.unique(self._depths[positive])
+
+    def average_precision(self, counts: np.ndarray) -> Floats:
+        return self._precision_and_rate(counts)[0]
+
+    def lift(self, counts: np.ndarray) -> Floats:
+        return divide(*self._precision_and_rate(counts))
+
+    def roc_auc(self, counts: np.ndarray) -> Floats:
+        hits = (self._hits @ counts).astype(float)
+        # A tie counts half, so add "at or above" to "strictly above": each row counts twice.
+        ahead = (self._at_or_above @ counts + self._above @ counts).cumsum(axis=0)
+        positives = hits.sum(axis=0)
+        # Of each pair of positives, one is ahead of the other. Only negatives ahead are errors.
+        errors = (np.einsum("ij,ij->j", hits, ahead[:-1]) - positives**2) / 2
+        return 1 - divide(errors, positives * (ahead[-1] / 2 - positives))
+
+    def _precision_and_rate(self, counts: np.ndarray) -> tuple[Floats, Floats]:
+        hits = self._hits @ counts
+        caught = hits.cumsum(axis=0, dtype=np.int32)
+        flagged = (self._at_or_above @ counts).cumsum(axis=0, dtype=np.int32)
+        total = np.einsum("ij,ij->j", caught / np.maximum(flagged[:-1], 1), hits)
+        positives = caught[-1] if len(caught) else 0
+        return divide(total, positives), positives / flagged[-1]
+
+    @cached_property
+    def _hits(self) -> sparse.csr_array:
+        return self._buckets(self._positive, "left")[:-1]
+
+    @cached_property
+    def _at_or_above(self) -> sparse.csr_array:
+        return self._buckets(slice(None), "left")
+
+    @cached_property
+    def _above(self) -> sparse.csr_array:
+        return self._buckets(slice(None), "right")
+
+    def _buckets(self, rows: Flags | slice, side: Literal["left", "right"]) -> sparse.csr_array:
+        """Steps by units: how many of a unit's `rows` fall in each bucket, the last being below."""
+        bucket = np.searchsorted(self._steps, self._depths[rows], side)
+        shape = (len(self._steps) + 1, self._unit.max() + 1)
+        return sparse.csr_array((np.ones(len(bucket), np.int32), (bucket, self._unit[rows])), shape)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labkit.audit.arrays import Flags, Floats, check_costs, labels_and_scores, ratio
+from labkit.audit.arrays import Flags, Floats, check_costs, divide, labels_and_scores
 from labkit.errors import InputError
 
 
@@ -26,7 +26,7 @@ def cost_curve(
     """
     check_costs(miss_cost, alarm_cost)
     positive, values = labels_and_scores(y, scores)
-    cuts = _candidates(values, None) if thresholds is None else _given(thresholds)
+    cuts = _candidates(values, None) if thresholds is None else _checked(thresholds)
     misses, alarms = _errors(positive, values, cuts)
     caught = positive.sum() - misses
     flagged = caught + alarms
@@ -35,8 +35,8 @@ def cost_curve(
     columns = {
         "cost": (miss_cost * misses + alarm_cost * alarms) / len(values),
         "flagged": flagged / len(values),
-        "precision": ratio(caught, flagged),
-        "recall": ratio(caught, positive.sum()),
+        "precision": divide(caught, flagged),
+        "recall": divide(caught, positive.sum()),
         "misses": misses,
         "false_alarms": alarms,
         "note": np.array([no_recall, no_precision], dtype=object)[(flagged == 0).astype(int)],
@@ -111,7 +111,7 @@ def _cheapest(
     return float(cuts[best]), float(cost[best])
 
 
-def _given(thresholds: ArrayLike) -> Floats:
+def _checked(thresholds: ArrayLike) -> Floats:
     cuts = np.asarray(thresholds, dtype=float).ravel()
     if np.isnan(cuts).any():
         raise InputError("A threshold must be a number, not NaN.")
@@ -119,7 +119,7 @@ def _given(thresholds: ArrayLike) -> Floats:
 
 
 def _candidates(values: Floats, thresholds: ArrayLike | None) -> Floats:
-    return np.unique(np.append(values if thresholds is None else _given(thresholds), np.inf))
+    return np.unique(np.append(values if thresholds is None else _checked(thresholds), np.inf))
 
 
 def _errors(positive: Flags, values: Floats, cuts: Floats) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """Search the columns that nobody named for weak slices, and confirm them on other rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,17 +9,118 @@ import numpy as np
 import pandas as pd
 
 from labkit.audit import progress
-from labkit.audit.features import LEAST_ROWS, Feature, features
-from labkit.audit.partition import Outcomes
-from labkit.audit.rates import z_needed
+from labkit.audit.arrays import divide
+from labkit.audit.rates import SortedRows, z_needed
+from labkit.audit.reading.cells import MAX_SLICES, bands
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.weaknesses import Slicing, Weakness, fairness_tests, money_tests
 
+LEAST_ROWS = 50
+"""A slice needs this many rows in the search to be tried."""
+_FEW_VALUES = 12
+_ID = re.compile(r"(?:^|[\W_])(?i:id|uuid|key|index)$|[a-z](?:Id|ID)$")
 MOST_SEARCHED = 100_000  # rows
 MOST_PAIRED = 40  # columns
 _MOST_CANDIDATES = 8
 _PROMISING = 3.0  # z
 _PAIR_WEIGHT = 0.8  # a pair must be clearly better evidence than either of its columns alone
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    slicing: Slicing
+    is_amount: bool
+    """Whether it is a number with several values, and not a name."""
+    drives_score: bool
+    """If so, scores vary little within a slice, and a weak ranking there means nothing."""
+    in_pairs: bool = True
+
+
+def features(columns: pd.DataFrame, rows: SortedRows) -> tuple[list[Feature], dict[str, str]]:
+    """What to search on `rows`, and the reason for each column that is left out."""
+    found, left_out = [], {}
+    for name, values in columns.items():
+        is_number, distinct = values.dtype == float, values.nunique(dropna=False)
+        if distinct < 2:
+            left_out[str(name)] = "for having only one value"
+        elif _is_id(values, is_number, distinct):
+            left_out[str(name)] = "as ids, dates or free text"
+        elif _gives_away(values, is_number, rows):
+            left_out[str(name)] = "for seeming to give away the label"
+        elif not is_number:
+            found.append(_feature(Slicing.of(values), False, rows))
+        else:
+            if distinct > _FEW_VALUES:
+                found.append(_feature(Slicing.of(bands(values), quoted=False), True, rows))
+            # Whole numbers may be codes, such as store 17, so they are tried one by one as well.
+            if distinct <= _FEW_VALUES or (distinct <= 200 and _is_whole(values)):
+                named = values.astype("category").cat.rename_categories(_shortest)
+                slicing = Slicing.of(named, quoted=False)
+                found.append(_feature(slicing, values.nunique() > 2, rows, distinct <= _FEW_VALUES))
+    return found, left_out
+
+
+def _shortest(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")
+
+
+def _feature(slicing: Slicing, is_amount: bool, rows: SortedRows, in_pairs: bool = True) -> Feature:
+    codes = slicing.codes[rows.position]
+    ranks = np.searchsorted(rows.scores, rows.scores)
+    share = max(_explained(codes, ranks), _explained(codes, rows.flagged))
+    # A column that is made from the score, such as a band of risk, changes only at its edges.
+    is_made_from_it = int(np.count_nonzero(np.diff(codes))) < 2 * len(slicing.names) or share > 0.8
+    return Feature(slicing, is_amount, is_made_from_it or (is_amount and share > 0.1), in_pairs)
+
+
+def _explained(codes: np.ndarray, values: np.ndarray) -> float:
+    """The share of the variance that lies between slices."""
+    centred = values - values.mean()
+    between = np.nansum(divide(np.bincount(codes, centred) ** 2, np.bincount(codes)))
+    return float(np.nan_to_num(divide(between, (centred**2).sum())))
+
+
+def _is_whole(values: pd.Series) -> bool:
+    return not (values % 1 > 0).any()
+
+
+def _is_id(values: pd.Series, is_number: bool, distinct: int) -> bool:
+    if not is_number:
+        return distinct > MAX_SLICES or distinct > max(len(values) / 10, _FEW_VALUES)
+    named_so = distinct > 200 and bool(_ID.search(str(values.name)))
+    return _is_whole(values) and (distinct == len(values) or named_so)
+
+
+def _gives_away(values: pd.Series, is_number: bool, rows: SortedRows) -> bool:
+    values = values.iloc[rows.position]
+    many = is_number and values.nunique() > 20
+    keys = np.ceil(20 * values.rank(pct=True)) if many else values
+    codes = pd.factorize(keys, use_na_sentinel=False)[0]
+    # Each half is scored by the other's rates, or a column of many values would fit by itself.
+    cell = 2 * codes + np.arange(len(codes)) % 2
+    hits, trials = (np.bincount(cell, v, 2 * codes.max() + 2) for v in (rows.positive, None))
+    rates = ((hits + rows.positive.mean()) / (trials + 1))[cell ^ 1]
+    guesses = [rates, values.fillna(values.min()).fillna(0)] if is_number else [rates]
+    own, *its = (_auc(rows.positive, np.asarray(v)) for v in (rows.scores, *guesses))
+    return bool(max(its) >= np.clip(own + 0.02, 0.9, 0.995)) or _marks_a_class(codes, rows)
+
+
+def _marks_a_class(codes: np.ndarray, rows: SortedRows) -> bool:
+    """Whether some values belong to the rarer class alone, as a reason for leaving does."""
+    rarer = rows.positive if rows.positive.mean() <= 0.5 else ~rows.positive
+    sizes = np.bincount(codes)
+    marked = ((np.bincount(codes, rarer) >= 0.99 * sizes) & (sizes >= 20))[codes]
+    if marked.sum() < max(0.1 * rarer.sum(), 1):
+        return False
+    # It is no secret if the rows with the same scores are of that class too.
+    alike = pd.Series(rarer).groupby(np.arange(len(codes)) // 50).transform("mean")
+    return bool(alike[marked].mean() < 0.9)
+
+
+def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
+    """ROC AUC, whichever way the scores point."""
+    auc = SortedRows.of(positive, scores, 0).whole().rate("roc_auc").value[0]
+    return 0.5 + abs(float(np.nan_to_num(auc, nan=0.5)) - 0.5)
 
 
 @dataclass(frozen=True)
@@ -44,11 +146,11 @@ class _Lead:
         return first.crossed(*second) if second else first
 
     def weakest(
-        self, rows: Outcomes, break_even: float, place: int | None = None
+        self, rows: SortedRows, break_even: float, place: int | None = None
     ) -> Iterator[Weakness]:
         """For each kind of weakness, the slice with the most evidence, or the one at `place`."""
         slicing = self.slicing()
-        slices = slicing.divide(rows)
+        slices = slicing.partition(rows)
         tests = money_tests(slices, break_even)
         if not any(feature.drives_score for feature in self.features):
             # Error rates differ along every number that a sound model uses.
@@ -59,11 +161,11 @@ class _Lead:
             if test.z[best] > 0 and not test.excused[best] and (large[best] or place is not None):
                 yield test.weakness(kind, slicing, slices, best)
 
-    def best(self, rows: Outcomes, break_even: float) -> tuple[float, Weakness | None]:
+    def best(self, rows: SortedRows, break_even: float) -> tuple[float, Weakness | None]:
         found = max(self.weakest(rows, break_even), key=lambda each: each.z, default=None)
         return (found.z if found else 0) * _PAIR_WEIGHT ** (len(self.features) - 1), found
 
-    def without(self, rows: Outcomes, place: int) -> Outcomes:
+    def without(self, rows: SortedRows, place: int) -> SortedRows:
         return rows.only(self.slicing().codes[rows.position] != place)
 
 
@@ -80,9 +182,9 @@ def discover(
         searched = (rng.permutation(unit.max() + 1) % 2 == 0)[unit]
         names = "a random half of the rows", "the other half"
     sampled = searched & (rng.random(len(searched)) * searched.sum() < MOST_SEARCHED)
-    search = Outcomes.of(rows.y, rows.scores, threshold)
+    search = SortedRows.of(rows.y, rows.scores, threshold)
     search = search.only(sampled[search.position])
-    confirm = Outcomes.of(rows.y, rows.scores, threshold, groups)
+    confirm = SortedRows.of(rows.y, rows.scores, threshold, groups)
     confirm = confirm.only(~searched[confirm.position])
     if min(len(search.scores), len(confirm.scores)) < 2 * LEAST_ROWS:
         return Discovery([], dict.fromkeys(rows.others, "for lack of rows"), *names, 0, [])
@@ -100,7 +202,7 @@ def discover(
     return Discovery(columns, left_out, *names, len(candidates), list(found))
 
 
-def _leads(usable: list[Feature], rows: Outcomes, break_even: float) -> list[_Lead]:
+def _leads(usable: list[Feature], rows: SortedRows, break_even: float) -> list[_Lead]:
     """The columns and pairs that have a promising slice, the best first."""
 
     def scored(leads: list[_Lead], what: str) -> list[tuple[float, _Lead]]:
@@ -119,7 +221,7 @@ def _leads(usable: list[Feature], rows: Outcomes, break_even: float) -> list[_Le
 
 
 def _candidates(
-    leads: list[_Lead], rows: Outcomes, break_even: float
+    leads: list[_Lead], rows: SortedRows, break_even: float
 ) -> Iterator[tuple[_Lead, Weakness]]:
     """Take the weakest slice, set its rows aside, and look again.
 
@@ -139,7 +241,7 @@ def _candidates(
 
 
 def _confirmed(
-    candidates: Sequence[tuple[_Lead, Weakness]], rows: Outcomes, break_even: float, chance: float
+    candidates: Sequence[tuple[_Lead, Weakness]], rows: SortedRows, break_even: float, chance: float
 ) -> Iterator[Weakness]:
     """Those that are clear again, even without the rows of the ones confirmed before them."""
     remaining, needed = rows, z_needed(chance, len(candidates))

@@ -13,15 +13,12 @@ from labkit.audit.bootstrap import Resampled, resample_lift
 from labkit.audit.calibration import brier_score, reliability
 from labkit.audit.costs import choose_round_threshold, cost_curve, round_thresholds
 from labkit.audit.discovery import Discovery, discover
-from labkit.audit.mistakes import confident_mistakes
-from labkit.audit.partition import LEAST_GROUPS, Outcomes, Partition
-from labkit.audit.pricing import Decision, Price, Units, price, units_of
-from labkit.audit.rates import Z
+from labkit.audit.rates import Partition, SortedRows
 from labkit.audit.reading.cells import MAX_SLICES
 from labkit.audit.reading.columns import fold
 from labkit.audit.reading.predictions import Predictions
-from labkit.audit.savings import saving
-from labkit.audit.slices import PERIODS, by_period, slice_table
+from labkit.audit.savings import Decision, Savings, Units, price, units_of
+from labkit.audit.slices import PERIODS, by_period, confident_mistakes, slice_table
 from labkit.audit.weaknesses import CHANCE, Slicing, Weakness, weaknesses
 from labkit.errors import InputError
 
@@ -33,21 +30,14 @@ class Part:
     name: str
     rows: Predictions
     overall: pd.Series
-    """The columns of `by_slice`, `brier`, and the `saving` against nobody, `_low` and `_high`."""
+    """The columns of `by_slice`, `average_precision`, `brier` and `brier_constant`."""
     lift: Resampled
-    lift_by_weeks: Resampled | None
+    """From resampling `lift_unit`: "rows", or such as "whole weeks"."""
+    lift_unit: str
     slices: dict[str, pd.DataFrame]
     reliability: pd.DataFrame | None
     reliability_by_slice: dict[str, pd.DataFrame]
-    lift_by_groups: Resampled | None
     divided: list[tuple[Slicing, Partition]]
-
-    @property
-    def surest_lift(self) -> tuple[str, Resampled]:
-        """The resampling to trust, and what it resamples: the widest of those that are there."""
-        whole = {"whole weeks": self.lift_by_weeks, "whole groups": self.lift_by_groups}
-        options = [(unit, lift) for unit, lift in whole.items() if lift and len(lift.draws["a"])]
-        return max(options, key=lambda o: o[1].draws["a"].std(), default=("rows", self.lift))
 
 
 @dataclass(frozen=True)
@@ -60,7 +50,7 @@ class Evaluation:
     mistakes: pd.DataFrame
     periods: pd.DataFrame | None
     units: Units | None
-    price: Price
+    price: Savings
     weaknesses: list[Weakness]
     """Of the named slices on the last part, the clearest first."""
     discovery: Discovery | None
@@ -78,8 +68,8 @@ def evaluate(
     Unless they are given, a miss costs 10 and a false alarm 1. `cross` holds pairs of slice
     columns, such as `[("region", "device")]`.
     """
-    given = {"miss": miss_cost, "false alarm": alarm_cost}
-    assumed = tuple(mistake for mistake, cost in given.items() if cost is None)
+    stated = {"miss": miss_cost, "false alarm": alarm_cost}
+    assumed = tuple(mistake for mistake, cost in stated.items() if cost is None)
     costs = 10 if miss_cost is None else miss_cost, 1 if alarm_cost is None else alarm_cost
     if not any(costs):
         raise InputError("A miss and a false alarm cannot both cost 0.")
@@ -138,27 +128,18 @@ def _measure(
 ) -> Part:
     y, scores, costs = rows.y, rows.scores, (decision.miss_cost, decision.alarm_cost)
     groups = None if units is None else units.of(rows)
-    outcomes = Outcomes.of(y, scores, decision.threshold, groups)
+    outcomes = SortedRows.of(y, scores, decision.threshold, groups)
     single = {column: Slicing.of(keys) for column, keys in rows.slices.items()}
     slicings = [*(single[a].crossed(single[b]) for a, b in pairs), *single.values()]
-    divided = [(slicing, slicing.divide(outcomes)) for slicing in slicings]
-    weeks = None if rows.dates is None else rows.dates.dt.to_period("W")
-    resampled = {"rows": None} | {
-        unit: keys
-        for unit, keys in (("weeks", weeks), ("groups", rows.groups))
-        if keys is not None and name != "validation" and keys.nunique() >= LEAST_GROUPS
-    }
-    lifts = {
-        unit: resample_lift(y, scores, rows.baseline, keys)
-        for unit, keys in progress.steps(resampled.items(), f"Resampling {name}")
-    }
+    divided = [(slicing, slicing.partition(outcomes)) for slicing in slicings]
+    unit = "rows" if units is None or outcomes.group is None else f"whole {units.kind}s"
     probabilities = not not_probabilities(scores)
     return Part(
         name=name,
         rows=rows,
-        overall=_overall(rows, outcomes, decision, groups),
-        lift=lifts["rows"],
-        lift_by_weeks=lifts.get("weeks"),
+        overall=_overall(rows, outcomes, decision),
+        lift=resample_lift(y, scores, rows.baseline, None if unit == "rows" else groups),
+        lift_unit=unit,
         slices={
             slicing.column: slice_table(slices, *costs)
             for slicing, slices in progress.steps(divided, f"Slicing {name}")
@@ -169,28 +150,16 @@ def _measure(
             for column, by in rows.slices.items()
             if probabilities
         },
-        lift_by_groups=lifts.get("groups"),
         divided=divided,
     )
 
 
-def _overall(
-    rows: Predictions, outcomes: Outcomes, decision: Decision, groups: pd.Series | None
-) -> pd.Series:
-    y, scores, (threshold, miss_cost, alarm_cost) = rows.y, rows.scores, decision.terms
-    whole = Partition(outcomes, np.zeros(len(y), dtype=int), pd.Index([0]))
-    overall = slice_table(whole, miss_cost, alarm_cost).iloc[0].to_dict()
-    # What each row's flag saved against flagging nobody. Its mean is near enough to normal.
-    saved = (scores >= threshold) * np.where(y, miss_cost, -alarm_cost)
-    low, high = saved.mean() + Z * saved.sem() * np.array([-1, 1])
-    if groups is not None:
-        low, high = saving(y, scores, *decision.terms, groups=groups).loc["nobody", ["low", "high"]]
+def _overall(rows: Predictions, outcomes: SortedRows, decision: Decision) -> pd.Series:
+    y, scores = rows.y, rows.scores
+    overall = slice_table(outcomes.whole(), *decision.terms[1:]).iloc[0].to_dict()
     rate = overall["positive_rate"]
     overall |= {
         "average_precision": overall["lift"] * rate,
-        "saving": saved.mean(),
-        "saving_low": low,
-        "saving_high": high,
         "brier": math.nan if not_probabilities(scores) else brier_score(y, scores),
         "brier_constant": rate * (1 - rate),
     }

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from labkit.audit.arrays import labels_and_scores, not_probabilities
-from labkit.audit.partition import Outcomes, Partition
-from labkit.audit.report.numbers import ALTERNATIVES, amount, amounts
+from labkit.audit.rates import Partition, SortedRows
+from labkit.audit.report.phrases import ALTERNATIVES, amount, amounts
 from labkit.audit.rules import Rules
 from labkit.audit.savings import pays, saving
 from labkit.audit.slices import slice_name, slice_table
@@ -68,7 +68,7 @@ def gate(
     columns = by if isinstance(by, pd.DataFrame) else pd.DataFrame({_name(by): pd.Series(by)})
     if columns.shape[1] == 0:
         raise InputError("The gate needs at least one column to slice by.")
-    rows = Outcomes.of(y, scores, threshold, groups)
+    rows = SortedRows.of(y, scores, threshold, groups)
     costs = rules.miss_cost, rules.alarm_cost
     # The chance of blocking a sound model is shared out: half to must_pay, the rest by column.
     chance = None if rules.confidence is None else (1 - rules.confidence) / (1 + rules.must_pay)

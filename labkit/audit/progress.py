@@ -6,23 +6,23 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Step = TypeVar("Step")
-_SHOWN = ContextVar("shown", default=False)
+_ENABLED = ContextVar("progress", default=False)
 _AFTER = 0.2  # seconds
 MANY_ROWS = 50_000
 """With fewer, the work is over too soon to need a bar."""
 
 
 @contextmanager
-def shown(wanted: bool = True) -> Iterator[None]:
-    token = _SHOWN.set(wanted)
+def enabled(wanted: bool = True) -> Iterator[None]:
+    token = _ENABLED.set(wanted)
     try:
         yield
     finally:
-        _SHOWN.reset(token)
+        _ENABLED.reset(token)
 
 
 def steps(items: Iterable[Step], what: str, total: int | None = None) -> Iterable[Step]:
-    if not _SHOWN.get():
+    if not _ENABLED.get():
         return items
     from tqdm import tqdm
 

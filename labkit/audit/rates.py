@@ -1,4 +1,4 @@
-"""A rate in each slice, with its uncertainty.
+"""Rows divided into slices, and each slice's rates with their uncertainty.
 
 A z value says how far a result lies from what chance gives, in standard errors. Each is worked out
 from the rows. If rows come in groups, such as weeks, it is worked out from the groups too, and the
@@ -6,14 +6,27 @@ weaker evidence counts.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, rel_entr, stdtr, stdtrit
 
-from labkit.audit.arrays import Floats, ratio
+from labkit.audit.arrays import Flags, Floats, divide, flags, groups_of, labels_and_scores
 
 Z = float(ndtri(0.975))
+LEAST_GROUPS = 8
+"""With fewer groups, the spread between them is too unsteady to use, and slices go by rows."""
+
+# Which of (true negative, false alarm, miss, caught) are a rate's hits, and which its trials.
+_RATES = {
+    "positive_rate": ([0, 0, 1, 1], [1, 1, 1, 1]),
+    "precision": ([0, 0, 0, 1], [0, 1, 0, 1]),
+    "recall": ([0, 0, 0, 1], [0, 0, 1, 1]),
+    "false_positive_rate": ([0, 1, 0, 0], [1, 1, 0, 0]),
+    "false_omission_rate": ([0, 0, 1, 0], [1, 0, 1, 0]),
+}
 
 
 def rate_columns(name: str, hits: np.ndarray, trials: np.ndarray) -> dict[str, Floats]:
@@ -22,7 +35,7 @@ def rate_columns(name: str, hits: np.ndarray, trials: np.ndarray) -> dict[str, F
     Resampling 4 caught of 4 gives 1.00 to 1.00. Wilson's interval gives 0.51 to 1.00.
     """
     return {
-        name: ratio(hits, trials),
+        name: divide(hits, trials),
         f"{name}_low": _lower_end(hits, trials),
         f"{name}_high": 1 - _lower_end(trials - hits, trials),
     }
@@ -30,7 +43,7 @@ def rate_columns(name: str, hits: np.ndarray, trials: np.ndarray) -> dict[str, F
 
 def _lower_end(hits: np.ndarray, trials: np.ndarray) -> Floats:
     # The smaller root of (hits - trials p)^2 = Z^2 trials p (1 - p), in a form exact at 0 hits.
-    rate = ratio(hits, trials)
+    rate = divide(hits, trials)
     return 2 * hits * rate / (2 * hits + Z**2 + Z * np.sqrt(Z**2 + 4 * hits * (1 - rate)))
 
 
@@ -40,7 +53,7 @@ def z_needed(chance: float, tests: int) -> float:
 
 
 @dataclass(frozen=True)
-class Cells:
+class GroupCounts:
     """Hits and trials for each pair of a slice and a group that has rows."""
 
     slice: np.ndarray
@@ -55,21 +68,22 @@ class Rate:
 
     hits: np.ndarray
     trials: np.ndarray
-    cells: Cells | None = None
+    by_group: GroupCounts | None = None
 
     @property
     def value(self) -> Floats:
-        return ratio(self.hits, self.trials)
+        return divide(self.hits, self.trials)
 
     @property
     def elsewhere(self) -> Floats:
         """The rate in all the other slices together."""
-        return ratio(self.hits.sum() - self.hits, self.trials.sum() - self.trials)
+        return divide(self.hits.sum() - self.hits, self.trials.sum() - self.trials)
 
     def opposite(self) -> "Rate":
         """One minus the rate."""
-        cells = self.cells and replace(self.cells, hits=self.cells.trials - self.cells.hits)
-        return Rate(self.trials - self.hits, self.trials, cells)
+        counts = self.by_group
+        by_group = counts and replace(counts, hits=counts.trials - counts.hits)
+        return Rate(self.trials - self.hits, self.trials, by_group)
 
     def columns(self, name: str) -> dict[str, Floats]:
         """The rate and its 95% Wilson interval, as `rate_columns` names them."""
@@ -88,48 +102,48 @@ class Rate:
         expected = self.trials * limit
         hits = np.maximum(self.hits - 0.5, expected)  # half a hit less, because counts are whole
         z = _root(_deviance(hits, self.trials, limit))
-        if (cells := self.cells) is None:
+        if (by_group := self.by_group) is None:
             return z
-        excess = cells.hits - cells.trials * np.broadcast_to(limit, z.shape)[cells.slice]
+        excess = by_group.hits - by_group.trials * np.broadcast_to(limit, z.shape)[by_group.slice]
         return np.fmin(z, self._z_by_groups(self.hits - expected, self._sum(excess**2)))
 
     def z_over_elsewhere(self) -> Floats:
         """The evidence that each slice's rate is above that of the other slices together."""
         total, all_trials = self.hits.sum(), self.trials.sum()
-        pooled, others = ratio(total, all_trials), all_trials - self.trials
+        pooled, others = divide(total, all_trials), all_trials - self.trials
         hits = np.maximum(self.hits - 0.5, self.trials * pooled)
         z = _root(_deviance(hits, self.trials, pooled) + _deviance(total - hits, others, pooled))
-        if (cells := self.cells) is None:
+        if (by_group := self.by_group) is None:
             return z
         # A group gives the excess of its cell, less the slice's share of its whole excess. So a
         # week that is bad for every slice adds no noise.
-        excess = cells.hits - cells.trials * pooled
-        whole, share = np.bincount(cells.group, excess), ratio(self.trials, all_trials)
+        excess = by_group.hits - by_group.trials * pooled
+        whole, share = np.bincount(by_group.group, excess), divide(self.trials, all_trials)
         squares = (
             self._sum(excess**2)
-            - 2 * share * self._sum(excess * whole[cells.group])
+            - 2 * share * self._sum(excess * whole[by_group.group])
             + share**2 * (whole**2).sum()
         )
         return np.fmin(z, self._z_by_groups(self.hits - self.trials * pooled, squares))
 
     def _sum(self, values: ArrayLike) -> np.ndarray:
-        assert self.cells is not None
-        return np.bincount(self.cells.slice, np.asarray(values, float), len(self.hits))
+        assert self.by_group is not None
+        return np.bincount(self.by_group.slice, np.asarray(values, float), len(self.hits))
 
     def _z_by_groups(self, total: Floats, squares: Floats) -> Floats:
         """Student's t test that what the groups give is above 0, as a z value."""
-        assert self.cells is not None
-        groups = np.count_nonzero(np.bincount(self.cells.group))
+        assert self.by_group is not None
+        groups = np.count_nonzero(np.bincount(self.by_group.group))
         with np.errstate(divide="ignore", invalid="ignore"):
             t = total / np.sqrt(np.maximum(groups * squares - total**2, 0) / (groups - 1))
         return np.maximum(-ndtri(stdtr(groups - 1, -t)), 0)
 
     def _worth(self, tail: float) -> Floats | float:
         """How many independent trials one trial is worth (Korn and Graubard's method)."""
-        if (cells := self.cells) is None:
+        if (by_group := self.by_group) is None:
             return 1.0
-        rate, groups = self.value, np.maximum(self._sum(cells.trials > 0), 2)
-        squares = self._sum((cells.hits - cells.trials * rate[cells.slice]) ** 2)
+        rate, groups = self.value, np.maximum(self._sum(by_group.trials > 0), 2)
+        squares = self._sum((by_group.hits - by_group.trials * rate[by_group.slice]) ** 2)
         with np.errstate(divide="ignore", invalid="ignore"):
             worth = self.trials * rate * (1 - rate) / (squares * groups / (groups - 1))
         few = stdtrit(np.maximum(self.trials, 2) - 1, tail) / stdtrit(groups - 1, tail)
@@ -143,3 +157,120 @@ def _deviance(hits: Floats, trials: np.ndarray, rate: float | Floats) -> Floats:
 
 def _root(deviance: Floats) -> Floats:
     return np.sqrt(np.fmax(deviance, 0))
+
+
+@dataclass(frozen=True)
+class SortedRows:
+    """What happened to each row, from the lowest score to the highest."""
+
+    position: np.ndarray
+    """Where each row stood before it was sorted."""
+    positive: Flags
+    scores: Floats
+    flagged: Flags
+    group: np.ndarray | None
+
+    @classmethod
+    def of(
+        cls, y: ArrayLike, scores: ArrayLike, threshold: float, groups: ArrayLike | None = None
+    ) -> "SortedRows":
+        positive, values = labels_and_scores(y, scores)
+        order = np.argsort(values)
+        group = None if groups is None else groups_of(groups, len(values))[0][order]
+        if group is not None and group.max() + 1 < LEAST_GROUPS:
+            group = None
+        return cls(order, positive[order], values[order], flags(values, threshold)[order], group)
+
+    def only(self, rows: Flags) -> "SortedRows":
+        return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
+
+    def by(self, keys: ArrayLike) -> "Partition":
+        """A slice for each value of `keys`, which are in the rows' first order."""
+        codes, names = groups_of(keys, len(self.position))
+        return Partition(self, codes[self.position], names)
+
+    def whole(self) -> "Partition":
+        """All the rows as one slice."""
+        return Partition(self, np.zeros(len(self.position), dtype=int), pd.Index(["all"]))
+
+
+class Partition:
+    """`codes` holds each row's slice, as a position in `names`."""
+
+    def __init__(self, rows: SortedRows, codes: np.ndarray, names: pd.Index) -> None:
+        self.rows, self.codes, self.names = rows, codes, names
+        self._outcome = 2 * rows.positive + rows.flagged
+        self.counts = self._count(codes, len(names))
+        """For each slice: true negatives, false alarms, misses and caught positives."""
+        self.negatives, self.positives = self.counts.reshape(-1, 2, 2).sum(axis=2).T
+
+    def rate(self, name: str) -> Rate:
+        if name == "roc_auc":
+            return self._auc
+        hits, trials = _RATES[name]
+        by_group = None
+        if self._by_group is not None:
+            _, slices, groups, counts = self._by_group
+            by_group = GroupCounts(slices, groups, counts @ hits, counts @ trials)
+        return Rate(self.counts @ hits, self.counts @ trials, by_group)
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The rows slice by slice, and within a slice by score."""
+        # NumPy sorts 16-bit numbers in one pass.
+        return np.argsort(self.codes.astype(np.min_scalar_type(len(self.names))), kind="stable")
+
+    def _count(self, codes: np.ndarray, size: int) -> np.ndarray:
+        return np.bincount(4 * codes + self._outcome, minlength=4 * size).reshape(-1, 4)
+
+    @cached_property
+    def _by_group(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray] | None:
+        """Each row's cell, and each cell's slice, group and counts."""
+        if self.rows.group is None:
+            return None
+        cell, pairs = pd.factorize(self.rows.group * len(self.names) + self.codes)
+        groups, slices = np.divmod(pairs, len(self.names))
+        if np.bincount(slices).max() == 1:  # the slices are the groups, so each speaks for itself
+            return None
+        return cell, slices, groups, self._count(cell, len(pairs))
+
+    @cached_property
+    def _auc(self) -> Rate:
+        """ROC AUC, as a rate with as many trials as would give it DeLong's variance."""
+        codes, positive = self.codes[self.order], self.rows.positive[self.order]
+        side = 2 * codes + positive
+        sizes = np.column_stack([self.negatives, self.positives])
+        wins = divide(self._pairs_won(codes, positive), sizes[:, ::-1].ravel()[side])
+        mean, square = (
+            divide(np.bincount(side, v, sizes.size).reshape(-1, 2), sizes) for v in (wins, wins**2)
+        )
+        auc, fewer = mean[:, 1], sizes.min(axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            variance = ((square - mean**2).clip(0) / np.maximum(sizes - 1, 1)).sum(axis=1)
+            # A few rows can show no variance by luck. Random scores give the upper limit here.
+            most = 3 * sizes.prod(axis=1) / sizes.sum(axis=1)
+            trials = np.fmin(np.fmax(auc * (1 - auc) / variance, fewer), most)
+        trials, auc = np.where(fewer > 0, trials, 0), np.nan_to_num(auc)
+        by_group = None
+        if self._by_group is not None:
+            cell, slices, groups, _ = self._by_group
+            weight = (trials[:, None] / np.maximum(sizes, 1)).ravel()[side]
+            shares = weight * (np.nan_to_num(wins) - auc[codes] / 2), weight / 2
+            totals = (np.bincount(cell[self.order], share) for share in shares)
+            by_group = GroupCounts(slices, groups, *totals)
+        return Rate(auc * trials, trials, by_group)
+
+    def _pairs_won(self, codes: np.ndarray, positive: Flags) -> Floats:
+        """For each row, how many of its slice's other class it is ranked rightly against."""
+        scores = self.rows.scores[self.order]
+        starts = np.r_[True, (codes[1:] != codes[:-1]) | (scores[1:] != scores[:-1])]
+        edges, tie = np.r_[np.flatnonzero(starts), len(codes)], starts.cumsum() - 1
+        positives = np.r_[0, positive.cumsum()][edges]
+        # Counted from the first row of all. Half of a tie lies below.
+        positives_below = ((positives[:-1] + positives[1:]) / 2)[tie]
+        negatives_below = ((edges[:-1] + edges[1:]) / 2)[tie] - positives_below
+        return np.where(
+            positive,
+            negatives_below - (self.negatives.cumsum() - self.negatives)[codes],
+            self.positives.cumsum()[codes] - positives_below,
+        )

@@ -1,5 +1,6 @@
 """The gate's rules, and the TOML file that holds them."""
 
+import json
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -7,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from labkit.audit.evaluation import Evaluation
+from labkit.audit.weaknesses import ALARMS, MISSES
 from labkit.errors import InputError
+from labkit.files import write_unless_edited
 from labkit.text import decode
 
 FILE_OPTIONS = (
@@ -26,6 +30,7 @@ FILE_OPTIONS = (
 _ANY, _FROM_0 = (-np.inf, np.inf), (0, np.inf)
 _LIMITS = {"threshold": _ANY, "baseline_threshold": _ANY, "confidence": (0.5, 0.9999)}
 _LIMITS |= dict.fromkeys(["min_n", "min_positives", "miss_cost", "alarm_cost"], _FROM_0)
+_SEAL = "# labkit replaces this file only while it is unedited: {digest}\n{text}"
 
 
 @dataclass(frozen=True)
@@ -78,11 +83,11 @@ def read_config(path: str | Path) -> tuple[Rules, dict[str, Any]]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     gate, file = _section(settings, "gate"), _section(settings, "file")
-    known = [field.name for field in fields(Rules)]
-    rules = _known(path, [*settings.items(), *gate.items()], known, "the rules")
+    allowed = [field.name for field in fields(Rules)]
+    rules = _checked(path, [*settings.items(), *gate.items()], allowed, "the rules")
     if not rules:
-        raise InputError(f"{path} sets no rule. The rules are: {', '.join(known)}.")
-    options = _known(path, list(file.items()), list(FILE_OPTIONS), "the keys under [file]")
+        raise InputError(f"{path} sets no rule. The rules are: {', '.join(allowed)}.")
+    options = _checked(path, list(file.items()), list(FILE_OPTIONS), "the keys under [file]")
     for name, value in options.items():
         if not isinstance(value, bool if name == "skip_unlabelled" else str):
             kind = "true or false" if name == "skip_unlabelled" else "in quotes"
@@ -94,15 +99,80 @@ def _section(settings: dict[str, Any], name: str) -> dict[str, Any]:
     return settings.pop(name) if isinstance(settings.get(name), dict) else {}
 
 
-def _known(
-    path: str | Path, settings: list[tuple[str, Any]], known: list[str], what: str
+def _checked(
+    path: str | Path, settings: list[tuple[str, Any]], allowed: list[str], what: str
 ) -> dict[str, Any]:
-    given = {}
+    checked = {}
     for written, value in settings:
         name = written.lower().replace("-", "_")
-        if name not in known:
-            raise InputError(f"{path} sets {written!r}, but {what} are: {', '.join(known)}.")
-        if name in given:
+        if name not in allowed:
+            raise InputError(f"{path} sets {written!r}, but {what} are: {', '.join(allowed)}.")
+        if name in checked:
             raise InputError(f"{path} sets {name} twice.")
-        given[name] = value
-    return given
+        checked[name] = value
+    return checked
+
+
+def gate_config(evaluation: Evaluation) -> str:
+    rows, decision, units = evaluation.rows, evaluation.decision, evaluation.units
+    excused = {weakness.kind for weakness in evaluation.weaknesses if weakness.excused}
+
+    def gap(kind: str, rate: str) -> tuple[float, str]:
+        if kind in excused:
+            return 1, f"off: {rate} differs only because a class is rare in some slices"
+        return 0.1, f"in {rate}, between the slices of a column"
+
+    rules = {
+        "threshold": (decision.threshold, ""),
+        "miss_cost": (decision.miss_cost, ""),
+        "alarm_cost": (decision.alarm_cost, ""),
+        "baseline_threshold": (evaluation.price.baseline_threshold, ""),
+        "must_pay": (True, "against the cheapest alternative"),
+        "confidence": (0.95, "only a clear breach blocks"),
+        "min_auc": (_auc_floor(evaluation), "0.1 under a typical slice, and at least 0.5"),
+        "min_recall": (0, "off: the costs decide how much recall is right"),
+        "max_gap": gap(MISSES, "recall"),
+        "max_false_positive_gap": gap(ALARMS, "the false positive rate"),
+        "max_false_positive_rate": (1, "off"),
+        "min_positives": (0, "off: 30 would block any slice that is too small to judge"),
+    }
+    by_group = units is not None and units.kind == "group"
+    columns = {
+        "split": rows.split,
+        "baseline": rows.baseline,
+        "time": None if by_group else rows.dates,
+        "group": rows.groups if by_group else None,
+    }
+    file = {key: column.name for key, column in columns.items() if column is not None}
+    file |= rows.options
+    lines = [
+        "# Rules for `labkit gate --config`, from `labkit evaluate`. Check each limit.",
+        "[gate]",
+    ]
+    lines += [_setting(name, *rule) for name, rule in rules.items() if rule[0] is not None]
+    if file:
+        lines += ["", "# How to read the file of predictions.", "[file]"]
+        lines += [_setting(name, value, "") for name, value in file.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _setting(name: str, value: object, why: str) -> str:
+    # JSON spells these values as TOML does, but for infinity and one control character.
+    written = json.dumps(value, default=float, ensure_ascii=False).replace("\x7f", r"\u007f")
+    if not isinstance(value, str):
+        written = written.replace("Infinity", "inf")
+    return f"{name} = {written}" + (f"  # {why}" if why else "")
+
+
+def _auc_floor(evaluation: Evaluation) -> float:
+    final = evaluation.parts[-1]
+    aucs = [slices.rate("roc_auc") for _, slices in final.divided]
+    typical = [auc.hits.sum() / auc.trials.sum() for auc in aucs if auc.trials.any()]
+    return max(0.5, round(float(min(typical, default=final.overall["roc_auc"])) - 0.1, 2))
+
+
+def write_gate_config(evaluation: Evaluation, folder: str | Path) -> Path:
+    """Write `gate.toml` and return its path. An edited one is kept, and the new goes beside it."""
+    return write_unless_edited(
+        Path(folder).expanduser() / "gate.toml", gate_config(evaluation), _SEAL
+    )

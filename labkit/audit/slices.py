@@ -1,12 +1,12 @@
-"""How one threshold serves each slice of the rows, or each period."""
+"""Where one threshold goes wrong: in each slice, in each period, and row by row."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from labkit import metrics
-from labkit.audit.arrays import called, check_costs
-from labkit.audit.partition import Outcomes, Partition
+from labkit.audit.arrays import called, check_costs, flags, labels_and_scores
+from labkit.audit.rates import Partition, SortedRows
 from labkit.errors import InputError
 
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
@@ -32,7 +32,7 @@ def by_slice(
     as the rows of a group are alike, provided that there are at least 8 groups.
     """
     check_costs(miss_cost, alarm_cost)
-    return slice_table(Outcomes.of(y, scores, threshold, groups).by(by), miss_cost, alarm_cost)
+    return slice_table(SortedRows.of(y, scores, threshold, groups).by(by), miss_cost, alarm_cost)
 
 
 def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.DataFrame:
@@ -40,7 +40,7 @@ def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.Da
     _, alarms, misses, caught = slices.counts.T
     n, flagged = positives + negatives, alarms + caught
     members = np.split(slices.order, n.cumsum()[:-1])
-    lacks = {"no positives": positives, "no negatives": negatives, "nothing flagged": flagged}
+    counts = {"no positives": positives, "no negatives": negatives, "nothing flagged": flagged}
     rates = ("positive_rate", "precision", "recall", "false_positive_rate", "roc_auc")
     columns = {
         "n": n,
@@ -54,12 +54,9 @@ def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.Da
         "cost": (miss_cost * misses + alarm_cost * alarms) / n,
         "cost_nobody": miss_cost * positives / n,
         "cost_everybody": alarm_cost * negatives / n,
-        "note": ["; ".join(why for why in lacks if not lacks[why][i]) for i in range(len(n))],
+        "note": ["; ".join(why for why in counts if not counts[why][i]) for i in range(len(n))],
     }
-    # Programs may read the columns by position, so the newer ones come last.
-    table = pd.DataFrame(columns, index=slices.names)
-    last = table.filter(regex="^(false_positive_rate|roc_auc_|cost_everybody)").columns
-    return table[[*table.columns.drop(last), *last]]
+    return pd.DataFrame(columns, index=slices.names)
 
 
 def by_period(
@@ -87,3 +84,27 @@ def by_period(
 
 def slice_name(value: object) -> str:
     return "(missing)" if pd.isna(value) is True else str(value)
+
+
+def confident_mistakes(
+    y: ArrayLike, scores: ArrayLike, threshold: float, k: int = 10
+) -> pd.DataFrame:
+    """The `k` lowest-scored misses, then the `k` highest-scored false alarms.
+
+    Columns: `mistake`, `score`, and `position` for `frame.iloc`. The index is that of `y`, if any.
+    """
+    if k < 0:
+        raise InputError(f"k must be 0 or more, not {k}.")
+    positive, values = labels_and_scores(y, scores)
+    wrong = np.flatnonzero(positive != flags(values, threshold))
+    misses, alarms = wrong[positive[wrong]], wrong[~positive[wrong]]
+    rows = np.append(
+        misses[np.argsort(values[misses], kind="stable")[:k]],
+        alarms[np.argsort(-values[alarms], kind="stable")[:k]],
+    )
+    columns = {
+        "mistake": np.where(positive[rows], "miss", "false alarm"),
+        "score": values[rows],
+        "position": rows,
+    }
+    return pd.DataFrame(columns, index=y.index[rows] if isinstance(y, pd.Series) else rows)

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from labkit.audit.arrays import Flags, Floats, groups_of, ratio
-from labkit.audit.partition import Outcomes, Partition
-from labkit.audit.rates import Rate, z_needed
+from labkit.audit.arrays import Flags, Floats, divide, groups_of
+from labkit.audit.rates import Partition, Rate, SortedRows, z_needed
 from labkit.audit.slices import slice_name
 
 CHANCE = 0.03
@@ -54,7 +53,7 @@ class Slicing:
             [self.conditions[a] + other.conditions[b] for a, b in places],
         )
 
-    def divide(self, rows: Outcomes) -> Partition:
+    def partition(self, rows: SortedRows) -> Partition:
         return Partition(rows, self.codes[rows.position], self.names)
 
 
@@ -80,7 +79,7 @@ class Weakness:
 
 
 @dataclass(frozen=True)
-class Test:
+class Comparison:
     """One kind of weakness, for each slice. `z` is 0 where the gap is too small to matter."""
 
     value: Floats
@@ -114,7 +113,7 @@ def weaknesses(
             return True
         slicing, slices = columns[found.column]
         rest = slices.rows.only(np.all([columns[w.column][1].codes != w.place for w in inner], 0))
-        again = _clear(slicing, slicing.divide(rest), break_even, chance)
+        again = _clear(slicing, slicing.partition(rest), break_even, chance)
         return any((w.kind, w.place) == (found.kind, found.place) for w in again)
 
     return sorted(filter(stands, every), key=lambda found: -found.z)
@@ -130,19 +129,21 @@ def _clear(
             yield test.weakness(kind, slicing, slices, place)
 
 
-def money_tests(slices: Partition, break_even: float) -> dict[str, Test]:
+def money_tests(slices: Partition, break_even: float) -> dict[str, Comparison]:
     """Would the flagged rows cost less unflagged, or the others cost less flagged?"""
     _, alarms, misses, _ = slices.counts.T
     cost = break_even * alarms + (1 - break_even) * misses  # in units of the two costs' sum
 
-    def test(wrong: Rate, limit: float, positive_share: Floats) -> Test:
+    def test(wrong: Rate, limit: float, positive_share: Floats) -> Comparison:
         z = wrong.z_over(limit)
         # If the other rows lose too, the fault is the threshold's, unless this slice is worse.
         z = np.where(wrong.elsewhere > limit, np.minimum(z, wrong.z_over_elsewhere()), z)
         matters = wrong.hits - limit * wrong.trials >= 0.05 * cost
         possible = (wrong.trials >= _LEAST) & ~np.isnan(wrong.elsewhere)
         reference, none = np.full(len(z), break_even), np.zeros_like(possible)
-        return Test(positive_share, reference, np.where(matters & possible, z, 0), possible, none)
+        return Comparison(
+            positive_share, reference, np.where(matters & possible, z, 0), possible, none
+        )
 
     precision, omission = slices.rate("precision"), slices.rate("false_omission_rate")
     return {
@@ -151,13 +152,13 @@ def money_tests(slices: Partition, break_even: float) -> dict[str, Test]:
     }
 
 
-def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Test]:
+def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Comparison]:
     """Is the ranking worse, or either error more common, than in the other slices?
 
     If `strict`, an error counts only where the decisions are also wrong more often.
     """
 
-    def errors(rate: Rate, share: Rate, wrong_decisions: Rate) -> Test:
+    def errors(rate: Rate, share: Rate, wrong_decisions: Rate) -> Comparison:
         here, there = rate.value, rate.elsewhere
         matters = (here >= there + 0.05) | (here >= 1.5 * there)
         possible = rate.trials >= _LEAST
@@ -166,7 +167,9 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Test]:
         more_wrong = wrong_decisions.z_over_elsewhere()
         excused = (share.value <= RARE) & (share.opposite().z_over_elsewhere() > more_wrong)
         z = np.where(matters & possible, rate.z_over_elsewhere(), 0)
-        return Test(here, there, np.minimum(z, more_wrong) if strict else z, possible, excused)
+        return Comparison(
+            here, there, np.minimum(z, more_wrong) if strict else z, possible, excused
+        )
 
     # Set against the ranking within the other slices: the overall ROC AUC also gains from the
     # differences between slices, and so can be above that of every one.
@@ -177,7 +180,7 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Test]:
     )
     wrong_flags = slices.rate("precision").opposite()
     return {
-        RANKING: Test(auc.value, auc.elsewhere, z, possible, np.zeros_like(possible)),
+        RANKING: Comparison(auc.value, auc.elsewhere, z, possible, np.zeros_like(possible)),
         ALARMS: errors(slices.rate("false_positive_rate"), positive.opposite(), wrong_flags),
         MISSES: errors(
             slices.rate("recall").opposite(), positive, slices.rate("false_omission_rate")
@@ -191,4 +194,4 @@ def source_of_loss(slicing: Slicing, saved: Floats) -> tuple[float, str] | None:
     place = totals.argmin()
     if totals[place] > totals.sum() or sizes[place] > 0.8 * len(saved):
         return None
-    return -float(ratio(totals, sizes)[place]), " and ".join(slicing.conditions[place])
+    return -float(divide(totals, sizes)[place]), " and ".join(slicing.conditions[place])

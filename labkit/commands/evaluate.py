@@ -40,7 +40,7 @@ def read_file(args: argparse.Namespace, **more: Any) -> "Predictions":
     from labkit.audit.rules import FILE_OPTIONS
 
     flags = {name: value for name in FILE_OPTIONS if (value := getattr(args, name))}
-    with progress.shown():
+    with progress.enabled():
         return read_predictions(args.file, args.label, args.score, **(more | flags))
 
 
@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--out must name a folder, but {args.out} is a file.")
     slices = [*args.slice, *(name for pair in args.cross for name in pair)]
     rows = read_file(args, slices=slices, show=args.show, discover=args.discover)
-    with progress.shown(len(rows.y) >= progress.MANY_ROWS or args.discover):
+    with progress.enabled(len(rows.y) >= progress.MANY_ROWS or args.discover):
         costs = args.miss_cost, args.alarm_cost
         evaluation = audit.evaluate(rows, args.threshold, *costs, args.cross)
         written = audit.write_report(evaluation, args.out)

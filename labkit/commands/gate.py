@@ -47,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
     import pandas as pd
 
     from labkit import audit
-    from labkit.audit.pricing import Decision, units_of
     from labkit.audit.rules import read_config
+    from labkit.audit.savings import Decision, units_of
 
     rules, options = (audit.Rules(), {}) if args.config is None else read_config(args.config)
     flags = {name: v for name in (*RULES, "must_pay") if (v := getattr(args, name)) is not None}

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from labkit import audit, metrics
-from labkit.audit.draws import draw_counts
+from labkit.audit.bootstrap import draw_counts
 
 
 @pytest.mark.parametrize("units", [1, 2, 9, 10, 50, 5_000])

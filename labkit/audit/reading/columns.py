@@ -1,26 +1,35 @@
-"""What every kind of file is read into: the columns that were asked for, as text."""
+"""The columns that were asked for, as text, and how to take them from CSV.
+
+The header is found by the names that were asked for, so nothing about the layout is guessed, and
+every line after it is blank, or a row, or an error.
+"""
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import compute, csv
 
 from labkit.audit import progress
 from labkit.errors import InputError
+from labkit.text import HEADER_WITHIN, Csv, read_csv
 
 MAX_ROWS = 10_000_000
 MAX_TEXT_BYTES = 2**30
 TEXT = pd.StringDtype("pyarrow")
 _BATCH = 500  # rows at a time, because Python's own strings are ten times the size of Arrow's
+_NUMERIC = r'[\s"-]*\d[\d.,]*[\s"]*'
 
 
 @dataclass(frozen=True)
-class Table:
+class TextColumns:
     columns: dict[str, pd.Series]
     """Text by the name asked for. A column has the file's own name, and line numbers as index."""
     separator: str
@@ -118,3 +127,96 @@ def _position(file: str, header: Sequence[str], wanted: str) -> int:
         listed = ", ".join(map(repr, islice(names.values(), 30))) + ", ..." * (len(names) > 30)
         raise InputError(f"{file} has no column {wanted!r}.{hint} Its header has: {listed}.")
     return places[0]
+
+
+def read_delimited(file: str, content: bytes, request: Request) -> TextColumns:
+    def fit(row: list[str], _below: list[str]) -> float:
+        # With every name in hand the first such line wins. If not, the widest is likeliest.
+        share = request.found_in(row)
+        return share + 1e-9 * len(row) * (share < 1)
+
+    found = read_csv(content, file, fit, request.encoding)
+    if found is None:
+        raise InputError(f"{file} is empty.")
+    if re.match(r'\s*\[?\s*\{\s*"', found.source.text):
+        raise InputError(f"{file} is JSON. Save the table as CSV or Parquet.")
+    if any("\0" in cell for cell in found.header):
+        raise InputError(f"{file} is not a CSV or Parquet file, or it needs another --encoding.")
+    notes = [found.source.note] if found.source.note else []
+    header = found.header
+    if _has_row_names(found):
+        header = ["", *header]
+        notes.append("Each row starts with a value that has no column name: read as R's row names.")
+    places = request.positions(file, header)
+    for number, line in enumerate(islice(found.lines(), found.header_line - 1), 1):
+        pieces = line.split(found.separator)
+        if len(pieces) >= len(header) and any(
+            re.fullmatch(_NUMERIC, pieces[place]) for place in places.values()
+        ):
+            notes.append(f"Line {number} looks like data, but all above the header is skipped.")
+            break
+    columns = _at_once(found, header, places) or collect(
+        file, header, places, _rows(found, header), "line", content.count(b"\n")
+    )
+    return TextColumns(columns, found.separator, notes)
+
+
+def _at_once(found: Csv, header: list[str], places: dict[str, int]) -> dict[str, pd.Series] | None:
+    """The columns by Arrow's reader, ten times as fast, if every line is one well-formed row.
+
+    Arrow gives no line numbers and accepts stray quotation marks, so any other file is None.
+    """
+    above = "".join(islice(found.lines(), found.header_line))
+    body, mark = found.source.text[len(above) :].rstrip("\r\n").encode(), found.separator
+    cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
+    well_formed = rf"^{cell}(?:(?:[{mark}]|\r?\n){cell})*$"
+    if mark == " " or not compute.match_substring_regex(pa.scalar(body), well_formed).as_py():
+        return None
+    names = [str(place) for place in range(len(header))]
+    types = {str(place): pa.string() for place in places.values()}
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(body),
+            csv.ReadOptions(column_names=names, use_threads=False),
+            csv.ParseOptions(delimiter=mark, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=types, include_columns=list(types)),
+        )
+    except pa.ArrowInvalid:
+        return None
+    check_length(found.name, len(table))
+    index = pd.RangeIndex(len(table), name="line") + found.header_line + 1
+    columns = {name: column(table[str(i)], index, header[i]) for name, i in places.items()}
+    has_blank_row = np.all([cells == "" for cells in columns.values()], axis=0).any()
+    return None if has_blank_row else columns
+
+
+def _has_row_names(found: Csv) -> bool:
+    """R's `write.table` starts every line but the header with a name that never repeats."""
+    top = [row for _, row in islice(found.rows(), HEADER_WITHIN)]
+    first = next(islice(found.lines(), found.header_line, None), "")
+    return (
+        all(len(row) == len(found.header) + 1 for row in top)
+        and any(row[-1].strip() for row in top)
+        and len({row[0] for row in top}) == len(top)
+        # Between commas, a decimal comma would give every row one more value too.
+        and (found.separator != "," or first.startswith('"'))
+    )
+
+
+def _rows(found: Csv, header: list[str]) -> Iterator[tuple[int, list[str]]]:
+    named = max(i for i, cell in enumerate(header) if cell.strip()) + 1
+    width, usual = len(header), None
+    for line, row in found.rows():
+        usual = usual or len(row)
+        # Some programs end every row, or only the header, with a spare separator.
+        if len(row) != width and (
+            len(row) != usual or len(row) < named or "".join(row[named:]).strip()
+        ):
+            remedy = f"A value with {found.separator!r} in it needs quotes"
+            if len(row) < width:
+                remedy = "Complete it, or delete it if it is not data"
+            raise InputError(
+                f"Line {line:,} of {found.name} does not have the header's {width} values "
+                f"but {len(row)}: {found.separator.join(row)[:60]!r}. {remedy}."
+            )
+        yield line, row

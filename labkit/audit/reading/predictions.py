@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from labkit.audit.reading import cells, dates
+from labkit.audit.reading import cells
 from labkit.audit.reading.table import read_table
 from labkit.errors import InputError
 
@@ -104,7 +104,7 @@ def read_predictions(
     y = cells.labels(text[label], positive)
     days, sliced = None, {}
     if time is not None:
-        days, said = dates.days(text[time], date_order)
+        days, said = cells.days(text[time], date_order)
         notes += said
     for name in dict.fromkeys(slices):
         sliced[text[name].name], said = cells.slices(text[name], decimal, table.separator)

@@ -1,19 +1,25 @@
 """Take the named columns, as text, from a CSV, Excel or Parquet file, or a folder of parts."""
 
 import gzip
+import io
+import warnings
+import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
+from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 import pyarrow as pa
 
 from labkit.audit.reading import columns
-from labkit.audit.reading.columns import TEXT, Request, Table, check_length, check_size, fold
-from labkit.audit.reading.delimited import read_delimited
+from labkit.audit.reading.columns import TEXT, Request, TextColumns, check_length, check_size, fold
 from labkit.errors import InputError
+from labkit.text import HEADER_WITHIN
 
 
 def read_table(
@@ -23,14 +29,14 @@ def read_table(
     *,
     others: bool = False,
     sheet: str | None = None,
-) -> Table:
+) -> TextColumns:
     if not path.exists():
         raise InputError(f"There is no file {path}.")
     request = Request(wanted, others, encoding, sheet)
     return _folder(path, request) if path.is_dir() else _file(path, path.name, request)
 
 
-def _file(path: Path, name: str, request: Request) -> Table:
+def _file(path: Path, name: str, request: Request) -> TextColumns:
     try:
         with path.open("rb") as file:
             start = file.peek(4)[:4]
@@ -49,13 +55,11 @@ def _file(path: Path, name: str, request: Request) -> Table:
             f"{name} is an .xls workbook, or has a password. Save the table as .xlsx or CSV."
         )
     if start == b"PK\x03\x04":
-        from labkit.audit.reading.workbook import read_workbook  # openpyxl is slow to import
-
-        return read_workbook(name, content, request)
-    return read_delimited(name, content, request)
+        return _workbook(name, content, request)
+    return columns.read_delimited(name, content, request)
 
 
-def _parquet(path: Path, name: str, request: Request) -> Table:
+def _parquet(path: Path, name: str, request: Request) -> TextColumns:
     from pyarrow.parquet import ParquetFile  # imported here, because every lab imports this package
 
     with ParquetFile(path) as file:
@@ -74,13 +78,13 @@ def _parquet(path: Path, name: str, request: Request) -> Table:
         except pa.ArrowException:
             if asked in request.names:
                 raise InputError(f"Column {own!r} holds {values.type}, not plain values.") from None
-    return Table(found, ",", [])
+    return TextColumns(found, ",", [])
 
 
-def _folder(path: Path, request: Request) -> Table:
+def _folder(path: Path, request: Request) -> TextColumns:
     """The parts that Spark and Dask write. Each must have every column that was asked for."""
     files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
-    parts: list[Table] = []
+    parts: list[TextColumns] = []
     rows = 0
     for file in files:
         if not any(p.startswith(("_", ".")) for p in file.parts) and (path / file).stat().st_size:
@@ -98,10 +102,12 @@ def _folder(path: Path, request: Request) -> Table:
     }
     notes = [f"Read {len(parts):,} files as one table."] * (len(parts) > 1)
     notes += dict.fromkeys(note for part in parts for note in part.notes)
-    return Table(found, next((p.separator for p in parts if p.separator != ","), ","), notes[:5])
+    return TextColumns(
+        found, next((p.separator for p in parts if p.separator != ","), ","), notes[:5]
+    )
 
 
-def _part(folder: Path, file: Path, request: Request) -> Table:
+def _part(folder: Path, file: Path, request: Request) -> TextColumns:
     """One part, with the columns that its path holds, as in `city=Lima/part-0.csv`."""
     keys = dict(unquote(name).split("=", 1) for name in file.parent.parts if "=" in name)
     own = {fold(key): key for key in keys}
@@ -113,3 +119,56 @@ def _part(folder: Path, file: Path, request: Request) -> Table:
             value = keys[key].replace("__HIVE_DEFAULT_PARTITION__", "")
             table.columns[asked] = pd.Series(value, index, TEXT, key)
     return table
+
+
+def _workbook(file: str, content: bytes, request: Request) -> TextColumns:
+    import openpyxl  # slow to import
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as parts, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and charts, which are not read
+            check_size(file, sum(part.file_size for part in parts.infolist()))
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            return _sheet(file, book.worksheets, request)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, ParseError, LookupError, OSError, TypeError, ValueError):
+        raise InputError(
+            f"{file} is a damaged workbook, or a zip of another kind. "
+            "Save the table as .xlsx or CSV."
+        ) from None
+
+
+def _sheet(file: str, sheets: list[Any], request: Request) -> TextColumns:
+    sizes = {sheet.title: sheet.max_row or 0 for sheet in sheets}
+    if request.sheet is not None:
+        sheets = [sheet for sheet in sheets if fold(sheet.title) == fold(request.sheet)]
+        if not sheets:
+            raise InputError(f"{file} has no sheet {request.sheet!r}. It has: {', '.join(sizes)}.")
+    tops = [(sheet, *row) for sheet in sheets for row in islice(_sheet_rows(sheet), HEADER_WITHIN)]
+    if not tops:
+        raise InputError(f"{file} is empty.")
+    fitting = dict.fromkeys(sheet.title for sheet, _, row in tops if request.found_in(row) == 1)
+    if len(fitting) > 1:
+        raise InputError(
+            f"Several sheets of {file} have these columns: {', '.join(map(repr, fitting))}. "
+            "Choose one with --sheet NAME."
+        )
+    sheet, above, header = max(tops, key=lambda top: request.found_in(top[2]))
+    places = request.positions(file, header)
+    rows = (
+        (n, row + [""] * (len(header) - len(row))) for n, row in _sheet_rows(sheet) if n > above
+    )
+    notes = [f"Read sheet {sheet.title!r}."] if len(sizes) > 1 else []
+    return TextColumns(
+        columns.collect(file, header, places, rows, "row", sizes[sheet.title]), ",", notes
+    )
+
+
+def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """Each row that is not blank, with its number."""
+    sheet.reset_dimensions()  # some programs record too small a size, which would hide rows
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        row = ["" if value is None else str(value) for value in values]
+        if any(map(str.strip, row)):
+            yield number, row

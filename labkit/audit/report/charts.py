@@ -1,5 +1,7 @@
 """The week's charts, drawn from the audit's tables."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -31,17 +33,12 @@ def short(name: object, width: int = 28) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}…{text[-(width // 2 - 1) :]}"
 
 
-def trade(evaluation: Evaluation) -> Figure:
-    title = f"What does a higher threshold buy and lose on {evaluation.parts[0].name}?"
-    return plots.threshold_trade(evaluation.curve, title)
-
-
-def costs(evaluation: Evaluation) -> Figure:
-    part = evaluation.parts[0]
+def thresholds(evaluation: Evaluation) -> Iterator[Figure]:
+    part, curve, chosen = evaluation.parts[0], evaluation.curve, evaluation.decision.threshold
     nobody, everybody = part.overall[["cost_nobody", "cost_everybody"]]
     title = f"Which threshold costs least on {part.name}?"
-    chosen = evaluation.decision.threshold
-    return plots.cost_curve(evaluation.curve["cost"], nobody, everybody, chosen, "row", title)
+    yield plots.cost_curve(curve["cost"], nobody, everybody, chosen, "row", title)
+    yield plots.threshold_trade(curve, f"What changes as the threshold rises, on {part.name}?")
 
 
 def savings(evaluation: Evaluation) -> Figure:
@@ -125,41 +122,19 @@ def profile(rows: Predictions, threshold: float) -> Figure | None:
     return plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
 
 
-def recall(table: pd.DataFrame, overall: float, rows: str) -> Figure:
-    """Recall with its interval for each slice of a `by_slice` table, or for its largest ones."""
-    which = f"slices of {short(table.index.name, 40)}"
-    if len(table) > MOST_BARS:
-        table = table.nlargest(MOST_BARS, "positives").sort_values("recall")
-        which = f"of the {MOST_BARS} largest {which}"
-    return plots.slices(
-        table.rename(index=short, columns={"recall_low": "low", "recall_high": "high"}),
-        label="Recall: positives caught",
-        overall=None if pd.isna(overall) else overall,
-        title=f"Which {which} are missed on {rows}?",
-    )
-
-
-def lift(part: Part) -> Figure | None:
-    names = {"a": "model", "b": "baseline"}
-    return _spread(part, names, "Lift", None, f"How far could the lift on {part.name} move?")
-
-
-def gain(part: Part) -> Figure | None:
-    title = "Does the model beat the baseline on the same resamples?"
-    return _spread(part, {"gain": "gain"}, "Gain in lift", (0, "no gain"), title)
-
-
-def _spread(
-    part: Part, names: dict[str, str], label: str, mark: tuple[float, str] | None, title: str
-) -> Figure | None:
-    resampled = part.surest_lift[1]
-    drawn = {key: name for key, name in names.items() if len(resampled.draws.get(key, ()))}
-    if not drawn:
-        return None
-    table = resampled.summary()
-    samples = {name: resampled.draws[key] for key, name in drawn.items()}
-    ranges = {name: (table.loc[key, "low"], table.loc[key, "high"]) for key, name in drawn.items()}
-    return plots.bootstrap(samples, ranges, label, mark, title)
+def lifts(part: Part) -> Iterator[Figure]:
+    """The resampled lifts, and the gain over the baseline if there is one."""
+    draws, table = part.lift.draws, part.lift.summary()
+    spread = f"How far could the lift on {part.name} move?"
+    gain = "Does the model beat the baseline on the same resamples?"
+    for names, label, mark, title in (
+        ({"a": "model", "b": "baseline"}, "Lift", None, spread),
+        ({"gain": "gain"}, "Gain in lift", (0, "no gain"), gain),
+    ):
+        if drawn := {name: key for key, name in names.items() if len(draws.get(key, ()))}:
+            samples = {name: draws[key] for name, key in drawn.items()}
+            ranges = {name: (table["low"][key], table["high"][key]) for name, key in drawn.items()}
+            yield plots.bootstrap(samples, ranges, label, mark, title)
 
 
 def periods(table: pd.DataFrame, break_even: float) -> Figure:

@@ -1,11 +1,24 @@
-"""Write an evaluation's report and its card."""
+"""The report's files: the page, the same figures as JSON, and the model card."""
 
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from labkit.audit.evaluation import Evaluation
-from labkit.audit.report.model_card import model_card
-from labkit.audit.report.record import as_json
-from labkit.card import save
+import numpy as np
+import pandas as pd
+
+from labkit import card as cards
+from labkit.audit.evaluation import Evaluation, Part
+from labkit.audit.report import phrases
+from labkit.audit.report.findings import findings
+from labkit.audit.report.phrases import count
+from labkit.audit.report.slice_findings import FEW, remarks
+from labkit.audit.report.verdict import advice, other_costs
+from labkit.audit.slices import slice_name
+from labkit.audit.weaknesses import Weakness
 
 
 def write_report(evaluation: Evaluation, folder: str | Path, card: bool = True) -> list[Path]:
@@ -20,5 +33,150 @@ def write_report(evaluation: Evaluation, folder: str | Path, card: bool = True) 
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
-    cards = [save(folder / "MODEL_CARD.md", model_card(evaluation))] if card else []
-    return [*(folder / name for name in texts), *cards]
+    saved = [cards.save(folder / "MODEL_CARD.md", model_card(evaluation))] if card else []
+    return [*(folder / name for name in texts), *saved]
+
+
+def model_card(evaluation: Evaluation) -> str:
+    """The card as Markdown, with the figures filled in and the other rows left to do."""
+    rows, parts, found = evaluation.rows, evaluation.parts, findings(evaluation)
+
+    def about(*topics: str) -> list[str]:
+        return [str(finding) for finding in found if finding.topic in topics]
+
+    facts = {
+        "What it predicts": [f"Column {rows.y.name}, from the score in column {rows.scores.name}."],
+        "Data": [f"{rows.source}: {count(len(rows.y), 'row')} evaluated.", *rows.notes],
+        "Split": phrases.split(evaluation),
+        "Model": [*about("reliability"), *filter(None, [phrases.brier(parts[-1])])],
+        "Performance": [phrases.performance(parts[-1]), *about("ranking")],
+        "Where it fails": [*about("slices"), *_highest_errors(evaluation), *remarks(evaluation)],
+        "Decision": [
+            str(advice(evaluation)),
+            phrases.policy(evaluation.decision),
+            *map(phrases.cost, parts[:-1]),
+            phrases.alternatives(evaluation),
+            other_costs(evaluation),
+            *about("decision"),
+        ],
+        "Before using it": about("periods"),
+    }
+    complete = ("Performance", "Where it fails", "Decision")
+    filled = {
+        name: _bullets(lines) + ("" if name in complete else f"\n\n*To do: {cards.ROWS[name]}*")
+        for name, lines in facts.items()
+        if lines
+    }
+    return cards.render(cards.plain(f"{rows.y.name}, from {rows.source}"), filled)
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {cards.plain(line)}" for line in lines)
+
+
+def _highest_errors(evaluation: Evaluation) -> Iterable[str]:
+    final = evaluation.parts[-1]
+    for column, table in final.slices.items():
+        for words, name, sign, cases in (
+            ("Lowest recall", "recall", -1, table["positives"]),
+            (
+                "Highest false positive rate",
+                "false_positive_rate",
+                1,
+                table["n"] - table["positives"],
+            ),
+        ):
+            if len(judged := table[cases >= FEW]) > 1:
+                row = judged.iloc[(sign * judged[name]).argmax()]
+                yield (
+                    f"{words} on {final.name} by {column}, among slices with {FEW} cases or more: "
+                    f"{slice_name(row.name)} ({phrases.size(row)}), at {phrases.rate(row, name)}."
+                )
+
+
+def as_json(evaluation: Evaluation) -> str:
+    """Nothing is rounded. An undefined value is null, beside its `note`."""
+    rows, decision = evaluation.rows, evaluation.decision
+    roles = {
+        "label": rows.y,
+        "score": rows.scores,
+        "baseline": rows.baseline,
+        "time": rows.dates,
+        "split": rows.split,
+        "group": rows.groups,
+    }
+    verdict, search = advice(evaluation), evaluation.discovery
+    mistakes = evaluation.mistakes[["mistake", "score"]]
+    details = rows.details.loc[mistakes.index].to_dict("index")
+    report = {
+        "format": 2,
+        "source": rows.source,
+        "columns": {role: None if c is None else c.name for role, c in roles.items()},
+        "notes": rows.notes,
+        "verdict": {"action": verdict.action, "sentence": str(verdict)},
+        "saving": _saving(evaluation),
+        "findings": [asdict(finding) for finding in findings(evaluation)],
+        "decision": {
+            **asdict(decision),
+            "flags_nobody": decision.threshold == math.inf,
+            "break_even_precision": decision.break_even,
+        },
+        "parts": {part.name.removesuffix(" rows"): _part(part) for part in evaluation.parts},
+        "cost_curve": _records(evaluation.curve, "threshold"),
+        "mistakes": [
+            {**mistake, "details": details.get(mistake["line"], {})}
+            for mistake in _records(mistakes, "line")
+        ],
+        "periods": None if evaluation.periods is None else _records(evaluation.periods, "period"),
+        "slice_weaknesses": _weaknesses(evaluation.weaknesses),
+        "slice_remarks": list(remarks(evaluation)),
+        "discovery": search and {**vars(search), "found": _weaknesses(search.found)},
+    }
+    return json.dumps(_jsonable(report), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _saving(evaluation: Evaluation) -> dict[str, Any]:
+    price, units = evaluation.price, evaluation.units
+    return {
+        **price.cheapest.to_dict(),
+        "resampled": "row" if units is None else units.kind,
+        "alternatives": price.table.drop("cheapest").to_dict("records"),
+        "baseline_threshold": price.baseline_threshold,
+        "allowing_for_the_choice": None if price.strict is None else price.strict.to_dict(),
+        "by_cost_ratio": _records(price.curve, "ratio"),
+    }
+
+
+def _weaknesses(found: list[Weakness]) -> list[dict[str, Any]]:
+    fields = ("kind", "column", "where", "n", "value", "reference", "excused")
+    return [{name: getattr(weakness, name) for name in fields} for weakness in found]
+
+
+def _part(part: Part) -> dict[str, Any]:
+    lift = part.lift.summary().rename({"a": "model", "b": "baseline"})
+    return {
+        "overall": part.overall.to_dict(),
+        "lift": lift.to_dict("index") | {"resampled": part.lift_unit, "note": part.lift.note},
+        "slices": {name: _records(table, "slice") for name, table in part.slices.items()},
+        "reliability": None if part.reliability is None else _records(part.reliability, "bin"),
+        "reliability_by_slice": {
+            name: _records(table, ["slice", "bin"])
+            for name, table in part.reliability_by_slice.items()
+        },
+    }
+
+
+def _records(table: pd.DataFrame, index: str | list[str]) -> list[dict[str, Any]]:
+    return table.rename_axis(index).reset_index().to_dict("records")
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_jsonable(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.integer):
+        return int(value)
+    return str(value) if isinstance(value, pd.Period) else value

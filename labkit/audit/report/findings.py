@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,8 @@ from labkit.audit.calibration import is_miscalibrated, stray
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.rates import Rate, z_needed
 from labkit.audit.report import phrases
-from labkit.audit.report.numbers import amount, amounts, count, percent, some
-from labkit.audit.report.slice_findings import FEW, remarks, slice_findings
+from labkit.audit.report.phrases import amount, count, percent, some
+from labkit.audit.report.slice_findings import FEW, Finding, remarks, slice_findings
 from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
 from labkit.audit.weaknesses import LESSER_CHANCE
@@ -21,19 +20,8 @@ from labkit.audit.weaknesses import LESSER_CHANCE
 _WRONG_WAY = "The scores point the wrong way."
 
 
-@dataclass(frozen=True)
-class Finding:
-    topic: str
-    """The section of the report: decision, ranking, slices, reliability or periods."""
-    headline: str
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.headline} {self.detail}"
-
-
 def findings(evaluation: Evaluation) -> list[Finding]:
-    checks = (_evidence, _decision, _ranking, _slices, _reliability, _periods)
+    checks = (_evidence, _decision, _ranking, slice_findings, _reliability, _periods)
     found = [finding for check in checks for finding in check(evaluation)]
     # Scores of the wrong class would explain every other finding.
     return sorted(found, key=lambda finding: finding.headline != _WRONG_WAY)
@@ -88,18 +76,6 @@ def _decision(evaluation: Evaluation) -> Iterator[Finding]:
             f"On {final.name} that costs {amount(row['cost_everybody'])} per row, and the decision "
             f"costs {cost}. Are the costs of a miss and a false alarm right?",
         )
-    else:
-        for name, saved in savings.drop("cheapest").iterrows():
-            other = (
-                "doing nothing" if name == "nobody" else phrases.alternative(evaluation, str(name))
-            )
-            figures = amounts(*saved[["saving", "low", "high"]])
-            detail = "On {} the saving is {} per row, with a 95% interval of {} to {}."
-            if saved["low"] <= 0:
-                headline = f"The saving over {other} could be chance."
-                if saved["saving"] <= 0:
-                    headline = f"The model saves nothing over {other}."
-                yield Finding("decision", headline, detail.format(final.name, *figures))
     if evaluation.rows.split is None and decision.chosen_on:
         yield Finding(
             "decision",
@@ -127,7 +103,7 @@ def _ranking(evaluation: Evaluation) -> Iterator[Finding]:
     elif auc > 0.995:
         detail = f"{seen}. Check that no feature gives the label away, and that these rows are new."
         yield Finding("ranking", "The ranking is almost perfect.", detail)
-    unit, lift = final.surest_lift
+    unit, lift = final.lift_unit, final.lift
     if final.rows.baseline is not None and (gain := lift.summary().loc["gain"])["low"] <= 0:
         verdict = "is worse than" if gain["high"] < 0 else "does not clearly beat"
         yield Finding(
@@ -136,10 +112,6 @@ def _ranking(evaluation: Evaluation) -> Iterator[Finding]:
             f"The gain in lift on {final.name} is {gain['estimate']:.2f}, with a 95% interval "
             f"of {phrases.interval(lift, 'gain')} when {unit} are resampled.",
         )
-
-
-def _slices(evaluation: Evaluation) -> Iterator[Finding]:
-    return (Finding("slices", *words) for words in slice_findings(evaluation))
 
 
 def miscalibrated_slices(part: Part) -> dict[str, pd.DataFrame]:

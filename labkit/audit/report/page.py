@@ -6,7 +6,7 @@ import html
 import io
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import jinja2
 import matplotlib
@@ -17,7 +17,7 @@ from labkit import plots
 from labkit.audit import progress
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.reading.predictions import Predictions
-from labkit.audit.report import charts, numbers, phrases
+from labkit.audit.report import charts, phrases
 from labkit.audit.report.findings import findings
 from labkit.audit.report.slice_findings import remarks
 from labkit.audit.report.verdict import advice, other_costs
@@ -35,17 +35,17 @@ def as_html(evaluation: Evaluation) -> str:
     )
     rows, studied, final = evaluation.rows, evaluation.parts[0], evaluation.parts[-1]
     pages.filters |= {
-        "percent": numbers.percent,
-        "amount": numbers.amount,
-        "multiple": numbers.multiple,
+        "percent": phrases.percent,
+        "amount": phrases.amount,
+        "multiple": phrases.multiple,
         "whole": "{:,}".format,
         "slice_name": slice_name,
         "with_options": _with_options,
     }
-    figures: dict[str, Sequence[Figure | None]] = {
+    figures: dict[str, Iterable[Figure | None]] = {
         "savings": [charts.savings(evaluation)],
-        "thresholds": [charts.costs(evaluation), charts.trade(evaluation)],
-        "ranking": [charts.lift(final), charts.gain(final)],
+        "thresholds": charts.thresholds(evaluation),
+        "ranking": charts.lifts(final),
         "reliability": charts.reliability(evaluation),
         "mistakes": [charts.profile(studied.rows, evaluation.decision.threshold)],
     }
@@ -68,7 +68,6 @@ def as_html(evaluation: Evaluation) -> str:
         slider=slider(studied.rows.y, studied.rows.scores, *evaluation.decision.terms, about).html,
         script_hash=SCRIPT_HASH,
         pictures=pictures,
-        numbers=numbers,
         phrases=phrases,
     )
 

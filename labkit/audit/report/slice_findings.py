@@ -1,12 +1,13 @@
 """What the slices show, in words."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from labkit.audit.evaluation import Evaluation
-from labkit.audit.partition import LEAST_GROUPS
-from labkit.audit.report.numbers import count, multiple, percent, some
+from labkit.audit.rates import LEAST_GROUPS
+from labkit.audit.report.phrases import count, multiple, percent, some
 from labkit.audit.slices import slice_name
 from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING, Weakness
 
@@ -33,23 +34,34 @@ _EXCUSES = {
 }
 
 
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    """The section of the report: decision, ranking, slices, reliability or periods."""
+    headline: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.headline} {self.detail}"
+
+
 def named(evaluation: Evaluation) -> list[Weakness]:
     return [weakness for weakness in evaluation.weaknesses if not weakness.excused]
 
 
 def discovered(evaluation: Evaluation) -> list[Weakness]:
     """What the search confirmed, less what the named slices show already."""
-    known = {frozenset(weakness.conditions) for weakness in named(evaluation)}
+    already = {frozenset(weakness.conditions) for weakness in named(evaluation)}
     found = evaluation.discovery.found if evaluation.discovery else []
-    return [each for each in found if frozenset(each.conditions) not in known]
+    return [each for each in found if frozenset(each.conditions) not in already]
 
 
 def weak_slices(evaluation: Evaluation) -> list[Weakness]:
     return named(evaluation) + discovered(evaluation)
 
 
-def slice_findings(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
-    """Headlines and details, the clearest first. Slices of a column with one fault share one."""
+def slice_findings(evaluation: Evaluation) -> Iterator[Finding]:
+    """The clearest first. Slices of a column with one fault share one."""
     final, search = evaluation.parts[-1], evaluation.discovery
     yield from _told(named(evaluation), f"On {final.name}")
     if search:
@@ -57,10 +69,10 @@ def slice_findings(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
         yield from _told(discovered(evaluation), opening)
     if small := _too_small(evaluation):
         detail = f"On {final.name}, these have under {FEW} positives or negatives: {small}."
-        yield "Some slices are too small to judge.", detail
+        yield Finding("slices", "Some slices are too small to judge.", detail)
 
 
-def _told(weak: list[Weakness], opening: str) -> Iterable[tuple[str, str]]:
+def _told(weak: list[Weakness], opening: str) -> Iterable[Finding]:
     said: dict[tuple[str, ...], tuple[str, str]] = {}
     for column, kind in dict.fromkeys((each.column, each.kind) for each in weak):
         first, *others = (each for each in weak if (each.column, each.kind) == (column, kind))
@@ -73,7 +85,7 @@ def _told(weak: list[Weakness], opening: str) -> Iterable[tuple[str, str]]:
             also = [f"where {w.where} ({_written(w, w.value)}, n = {w.n:,})" for w in others]
             detail += f" {fault} also {some(also, _MOST_NAMED, 'in {} more')}."
         said[first.conditions] = headline, detail
-    return said.values()
+    return (Finding("slices", *words) for words in said.values())
 
 
 def _written(weakness: Weakness, value: float) -> str:
@@ -124,13 +136,13 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
         )
     if search := evaluation.discovery:
         confirmed = {found.where for found in search.found}
-        known = len(confirmed - {found.where for found in discovered(evaluation)})
+        repeated = len(confirmed - {found.where for found in discovered(evaluation)})
         if search.columns:
             yield (
                 f"The search tried {count(len(search.columns), 'column')}, alone and in pairs, on "
                 f"{search.searched_on}. It put forward {count(search.candidates, 'slice')}, and "
                 f"{search.confirmed_on} confirmed {len(confirmed) or 'none'}"
-                + (f", {known} of them named already." if known else ".")
+                + (f", {repeated} of them named already." if repeated else ".")
             )
         else:
             yield "The search had no column to try."

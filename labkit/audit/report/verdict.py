@@ -8,7 +8,7 @@ import pandas as pd
 
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.report import phrases
-from labkit.audit.report.numbers import amount, amounts, count, percent, some
+from labkit.audit.report.phrases import amount, amounts, count, percent, some
 from labkit.audit.report.slice_findings import FEW, weak_slices
 from labkit.audit.savings import pays
 from labkit.audit.weaknesses import source_of_loss
