@@ -13,7 +13,6 @@ BUNDLED = [
     "docs/*.md",
     "requirements/*.txt",
     ".gitattributes",
-    ".gitignore",
     "hatch_build.py",
     "LICENSE",
     "pyproject.toml",

@@ -41,6 +41,19 @@ dependencies:
   - pip:
       - -e .
 """
+GITIGNORE = """\
+# Your own copies: a pull never touches them.
+my-*
+/MODEL_CARD.md
+
+# Prepared data. No row of Olist's data may be committed.
+/datasets/*
+!/datasets/*.md
+
+.venv/
+__pycache__/
+.ipynb_checkpoints/
+"""
 IN_CONDA = {"jupyter-client": "jupyter_client", "matplotlib": "matplotlib-base"}
 
 
@@ -51,6 +64,7 @@ def files() -> dict[str, bytes]:
     student = _needs(ours, "labkit", "editor")
     conda = "\n".join(f"  - {IN_CONDA.get(name, name)}{versions}" for name, versions in student)
     return {
+        ".gitignore": GITIGNORE.encode(),
         "pyproject.toml": PYPROJECT.format_map({**project, "dependencies": needed}).encode(),
         "environment.yml": ENVIRONMENT.format_map({**project, "dependencies": conda}).encode(),
     }

@@ -5,22 +5,12 @@ marker, and a bullet for each criterion, such as `- 1: The choice needs costs.`
 """
 
 import math
-import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from autograder.course.labs import labs
+from autograder.course.labs import CRITERION, GUIDE, Criterion, criteria_in, labs
 from labkit.errors import InputError
-
-HEADING = "**Marking guide.**"
-CRITERION = re.compile(r"^[-*] +(\d+(?:\.\d+)?): +(.+(?:\n(?![-*] ).+)*)", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Criterion:
-    points: float
-    text: str
 
 
 @dataclass(frozen=True)
@@ -50,10 +40,8 @@ def guides(lab: str) -> dict[str, Guide]:
 
 
 def read(lab: str, name: str, points: float, question: str, cell: str) -> Guide:
-    model_answer, _, guide = cell.partition(HEADING)
-    criteria = tuple(
-        Criterion(float(worth), " ".join(text.split())) for worth, text in CRITERION.findall(guide)
-    )
+    model_answer, _, guide = cell.partition(GUIDE)
+    criteria = criteria_in(cell)
     total = sum(criterion.points for criterion in criteria)
     if criteria and not math.isclose(total, points):
         raise InputError(

@@ -1,10 +1,12 @@
 """The labs, read from their one source each: `solutions/<lab>.py`."""
 
+import json
 import os
 import re
+import tomllib
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -27,12 +29,41 @@ points("{lab}", "{exercise}", globals())
 ### END HIDDEN TESTS"""
 
 EXERCISE_LIMIT = "An answer that calls `labkit.audit` earns none of them."
+FOR_PRACTICE = "**For practice.** This does not count in your grade."
+CRITERIA = "A complete answer meets each of these criteria:"
+MODEL_ANSWERS = """\
+*Learning alone?* Write each answer first. Then mark it with its criteria, and compare it with the
+model answer in [the solved notebook](../solutions/{lab}.ipynb)."""
+"""A cell under the first question. A release, which has no solved notebooks, leaves it out."""
+COPY_DATA = """\
+# This puts the lab's data files beside your notebook.
+from labkit.course import copy_data
+
+copy_data({arguments})"""
 BEFORE_HAND_IN = """\
 ## Before you hand in
 
 Save this notebook (**Ctrl+S**, or **Cmd+S** on a Mac). Then run the cell below. It runs the saved
 notebook from top to bottom, and tells you what is not finished and where your file is. This
 notebook is the only file that you hand in."""
+
+COUNTED = "counted.toml"
+"""Beside the labs' sources, if the instructor wrote one: for a lab, the items that count."""
+OPTIONAL = re.compile(r"## (\d+\. )?Optional\b")
+CRITERION = re.compile(r"^[-*] +(\d+(?:\.\d+)?): +(.+(?:\n(?![-*] ).+)*)", re.MULTILINE)
+GUIDE = "**Marking guide.**"
+
+
+@dataclass(frozen=True)
+class Criterion:
+    points: float
+    text: str
+
+
+def criteria_in(cell: str) -> tuple[Criterion, ...]:
+    """Those of a question's marking guide, each written as `- 1: The choice needs costs.`"""
+    found = CRITERION.findall(cell.partition(GUIDE)[2])
+    return tuple(Criterion(float(worth), " ".join(text.split())) for worth, text in found)
 
 
 @dataclass(frozen=True)
@@ -47,6 +78,15 @@ class Lab:
     """The cells as written, before nbgrader's metadata and the check cells are added."""
     path: Path
     """The source's file."""
+    practice: tuple[str, ...] = ()
+    """The exercises and questions that do not count in a grade."""
+    data: Mapping[str, Path] = field(default_factory=dict)
+    """The week's files that the lab's code reads, by their paths from the notebook."""
+
+    @property
+    def after(self) -> str:
+        """The lab whose ending this one gives away, if its header names one."""
+        return self.source.metadata.get("after", "")
 
     @property
     def solved_path(self) -> Path:
@@ -77,6 +117,8 @@ class Lab:
                 else:
                     notebook.cells.append(v4.new_markdown_cell(worth))
             notebook.cells += self._expand(written)
+            if written.metadata.get("question", "") == next(iter(self.questions), None):
+                notebook.cells.append(v4.new_markdown_cell(MODEL_ANSWERS.format(lab=self.name)))
         notebook.cells.append(v4.new_markdown_cell(BEFORE_HAND_IN))
         notebook.cells.append(generated(cells.HAND_IN, lab=self.name))
         seen: Counter[str] = Counter()
@@ -87,14 +129,19 @@ class Lab:
         return notebook
 
     def _worth(self, cell: NotebookNode) -> str:
-        """The line that gives an exercise's or a question's points, and what limits them."""
+        """What an exercise or a question is worth, and what earns those points."""
         if name := cell.metadata.get("exercise"):
             points, limit = self.exercises[name], EXERCISE_LIMIT
         elif name := cell.metadata.get("question"):
             points, limit = self.questions[name], self.source.metadata.get("limit", "")
         else:
             return ""
-        parts = (f"**{points:g} point{'s' * (points != 1)}.**", limit, cell.metadata.get("limit"))
+        parts = [f"**{_in_words(points)}.**", limit, cell.metadata.get("limit")]
+        if name in self.practice:
+            parts = [FOR_PRACTICE, cell.metadata.get("limit")]
+        if criteria := criteria_in(cell.source):
+            listed = "".join(f"\n- {each.text} ({_in_words(each.points)})" for each in criteria)
+            parts.append(f"{CRITERIA}\n{listed}")
         return " ".join(filter(None, parts))
 
     def _expand(self, cell: NotebookNode) -> Iterator[NotebookNode]:
@@ -139,6 +186,10 @@ def check_id(exercise: str) -> str:
     return f"check_{exercise}"
 
 
+def _in_words(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
 def _graded(name: str, solution: bool, points: float | None = None) -> dict[str, Any]:
     fields = {"grade_id": name, "solution": solution, "locked": not solution, "task": False}
     marks = {"grade": False} if points is None else {"grade": True, "points": points}
@@ -159,17 +210,72 @@ def _points(source: NotebookNode, kind: str, path: Path) -> dict[str, float]:
     return found
 
 
+def _practice(source: NotebookNode, lab: str, counted: list[str] | None) -> tuple[str, ...]:
+    """The items that the instructor does not count or, if they did not say, the optional ones."""
+    is_optional, items = False, {}
+    for cell in source.cells:
+        if cell.cell_type == "markdown" and (parts := re.findall(r"(?m)^## .*", cell.source)):
+            is_optional = bool(OPTIONAL.match(parts[-1]))
+        if name := cell.metadata.get("exercise") or cell.metadata.get("question"):
+            items[name] = is_optional
+    if counted is None:
+        return tuple(name for name in items if items[name])
+    if not isinstance(counted, list) or not counted or any(str(n) not in items for n in counted):
+        raise InputError(
+            f"{COUNTED}: {lab} must be a list of one or more of these: {', '.join(items)}."
+        )
+    return tuple(name for name in items if name not in counted)
+
+
+def _data(source: NotebookNode, week: Path) -> dict[str, Path]:
+    """Each file of the week that the code names, and all that is in a folder which it names."""
+    code = "\n".join(cell.source for cell in source.cells if cell.cell_type == "code")
+    named = set(re.findall(r"""["'](?:\./)?([^"'/\n]+)(?=["'/])""", code))
+    tops = [top for top in sorted(week.glob("[!.]*")) if top.name in named]
+    files = [path for top in tops for path in (top, *sorted(top.rglob("[!.]*"))) if path.is_file()]
+    # A lab also names the model card that it writes, and the week's pages are not data.
+    return {p.relative_to(week).as_posix(): p for p in files if p.suffix not in (".md", ".ipynb")}
+
+
 def labs() -> dict[str, Lab]:
-    """Every lab by name: the files in `solutions/`, or $LABKIT_LABS, whose header names a week."""
+    """Every lab by name: the files in `solutions/`, or $LABKIT_LABS, whose header names a week.
+
+    They come week by week, and within a week by the `order` in their headers.
+    """
     return _labs_in(Path(os.environ.get("LABKIT_LABS") or SOLUTIONS))
 
 
 @cache
 def _labs_in(folder: Path) -> dict[str, Lab]:
-    found = {}
+    counted, found = _counted(folder / COUNTED), []
     for path in sorted(folder.glob("*.py")):
         source = jupytext.read(path, fmt="py:percent")
         if week := source.metadata.get("week"):
             exercises, questions = (_points(source, k, path) for k in ("exercise", "question"))
-            found[path.stem] = Lab(path.stem, week, exercises, questions, source, path)
-    return found
+            practice = _practice(source, path.stem, counted.pop(path.stem, None))
+            if data := _data(source, course.ROOT / week):
+                arguments = ", ".join(json.dumps(name) for name in (week, *data))
+                first = [cell.cell_type for cell in source.cells].index("code")
+                source.cells.insert(first, v4.new_code_cell(COPY_DATA.format(arguments=arguments)))
+            found.append(Lab(path.stem, week, exercises, questions, source, path, practice, data))
+    if counted:
+        names = ", ".join(lab.name for lab in found)
+        raise InputError(f"{COUNTED}: there is no lab called {min(counted)}. There are: {names}.")
+    _refuse_namesakes(found)
+    found.sort(key=lambda lab: (lab.week, lab.source.metadata.get("order", 0)))
+    return {lab.name: lab for lab in found}
+
+
+def _counted(path: Path) -> dict[str, list[str]]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise InputError(f'{COUNTED}: {error}. Write each line as lab = ["a", "b"].') from error
+
+
+def _refuse_namesakes(found: list[Lab]) -> None:
+    """A student keeps the notebooks of all weeks, and so their data files, in one folder."""
+    seen: dict[str, Path] = {}
+    for name, path in (each for lab in found for each in lab.data.items()):
+        if seen.setdefault(name, path).read_bytes() != path.read_bytes():
+            raise InputError(f"{seen[name]} and {path} differ. Give one of them another name.")

@@ -14,16 +14,17 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from autograder.authoring import address, build, release, variants
+from autograder.authoring import build, release, variants
 from autograder.cli import main
 from autograder.course.labs import labs
 from labkit import course
 from labkit.errors import InputError
 from labkit.work import cells
-from tests.install.environments import COLAB
+from tests.install.environments import COLAB, commit, run
 
 ANSWER = re.compile(r"BEGIN SOLUTION[^\n]*\n(.*?)\n[^\n]*END SOLUTION", re.DOTALL)
 MARKING = re.compile(r"BEGIN MARK SCHEME[^\n]*\n(.*?)\n[^\n]*END MARK SCHEME", re.DOTALL)
+EVERYTHING = ["--lesson", *(f"--lab={name}" for name in labs())]
 
 
 def tree(folder):
@@ -86,7 +87,7 @@ def taken_as_built():
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    assert main(["release", str(folder)]) == 0
+    assert main(["release", str(folder), *EVERYTHING]) == 0
     return tree(folder)
 
 
@@ -124,7 +125,7 @@ def test_no_link_is_broken(released):
 
 def test_a_dead_link_keeps_its_text():
     page = "[a](../solutions/x.md) [b](b.md#top) [c](https://example.org) `d[0](e)` [f](../w/)"
-    mended = release.without_dead_links(page, "w/README.md", ["w/b.md"])
+    mended = variants.without_dead_links(page, "w/README.md", ["w/b.md"])
     assert mended == "a [b](b.md#top) [c](https://example.org) `d[0](e)` [f](../w/)"
 
 
@@ -137,13 +138,17 @@ def test_it_starts_as_the_course_does(released, tmp_path):
     assert (
         b"python start.py" in released["README.md"] and b"`my-lab.ipynb`" in released["README.md"]
     )
-    release.release(tmp_path)
+    release_with(tmp_path)
     python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
     assert (tmp_path / "my-lab.ipynb").read_bytes() == released["week-04/lab.ipynb"]
 
 
 def cells_of(content):
     return nbformat.reads(content.decode(), 4).cells
+
+
+def labs_in(files):
+    return {name.split("/")[1].removesuffix(".ipynb") for name in files if name.endswith(".ipynb")}
 
 
 def release_with(folder, *options):
@@ -167,43 +172,59 @@ def test_labs_are_released_one_at_a_time(tmp_path, capsys):
     assert b"my-lab" not in files["README.md"] and b"](lab.ipynb" not in files["week-04/README.md"]
     python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
     assert [path.name for path in tmp_path.glob("my-*")] == ["my-credit-lab.ipynb"]
-    assert "week-04/lab.ipynb" in release_with(tmp_path, "--lab", "lab", "--lab", "project")
-    assert "Taken out: credit-lab." in capsys.readouterr().out
+    assert labs_in(release_with(tmp_path, "--lab", "lab")) == {"lab", "credit-lab"}
+    assert labs_in(release_with(tmp_path, "--without", "credit")) == {"lab"}
+    assert "credit-lab: --lab credit-lab" in capsys.readouterr().out
     assert main(["release", str(tmp_path), "--lab", "cerdit"]) == 2
+    assert main(["release", str(tmp_path), "--without", "lab"]) == 2
 
 
-def test_no_lesson_holds_back_the_marked_results_and_their_charts():
-    lesson = (
-        "Idea ![a](figures/a.png)\n<!-- results -->\n0.48 ![b](figures/b.png)\n<!-- /results -->"
-    )
-    files = dict.fromkeys(["week-04/figures/a.png", "week-04/figures/b.png"], b"")
-    files |= {"week-04/README.md": lesson.encode(), "week-05/README.md": b"0.48, unmarked"}
-    kept = variants.without_results(files)
-    assert sorted(kept) == ["week-04/README.md", "week-04/figures/a.png"]
-    assert b"Idea" in kept["week-04/README.md"] and b"0.48" not in kept["week-04/README.md"]
-    with pytest.raises(InputError, match="has no pair"):
-        variants.without_results({"a.md": b"<!-- results -->\n0.48\n" + lesson.encode()})
-
-
-def test_no_lesson_leaves_no_page_with_the_figures_of_the_model_answers(released, tmp_path):
+def test_with_no_option_nothing_gives_an_ending_away(released, tmp_path, capsys):
     def with_figures(files):
-        pages = (name for name in files if re.fullmatch(r"(week-|data).*\.(md|ipynb)", name))
         figures = r"\b(0\.48|0\.551|0\.440|1\.87|2\.34)\b"
+        pages = (name for name in files if name.endswith((".md", ".ipynb")))
         return [name for name in pages if re.search(figures, text_of(name, files[name]))]
 
-    assert "week-04/README.md" in with_figures(released)
-    assert with_figures(release_with(tmp_path, "--no-lesson")) == []
+    files, said = release_with(tmp_path), capsys.readouterr().out.partition("Held back")[2]
+    assert "week-04/README.md" in with_figures(released) and with_figures(files) == []
+    assert set(labs()) - labs_in(files) == {"drift-lab", "repair-lab"}
+    assert all(option in said for option in ("--lab drift-lab", "--lab repair-lab", "--lesson"))
+    assert "Not published" not in said
+    assert "week-04/figures/months.png" in released.keys() - files.keys()
+    assert [name for name in files if b"../solutions/" in files[name]] == []
+
+
+def test_a_lesson_that_marks_no_results_is_held_back_whole():
+    lesson = "Idea\n<!-- results -->\n0.48\n<!-- /results -->"
+    assert variants.without_results(lesson, "week-04/README.md") == f"Idea\n{variants.HELD_BACK}"
+    assert variants.without_results("0.48, unmarked", "week-05/README.md") is None
+    with pytest.raises(InputError, match="has no pair"):
+        variants.without_results(f"<!-- results -->\n0.48\n{lesson}", "a.md")
+
+
+@pytest.mark.parametrize("record", ["today's", "only checksums"])
+def test_a_release_remembers_its_options(record, tmp_path):
+    options = ["--lab", "lab", "--personal", "--address", "github.com/uni/course/tree/term-2"]
+    first = release_with(tmp_path, *options)
+    if record == "only checksums":
+        checksums = json.loads(first[release.RECORD])["checksums"]
+        (tmp_path / release.RECORD).write_text(json.dumps(checksums))
+    assert release_with(tmp_path) == first
+    assert release_with(tmp_path, "--lesson") == release_with(tmp_path) != first
+    plain = release_with(tmp_path, "--no-personal", "--no-address")["week-04/lab.ipynb"]
+    assert b"STUDENT_ID" not in plain and b"%pip" not in plain
 
 
 def test_an_address_and_personal_add_two_cells_and_change_no_other(released, tmp_path):
-    files = release_with(tmp_path, "--personal", "--address", "https://github.com/uni/course.git")
+    published = "https://github.com/uni/course.git"
+    files = release_with(tmp_path, *EVERYTHING, "--personal", "--address", published)
     link = "https://colab.research.google.com/github/uni/course/blob/main/week-04/lab.ipynb"
     assert f"[Open in Colab]({link})" in files["README.md"].decode()
     for lab in labs().values():
         name = f"{lab.week}/{lab.name}.ipynb"
         nbformat.validate(nbformat.reads(files[name].decode(), 4))
         found, plain = cells_of(files[name]), cells_of(released[name])
-        added = [cells.SET_UP] if lab.name == "project" else [cells.SET_UP, cells.ID]
+        added = [cells.SET_UP] + [cells.ID] * (lab.name not in ("project", "review-lab"))
         code = [cell for cell in found if cell.cell_type == "code"]
         assert [cells.role(cell.source) for cell in code[: len(added)]] == added
         assert '"git+https://github.com/uni/course"' in code[0].source
@@ -234,7 +255,7 @@ def test_an_address_and_personal_add_two_cells_and_change_no_other(released, tmp
 def test_an_address_as_people_type_it(typed, installs, opens, tmp_path):
     (tmp_path / ".git").mkdir()
     (tmp_path / ".git/HEAD").write_text("ref: refs/heads/trunk\n")
-    assert address.parse(typed, tmp_path) == address.Address(installs, opens)
+    assert variants.address(typed, tmp_path) == variants.Address(installs, opens)
 
 
 @pytest.mark.parametrize(
@@ -250,10 +271,9 @@ def test_a_second_release_replaces_only_its_own_files(released, tmp_path, monkey
     (tmp_path / ".git/HEAD").write_bytes(b"ref")
     with monkeypatch.context() as last_term:
         last_term.setattr(release, "contents", lambda _: {"start.py": b"old", "week-03/a.md": b""})
-        release.release(tmp_path)
+        release.release(tmp_path, release.first_variant())
     (tmp_path / "timetable.md").write_bytes(b"Monday")
-    release.release(tmp_path)
-    assert tree(tmp_path) == released | theirs
+    assert release_with(tmp_path, *EVERYTHING) == released | theirs
 
 
 @pytest.mark.parametrize(
@@ -266,7 +286,7 @@ def test_a_second_release_replaces_only_its_own_files(released, tmp_path, monkey
 )
 def test_nobodys_work_is_overwritten(earlier, file, message, tmp_path, capsys):
     if earlier:
-        release.release(tmp_path)
+        release_with(tmp_path)
     (tmp_path / file).write_bytes(b"mine")
     before = tree(tmp_path)
     assert main(["release", str(tmp_path)]) == 2
@@ -279,12 +299,45 @@ def test_a_notebook_solved_in_place_is_not_released(tmp_path, monkeypatch, capsy
     assert "week-04/lab.ipynb" in capsys.readouterr().err and tree(tmp_path) == {}
 
 
-def test_a_stray_solved_notebook_is_not_released(tmp_path, monkeypatch, capsys):
-    (tmp_path / "week-04").mkdir()
-    shutil.copy(labs()["lab"].solved_path, tmp_path / "week-04/lab-Copy1.ipynb")
-    monkeypatch.setattr(course, "ROOT", tmp_path)
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    """A copy of what a release reads, with all of it known to git."""
+    root = tmp_path / "clone"
+    for name in ("week-04", "labkit", "docs", "requirements"):
+        shutil.copytree(course.ROOT / name, root / name, ignore=shutil.ignore_patterns("__pyc*"))
+    for name in (*release.COPIED, "pyproject.toml", ".gitignore"):
+        shutil.copy(course.ROOT / name, root / name)
+    commit(root)
+    monkeypatch.setattr(course, "ROOT", root)
+    monkeypatch.setattr(release, "PACKAGE", root / "labkit")
+    return root
+
+
+def test_a_stray_file_is_named_and_not_published(clone, tmp_path, capsys):
+    strays = ["week-05/exam-with-solutions.md", "week-04/figures/exam.png", "datasets/notes.md"]
+    strays += ["labkit/answers.py", "week-04/lab-Copy1.ipynb"]
+    for name in strays:
+        (clone / name).parent.mkdir(exist_ok=True)
+        (clone / name).write_text("An answer.")
+    assert release_with(tmp_path / "out", *EVERYTHING).keys().isdisjoint(strays)
+    assert set(capsys.readouterr().out.partition("Not published")[2].split()) >= set(strays)
+
+
+def test_a_solved_notebook_is_not_released_even_if_a_page_links_to_it(clone, tmp_path, capsys):
+    shutil.copy(labs()["lab"].solved_path, clone / "week-04/lab-Copy1.ipynb")
+    with (clone / "week-04/README.md").open("a") as lesson:
+        lesson.write("[more](lab-Copy1.ipynb)")
     assert main(["release", str(tmp_path / "out")]) == 2
     assert "lab-Copy1.ipynb holds answers" in capsys.readouterr().err
+
+
+def test_git_takes_nothing_that_an_instructor_puts_at_the_top_of_a_clone(clone):
+    private = ["submissions.zip", "class/sample1/lab.ipynb", "marks-1.csv", "Grades 2026.csv"]
+    private += ["results/course/secret-seed.txt", "marking/marker-1.html", "feedback.zip"]
+    for name in (*private, "week-05/bikes.csv"):
+        (clone / name).parent.mkdir(parents=True, exist_ok=True)
+        (clone / name).touch()
+    assert run("git", "add", "-A", "--dry-run", cwd=clone) == "add 'week-05/bikes.csv'\n"
 
 
 @pytest.mark.slow
@@ -309,5 +362,5 @@ def test_the_wheel_holds_the_course_and_releases_the_same(released, tmp_path):
     assert [name for name in bundled if re.search(r"\.(parquet|pyc)$|/my-", name)] == []
     shutil.rmtree(site / "labkit/bundled/week-99")
     shutil.rmtree(source)
-    python("-m", "autograder", "release", "out", cwd=tmp_path, packages=site)
+    python("-m", "autograder", "release", "out", *EVERYTHING, cwd=tmp_path, packages=site)
     assert tree(tmp_path / "out") == released

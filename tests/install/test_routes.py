@@ -68,7 +68,8 @@ def release(once):
     def publish(folder):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(build, "stale", dict)
-            assert main(["release", str(folder), "--personal", "--address", folder.as_uri()]) == 0
+            options = ["--personal", "--address", folder.as_uri(), *(f"--lab={n}" for n in labs())]
+            assert main(["release", str(folder), *options]) == 0
         commit(folder)
 
     return once("published-release", publish)

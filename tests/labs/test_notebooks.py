@@ -9,7 +9,8 @@ from nbformat import v4
 
 from autograder.authoring import build
 from autograder.checks.answers import model_answer
-from autograder.course.labs import labs
+from autograder.course.guides import guides
+from autograder.course.labs import FOR_PRACTICE, labs
 from autograder.demo.sample_class import answered
 from labkit import cli
 from labkit.work import cells, editions, notebook
@@ -35,11 +36,18 @@ def test_a_changed_source_makes_them_stale(monkeypatch):
 @pytest.mark.parametrize("lab", labs().values(), ids=labs())
 def test_everything_that_is_marked_shows_its_points_and_limits(lab):
     given = notebook.read(lab.student_path).cells
-    above = {b.id: a.source.splitlines()[-1] for a, b in zip(given, given[1:], strict=False)}
+    above = {b.id: a.source for a, b in zip(given, given[1:], strict=False)}
     for name, points in (lab.exercises | lab.questions).items():
-        assert above[name].startswith(f"**{points:g} point")
-        assert ("labkit.audit" in above[name]) == (name in lab.exercises)
-        assert ("example" in above[name]) == (lab.name == "project")
+        start = FOR_PRACTICE if name in lab.practice else f"**{points:g} point"
+        worth = above[name].rpartition(f"\n\n{start}")[2]
+        assert start in above[name]
+        assert ("labkit.audit" in worth) == (name in lab.exercises and name not in lab.practice)
+        assert lab.name != "project" or "example" in worth
+    for name, guide in guides(lab.name).items():
+        assert all(f"\n- {criterion.text} (" in above[name] for criterion in guide.criteria)
+        assert not guide.note or guide.note not in above[name]
+    pointers = [cell for cell in given if f"../solutions/{lab.name}.ipynb" in cell.source]
+    assert len(pointers) == bool(lab.questions)
     assert cells.role(given[-1].source) == cells.HAND_IN
 
 

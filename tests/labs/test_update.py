@@ -9,6 +9,7 @@ import pytest
 from nbformat import v4
 
 from autograder.authoring import variants
+from autograder.course.labs import labs
 from labkit import course
 from labkit.cli import main
 from labkit.work import cells, editions, notebook
@@ -198,7 +199,7 @@ def test_doubt_about_which_cell_is_the_answer_is_said(capsys):
 @EDITORS
 def test_a_typed_id_is_kept(saved):
     path = course.ROOT / "week-04" / "lab.ipynb"
-    path.write_bytes(variants.notebook(path.read_bytes(), "", variants.Variant(personal=True)))
+    path.write_bytes(variants.notebook(labs()["lab"], variants.Variant((), personal=True)))
     mine, corrected = current(), current()
     for cell in mine.cells:
         cell.source = cell.source.replace('STUDENT_ID = ""', 'STUDENT_ID = "s-01"')

@@ -58,7 +58,8 @@ def test_the_lesson_shows_every_chart_with_alt_text():
 
 def test_the_lesson_links_only_to_what_students_get(monkeypatch):
     monkeypatch.setattr(build, "stale", dict)  # slow, and tested on its own
-    assert release.contents()["week-04/README.md"].decode() == read("week-04/README.md")
+    whole = release.Variant(tuple(labs()), lesson_results=True)
+    assert release.contents(whole)["week-04/README.md"].decode() == read("week-04/README.md")
 
 
 @pytest.mark.parametrize("example", ["olist", "credit"])
