@@ -148,7 +148,7 @@ def cells_of(content):
 
 
 def labs_in(files):
-    return {name.split("/")[1].removesuffix(".ipynb") for name in files if name.endswith(".ipynb")}
+    return set(re.findall(r"/(\S+)\.ipynb", " ".join(files)))
 
 
 def release_with(folder, *options):
