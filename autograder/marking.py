@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any
 
 from autograder.checks.compiling import Key, hidden_cases, keys
-from autograder.checks.shrinking import with_small_inputs
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_VARIABLE, Cause, Mark
 from labkit.checks import swaps
@@ -18,9 +17,19 @@ from labkit.checks.diagnosis import (
     Diagnosis,
     diagnose,
     is_stub,
+    to_show,
     undefined,
 )
-from labkit.checks.exercises import AS_ASKED, MAIN, Case, Exercise, load_exercises
+from labkit.checks.exercises import (
+    AS_ASKED,
+    MAIN,
+    Case,
+    Exercise,
+    is_frame,
+    load_exercises,
+    row_count,
+    row_lists,
+)
 from labkit.checks.probes import NEAR_FAULTS
 from labkit.checks.tables import ROW
 from labkit.checks.trials import Trial, trial, trials
@@ -32,6 +41,10 @@ COLUMNS_SHARE = 0.4
 """The most that a result can earn for its right columns, while others are wrong."""
 NEAR_SHARE = 0.5
 """For a main idea that holds on every visible input and on most hidden ones, but not on all."""
+MOST_TRIALS = 60
+"""To make one answer's failing cases small enough to follow, however large they are."""
+MOST_ROWS = 50_000
+"""In all the trials of one case: a fault that needs many rows cannot be made small."""
 
 
 @cache
@@ -116,7 +129,7 @@ class Marker:
 
     def _explain(self, function: swaps.Function, namespace: Any) -> None:
         """Where the message shows a hidden input, make that input small. The points stay."""
-        small = with_small_inputs(function, self._key, self._found)
+        small = _with_small_inputs(function, self._key, self._found)
         if self.best and small is not self._found:
             told = diagnose(function, self.exercise, small, namespace)
             self.best = replace(self.best, message=told.message, mistake=told.mistake)
@@ -190,3 +203,59 @@ def _without_main_idea(seen: Sequence[Trial], unseen: Sequence[Trial]) -> float:
         return COLUMNS_SHARE if faults <= set(NEAR_FAULTS) else 0
     wrong, facts = {name for t in main for name in t.wrong}, set(main[0].case.expected[0]) - {ROW}
     return 0 if ROW in wrong else COLUMNS_SHARE * len(facts - wrong) / len(facts)
+
+
+def _with_small_inputs(
+    function: swaps.Function, key: Key, found: Sequence[Trial]
+) -> Sequence[Trial]:
+    """`found`, with the hidden cases that its diagnosis will show made smaller. Not for scoring."""
+    exercise = replace(key.exercise, cases=list(key.spec.visible))
+    hidden = [i for i in to_show(exercise, found) if i >= len(exercise.cases) and found[i].failed]
+    if not (hidden and key.spec.shrinks):
+        return found
+    small = {i: _shrink(function, key, found[i], MOST_TRIALS // len(hidden)) for i in hidden}
+    return [small.get(i, t) for i, t in enumerate(found)]
+
+
+def _shrink(function: swaps.Function, key: Key, failing: Trial, tries: int) -> Trial:
+    """Try to drop half of the rows, then a quarter, and so on down to single rows."""
+    size = end = row_count(key.exercise, failing.case)
+    step, rows_left = size // 2, MOST_ROWS
+    while step and tries and rows_left > 0:
+        start = max(0, end - step)
+        smaller = _solve_and_try(function, key, _without(key, failing.case, start, end))
+        tries, rows_left = tries - 1, rows_left - (size - (end - start))
+        if smaller and _shows_as_much(smaller, failing):
+            failing, size = smaller, size - (end - start)
+        end = start
+        if step > size // 2 or not end:
+            step, end = min(size // 2, step if end else step // 2), size
+    return failing
+
+
+def _solve_and_try(function: swaps.Function, key: Key, case: Case) -> Trial | None:
+    try:
+        return trial(function, key.exercise, key.solve(case))
+    except InputError:  # The smaller input is one that the exercise does not define.
+        return None
+
+
+def _shows_as_much(smaller: Trial, failing: Trial) -> bool:
+    """Each wrong column costs points, so a smaller input must not hide any of them."""
+    has_columns = set(failing.wrong) <= set(smaller.wrong)
+    return smaller.failed and has_columns and _fault(smaller) == _fault(failing)
+
+
+def _fault(found: Trial) -> str | None:
+    return found.fault.kind if found.fault else None
+
+
+def _without(key: Key, case: Case, start: int, end: int) -> Case:
+    def cut(values: list[Any]) -> list[Any]:
+        return values[:start] + values[end:]
+
+    args = case.args | {name: cut(case.args[name]) for name in row_lists(key.exercise, case)}
+    for name, value in case.args.items():
+        if is_frame(value):
+            args[name] = {column: cut(values) for column, values in value.items()}
+    return replace(case, args=args, index=case.index and cut(case.index))

@@ -1,6 +1,7 @@
 """Model answers and their wrong variants, as text and as functions."""
 
 import importlib
+import pkgutil
 import re
 from functools import cache
 from typing import Any
@@ -17,7 +18,10 @@ def specs(lab: str) -> dict[str, Spec]:
     if not exercises:
         return {}
     try:
-        found = vars(importlib.import_module(module))
+        found = dict(vars(importlib.import_module(module)))
+        for part in pkgutil.iter_modules(found.get("__path__", []), f"{module}."):
+            defined = vars(importlib.import_module(part.name))
+            found |= {name: each for name, each in defined.items() if isinstance(each, Spec)}
         return {name: found[name] for name in exercises}
     except (ModuleNotFoundError, KeyError) as error:
         raise InputError(

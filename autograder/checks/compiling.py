@@ -12,7 +12,8 @@ from typing import Any
 from autograder.checks.answers import define, edited, specs, stub
 from autograder.checks.spec import Mistake, Spec
 from autograder.course.labs import labs
-from labkit.checks import syntax, wording
+from labkit.checks import inspection
+from labkit.checks.diagnosis import input_text
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, Facts, KnownMistake
 from labkit.checks.trials import READERS, trial
 from labkit.errors import InputError
@@ -36,7 +37,7 @@ class Key:
             result = trial(function, self.exercise, unsolved)
             if result.fault or result.slips:
                 problem = result.fault or result.slips
-                given = wording.given(self.exercise, case)
+                given = input_text(self.exercise, case)
                 raise InputError(f"{self.exercise.name}'s model answer on\n{given}\n{problem}")
             expected.append(result.facts)
         return replace(case, expected=expected)
@@ -58,7 +59,7 @@ def keys(lab: str) -> dict[str, Key]:
             rules={},
             cases=[],
             mistakes=[],
-            stub_statements=syntax.statements_with_stub(stub(lab, name)),
+            stub_statements=inspection.statements_with_stub(stub(lab, name)),
             stand_in=_address(spec.stand_in, name) if spec.stand_in else "",
         )
         found[name] = Key(exercise, spec, right)

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from autograder.checks import wrong_answers
-from autograder.checks.answers import model_answer
+from autograder.checks.answers import model_answer, wrong_answers
 from autograder.course.labs import labs
 from autograder.course.masters import grade_id, master
 

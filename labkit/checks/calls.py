@@ -1,6 +1,7 @@
 """Call a student's function quietly, and note what it did besides returning."""
 
 import contextlib
+import copy
 import io
 import linecache
 import random
@@ -14,9 +15,9 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from labkit.checks import inputs
-from labkit.checks.exercises import Case, Exercise
+from labkit.checks.exercises import Case, Exercise, arguments
 
 # Code that does an exercise's calculation, and the parts that a check itself hands to a function.
 OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
@@ -68,7 +69,7 @@ class Caller:
     calls: int = 0
 
     def __call__(self, **extra: Any) -> Any:
-        given = inputs.arguments(self.exercise, self.case) | extra
+        given = arguments(self.exercise, self.case) | extra
         self.calls += 1
         outcome = invoke(self.function, given, self.exercise.required, self.calls, self.watched)
         self.printed.write(outcome.printed)
@@ -93,7 +94,7 @@ def invoke(
     function: Callable[..., Any], given: dict[str, Any], required: list[str], seed: int, watch: bool
 ) -> Outcome:
     """One call, with the `required` arguments by position. The grader sends it to a worker."""
-    before, printed = {name: inputs.snapshot(value) for name, value in given.items()}, _Printed()
+    before, printed = {name: _snapshot(value) for name, value in given.items()}, _Printed()
     keywords = {name: value for name, value in given.items() if name not in required}
     try:
         with _quiet(printed), _seeded(seed), _watching(watch):
@@ -104,8 +105,20 @@ def invoke(
         failure = Fault(type(error).__name__, _explain(error))
         failure.__cause__ = error
         return Outcome(None, [], printed.getvalue(), failure)
-    changed = [name for name, value in given.items() if not inputs.unchanged(value, before[name])]
+    changed = [name for name, value in given.items() if not unchanged(value, before[name])]
     return Outcome(result, changed, printed.getvalue())
+
+
+def _snapshot(value: object) -> Any:
+    return value.copy() if isinstance(value, pd.DataFrame | pd.Series) else copy.copy(value)
+
+
+def unchanged(value: Any, before: Any) -> bool:
+    if isinstance(before, pd.DataFrame | pd.Series):
+        return before.equals(value)
+    if isinstance(before, np.ndarray):
+        return np.array_equal(value, before)
+    return callable(before) or value == before
 
 
 @contextlib.contextmanager

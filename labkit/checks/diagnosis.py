@@ -1,17 +1,37 @@
 """Say what is wrong with an answer: the input, what came back, and the mistake behind it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from labkit.checks import inputs, names, syntax, wording
+import pandas as pd
+
+from labkit.checks import inspection
 from labkit.checks.calls import PASSED_ON
-from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Exercise, KnownMistake
+from labkit.checks.exercises import (
+    AS_ASKED,
+    INDEX,
+    MAIN,
+    Case,
+    Exercise,
+    Facts,
+    KnownMistake,
+    is_frame,
+    row_count,
+    row_lists,
+)
+from labkit.checks.notices import block
 from labkit.checks.tables import ROW
 from labkit.checks.trials import FAULT, Trial, same
+from labkit.checks.values import VALUE
 
 PASSED, PARTIAL, FAILED, NOT_ATTEMPTED = "passed", "partial", "failed", "not-attempted"
 UNKNOWN = "unrecognised mistake"
+MOST_VALUES = 24
+FIRST_ROWS = 5
+"""What is shown of a frame with more rows than that."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +73,10 @@ def diagnose(
     for i, position in enumerate(positions):
         shown = found[position]
         parts.append(f"{'Also, on' if i else 'On'} this input:")
-        parts += [wording.given(exercise, shown.case), _evidence(shown)]
+        parts += [input_text(exercise, shown.case), _evidence(shown)]
         parts.append("" if causes[i] in causes[:i] else causes[i][1])
         if not i and shown.printed.strip():
-            parts.append("It printed:\n\n" + wording.block(shown.printed.strip()))
+            parts.append("It printed:\n\n" + block(shown.printed.strip()))
         rule = shown.case.rule if shown.failed else AS_ASKED
         if rule != MAIN:
             parts.append(f"The rule ({rule}): {exercise.rules[rule]}")
@@ -72,7 +92,7 @@ def to_show(exercise: Exercise, found: Sequence[Trial]) -> list[int]:
 
     def urgency(i: int) -> tuple[bool, bool, int]:
         t = found[i]
-        return not t.failed, i >= len(exercise.cases), inputs.size(exercise, t.case)
+        return not t.failed, i >= len(exercise.cases), row_count(exercise, t.case)
 
     # Without the main idea no rule earns anything, so only the main idea's faults cost points.
     main = {i: t for i, t in enumerate(found) if t.failed and t.case.rule == MAIN}
@@ -89,7 +109,7 @@ def to_show(exercise: Exercise, found: Sequence[Trial]) -> list[int]:
 
 
 def _not_implemented(function: Any, exercise: Exercise) -> Diagnosis:
-    if syntax.statements_with_stub(names.source(function)) > exercise.stub_statements:
+    if inspection.statements_with_stub(inspection.source(function)) > exercise.stub_statements:
         return Diagnosis(
             FAILED,
             "Your function still has the line `raise NotImplementedError()`. Python stops at that "
@@ -107,7 +127,7 @@ def _evidence(shown: Trial) -> str:
     if shown.fault:
         return str(shown.fault)
     if shown.wrong:
-        return wording.contrast(shown.facts, shown.case, shown.wrong)
+        return _contrast(shown.facts, shown.case, shown.wrong)
     return " ".join(shown.slips.values())
 
 
@@ -120,13 +140,13 @@ def _cause(
 ) -> tuple[str, str]:
     """A label to count by, and the sentence that explains it."""
     shown = found[position]
-    if shown.failed and (data := names.data_read(function, namespace)):
+    if shown.failed and (data := inspection.data_read(function, namespace)):
         return "reads a notebook variable", (
             f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
             "whatever arguments it gets. Use only its arguments."
         )
     known = _best_match(exercise, found, position)
-    misread = shown.failed and syntax.missing_brackets(names.source(function))
+    misread = shown.failed and inspection.missing_brackets(inspection.source(function))
     if known and (not misread or _fails_alike(known, found)):
         return known.label, known.message
     if misread:
@@ -143,13 +163,13 @@ def _cause(
             "Your function is right on Series, but not on NumPy arrays. An array has no `.iloc` or "
             "`.values`, its mean does not skip NaN, and `is True` is False for all its elements."
         )
-    if unused := names.unused_arguments(function):
+    if unused := inspection.unused_arguments(function):
         return "ignores an argument", f"Your function never uses its argument `{unused[0]}`."
     if shown.fault:
         return shown.fault.kind, ""
     if any(name not in shown.facts for name in shown.wrong):
         return "wrong columns", ""
-    if position >= len(exercise.cases) and inputs.size(exercise, shown.case) > wording.MOST_VALUES:
+    if position >= len(exercise.cases) and row_count(exercise, shown.case) > MOST_VALUES:
         return "fails on large inputs", (
             "This input is large, like the real data. Does your function use only a part of the "
             "rows, limit the size of its result, or count in a type that is too small?"
@@ -184,3 +204,79 @@ def _best_match(exercise: Exercise, found: Sequence[Trial], position: int) -> Kn
         if any(matches[position]) and fit > best_fit:
             best, best_fit = known, fit
     return best
+
+
+def _as_text(thing: Any, digits: int = 6) -> str:
+    if isinstance(thing, list):
+        shown = [_as_text(item, digits) for item in thing[:MOST_VALUES]]
+        if len(thing) > MOST_VALUES:
+            shown[-3:] = ["...", _as_text(thing[-1], digits) + f" ({len(thing):,} values)"]
+        return f"[{', '.join(shown)}]"
+    if isinstance(thing, float):
+        return "NaN" if math.isnan(thing) else f"{thing:.{digits}g}"
+    return "NaN" if thing is None else str(thing)[:120]
+
+
+def input_text(exercise: Exercise, case: Case) -> str:
+    lines, rows = [], row_lists(exercise, case)
+    exact = partial(_as_text, digits=10)  # or a score just under a threshold looks equal to it
+    for name, thing in case.args.items():
+        if is_frame(thing):
+            size = len(next(iter(thing.values())))
+            count = size if size <= MOST_VALUES else FIRST_ROWS
+            top = {k: map(exact, column[:count]) for k, column in thing.items()}
+            frame = pd.DataFrame(top, index=case.index and case.index[:count])
+            lines += [f"{name} =", block(frame.to_string())]
+            if size > count:
+                lines.append(block(f"... ({size:,} rows)"))
+        else:
+            lines.append(f"{name} = {repr(thing) if isinstance(thing, str) else exact(thing)}")
+    if rows:
+        form = "NumPy arrays" if case.index is None else f"Series with index {_as_text(case.index)}"
+        lines.append(
+            f"# {', '.join(rows)}: {form if rows[1:] else form.replace('arrays', 'array')}"
+        )
+    lines += [f"# {name} has the dtype {dtype}" for name, dtype in case.dtypes.items()]
+    return block("\n".join(lines))
+
+
+def _contrast(got: Facts, case: Case, wrong: list[str]) -> str:
+    """What came back beside what should have, for the wrong facts alone."""
+    right = case.expected[0]
+    if absent := [name for name in wrong if name not in got]:
+        return f"Your table has no column {', '.join(f'`{name}`' for name in absent)}."
+    # If the rows themselves are wrong, the other columns would only repeat that.
+    labels = [name for name in wrong if name in (ROW, "n") and isinstance(right[name], list)]
+    counts = next(((len(got[name]), len(right[name])) for name in labels), (0, 0))
+    shown = labels if ROW in wrong or counts[0] != counts[1] else wrong
+    first = min(_first_difference(got[name], right[name], case.tolerance) for name in shown)
+    start = 0 if first < MOST_VALUES - 3 else first
+    pairs = {name: _pair(got[name], right[name], start) for name in shown}
+    where = f", from position {start:,} on" if start else ""
+    if wrong == [VALUE]:
+        return "You returned {1}{0}. It should be {2}.".format(where, *pairs[VALUE])
+    width, lines = max(4, *map(len, shown)), []
+    if ROW in set(right) - set(shown):
+        lines.append(f"{'rows':{width}}            {_as_text(right[ROW][start:])}")
+    for name, (yours, should) in pairs.items():
+        lines.append(f"{'rows' if name == ROW else name:{width}}  yours     {yours}")
+        lines.append(f"{'':{width}}  should be {should}")
+    sentence = f"This is where your result differs{where}:"
+    if counts[0] != counts[1]:
+        sentence = f"The number of rows is {counts[0]:,}. It should be {counts[1]:,}. {sentence}"
+    return f"{sentence}\n\n" + block("\n".join(lines))
+
+
+def _first_difference(got: Any, right: Any, tolerance: float) -> int:
+    if not (isinstance(got, list) and isinstance(right, list)):
+        return 0
+    pairs = enumerate(zip(got, right, strict=False))
+    return next((i for i, pair in pairs if not same(*pair, tolerance)), min(len(got), len(right)))
+
+
+def _pair(got: Any, right: Any, start: int) -> tuple[str, str]:
+    """Both as text, with enough digits to look different."""
+    if start:
+        got, right = got[start:], right[start:]
+    digits = 6 if _as_text(got) != _as_text(right) else 10
+    return _as_text(got, digits), _as_text(right, digits)

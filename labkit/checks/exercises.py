@@ -1,7 +1,9 @@
-"""What a check knows about an exercise. `autograder build` writes it to `visible/<lab>.jsonl`."""
+"""An exercise and its cases: as `visible/<lab>.jsonl` has them, and as a function gets them."""
 
+import copy
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,9 +11,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from labkit.errors import InputError
 
 VISIBLE = Path(__file__).with_name("visible")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 # Rules that hold for every exercise. The others are named in each exercise's own text.
 MAIN, INDEX, AS_ASKED = "Main idea", "Any index", "As asked"
@@ -25,7 +31,7 @@ Reader = Callable[..., Facts]
 
 @dataclass(frozen=True)
 class Case:
-    """One input, as plain values. `inputs.arguments` turns it into arrays and frames."""
+    """One input, as plain values. `arguments` turns it into arrays and frames."""
 
     args: dict[str, Any]
     rule: str = MAIN
@@ -86,3 +92,45 @@ def load_exercises(lab: str) -> dict[str, Exercise]:
 def stand_ins(exercises: Mapping[str, Exercise]) -> dict[str, Callable[..., Any]]:
     """The stand-in of each exercise that has one."""
     return {name: resolve_name(e.stand_in) for name, e in exercises.items() if e.stand_in}
+
+
+def is_frame(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(v, list) for v in value.values())
+
+
+def row_lists(exercise: Exercise, case: Case) -> list[str]:
+    """The arguments that have one value per row, and may be arrays or Series."""
+    return [k for k, v in case.args.items() if isinstance(v, list) and k not in exercise.settings]
+
+
+def arguments(exercise: Exercise, case: Case) -> dict[str, Any]:
+    """New objects at every call, so that no function can spoil the next one's input."""
+    as_series = row_lists(exercise, case) if case.index is not None else []
+    built = {}
+    for name, value in case.args.items():
+        if is_frame(value):
+            columns = {k: _column(v, case.dtypes.get(k)) for k, v in value.items()}
+            built[name] = pd.DataFrame(columns, index=case.index)
+        elif name in as_series:
+            built[name] = pd.Series(_column(value, case.dtypes.get(name)), index=case.index)
+        elif isinstance(value, list):
+            built[name] = np.array(_column(value, case.dtypes.get(name)))
+        else:
+            built[name] = pd.Timestamp(value) if _is_date(value) else copy.copy(value)
+    return built
+
+
+def row_count(exercise: Exercise, case: Case) -> int:
+    """The number of rows in a case."""
+    frames = [next(iter(v.values())) for v in case.args.values() if is_frame(v)]
+    return max(map(len, frames + [case.args[k] for k in row_lists(exercise, case)]), default=0)
+
+
+def _is_date(value: object) -> bool:
+    return isinstance(value, str) and bool(_DATE.match(value))
+
+
+def _column(values: list[Any], dtype: str | None) -> Any:
+    dated = _is_date(next((value for value in values if value is not None), None))
+    column = np.array(values, dtype="datetime64[us]") if dated else values
+    return pd.Series(column).astype(dtype).values if dtype else column

@@ -23,8 +23,6 @@ class Notice:
     kind: str
     title: str
     body: str = ""
-    exercise: str = ""
-    """The exercise whose check this is. `kind` is then the check's outcome."""
     folded: tuple[tuple[str, str], ...] = ()
     """Labels, each with a text that stays hidden until the label is clicked."""
 
@@ -37,14 +35,16 @@ class Notice:
         page = (
             f'<div style="border-left:4px solid {colour};background:{colour}1A;padding:.6em 1em;'
             f'max-width:60em"><strong>{_inline(self.title)}</strong>'
-            + _paragraphs(self.body)
+            + as_html(self.body)
             + "".join(_folded(label, text) for label, text in self.folded)
             + "</div>"
         )
-        data = {"kind": self.kind}
-        if self.exercise:
-            data |= {"exercise": self.exercise, "outcome": self.kind}
-        return {"text/plain": str(self), "text/html": page, MIME: data}
+        return {"text/plain": str(self), "text/html": page, MIME: {"kind": self.kind}}
+
+
+def block(text: str) -> str:
+    """Indented, so that it is shown as code."""
+    return textwrap.indent(text, "    ", lambda _: True)
 
 
 def _inline(text: str) -> str:
@@ -54,10 +54,11 @@ def _inline(text: str) -> str:
 
 def _folded(label: str, text: str) -> str:
     summary = f'<summary style="cursor:pointer;display:list-item">{_inline(label)}</summary>'
-    return f'<details style="margin:.5em 0 0">{summary}{_paragraphs(text)}</details>'
+    return f'<details style="margin:.5em 0 0">{summary}{as_html(text)}</details>'
 
 
-def _paragraphs(text: str) -> str:
+def as_html(text: str) -> str:
+    """A message: paragraphs with `names`, lists, and indented blocks."""
     return "".join(_paragraph(part) for part in text.split("\n\n") if part)
 
 

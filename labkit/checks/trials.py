@@ -7,9 +7,9 @@ from functools import singledispatch
 from pkgutil import resolve_name
 from typing import Any
 
-from labkit.checks import inputs, probes, tables, values
+from labkit.checks import probes, tables, values
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, Reader
+from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, Reader, row_count, row_lists
 
 FAULT, SLIP = "!fault", "!slip"
 LARGE = 5000
@@ -135,15 +135,15 @@ def trials(function: Callable[..., Any], exercise: Exercise, cases: Sequence[Cas
     for case in cases:
         # A function that gives no usable result could spend all its time on a large case.
         broken = any(t.fault and t.case.rule == MAIN for t in found[: len(exercise.cases)])
-        if not (broken and inputs.size(exercise, case) > LARGE):
+        if not (broken and row_count(exercise, case) > LARGE):
             found.append(trial(function, exercise, case, watched=not found))
     failures = [t for t in found if t.failed and t.case.rule == MAIN]
-    if not failures or not any(c.index is None and inputs.row_lists(exercise, c) for c in cases):
+    if not failures or not any(c.index is None and row_lists(exercise, c) for c in cases):
         return found
     again = []
     for i, case in enumerate(cases):
         if case.index is None:
-            case = replace(case, index=list(range(inputs.size(exercise, case))))
+            case = replace(case, index=list(range(row_count(exercise, case))))
         again.append(trial(function, exercise, case, watched=i == 0))
         if again[-1].failed and case.rule == MAIN:
             return found

@@ -1,13 +1,12 @@
 """The `tutor` of a lab: checks, hints and progress."""
 
 import os
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from IPython.display import display
 
-from labkit.checks import names, swaps, wording
+from labkit.checks import inspection, swaps
 from labkit.checks.diagnosis import (
     FAILED,
     NOT_ATTEMPTED,
@@ -18,7 +17,7 @@ from labkit.checks.diagnosis import (
     undefined,
 )
 from labkit.checks.exercises import Exercise, load_exercises, stand_ins
-from labkit.checks.notices import Notice
+from labkit.checks.notices import Notice, block
 from labkit.checks.trials import trials
 from labkit.errors import InputError
 
@@ -38,14 +37,13 @@ class Tutor:
     def __init__(self, lab: str, namespace: dict[str, Any]) -> None:
         self.exercises = load_exercises(lab)
         self._namespace = namespace
-        self._hints_given: Counter[str] = Counter()
 
     def check(self, name: str) -> None:
         """Say whether an exercise is right and, if it is not, why."""
         verdict = self.verdict(name)
         lead = "The main idea is right. " if verdict.outcome == PARTIAL else ""
         title = f"{WORDS[verdict.outcome]}: `{name}`"
-        display(Notice(verdict.outcome, title, lead + verdict.message, exercise=name))
+        display(Notice(verdict.outcome, title, lead + verdict.message))
         if verdict.outcome != PASSED and os.environ.get("NBGRADER_EXECUTION") == "validate":
             raise AssertionError(f"{title}\n{verdict.message}")  # all that `validate` listens to
 
@@ -54,13 +52,6 @@ class Tutor:
         hints = self._exercise(name).hints
         folded = tuple((f"Hint {i} of {len(hints)}", hint) for i, hint in enumerate(hints, start=1))
         display(Notice("hint", f"Hints for `{name}`: open one at a time", folded=folded))
-
-    def hint(self, name: str) -> None:
-        """Show one more hint than last time."""
-        hints = self._exercise(name).hints
-        count = self._hints_given[name] = min(self._hints_given[name] + 1, len(hints))
-        body = "\n\n".join(f"{i}. {hint}" for i, hint in enumerate(hints[:count], start=1))
-        display(Notice("hint", f"Hint {count} of {len(hints)} for `{name}`", body))
 
     def ready(self, *exercises: str) -> bool:
         """Whether these exercises pass, so that a cell can use them. If not, say so calmly."""
@@ -77,7 +68,7 @@ class Tutor:
         table = "\n".join(f"{WORDS[outcome]:14} {name}" for name, outcome in outcomes.items())
         done = sum(outcome == PASSED for outcome in outcomes.values())
         title = f"{done} of {len(outcomes)} exercises pass"
-        body = f"{wording.block(table)}\n\nThis count leaves out your written answers."
+        body = f"{block(table)}\n\nThis count leaves out your written answers."
         display(Notice("hint", title, body))
 
     def verdict(self, name: str) -> Diagnosis:
@@ -92,7 +83,7 @@ class Tutor:
             return verdict
 
         earlier = list(self.exercises)[: list(self.exercises).index(name)]
-        used = [other for other in names.globals_read(function, namespace) if other in earlier]
+        used = [other for other in inspection.globals_read(function, namespace) if other in earlier]
         stuck = [other for other in used if self.verdict(other).outcome != PASSED]
         if not stuck:
             return verdict

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.checks import inputs
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import Facts
+from labkit.checks.exercises import Facts, row_count
 from labkit.checks.tables import columns_of, keeps_rows, numbers, wrong_type
 
 VALUE = "value"
@@ -55,7 +54,7 @@ def _dimensions(values: Any) -> int:
 
 def labels(call: Caller) -> Facts:
     """A number for each row of the input, in the order given."""
-    return {VALUE: one_each(call(), inputs.size(call.exercise, call.case), "row")}
+    return {VALUE: one_each(call(), row_count(call.exercise, call.case), "row")}
 
 
 def flags(call: Caller) -> Facts:

@@ -1,9 +1,9 @@
 import pytest
 
-from autograder.checks import shrinking
+from autograder import marking
 
 
 @pytest.fixture
 def no_shrinking(monkeypatch):
     """Shrinking only chooses the input that a message shows, and takes many calls."""
-    monkeypatch.setattr(shrinking, "MOST_TRIALS", 0)
+    monkeypatch.setattr(marking, "MOST_TRIALS", 0)

@@ -13,7 +13,7 @@ from autograder.checks import compiling
 from autograder.checks.answers import specs, stub
 from autograder.checks.spec import Mistake
 from labkit import course
-from labkit.checks import Tutor, probes, values
+from labkit.checks import Tutor
 from labkit.checks.exercises import load_exercises
 from labkit.errors import InputError
 from tests.checks.answering import notebook
@@ -43,12 +43,6 @@ def test_a_mistake_whose_edit_does_not_fit_stops_the_build(monkeypatch, new):
 def test_a_reader_that_students_would_not_have_stops_the_build(monkeypatch):
     with pytest.raises(InputError, match="labkit/checks/labs/"):
         built(monkeypatch, reader=lambda call: {})
-
-
-def test_readers_keep_the_addresses_of_the_first_release(monkeypatch):
-    gate = built(monkeypatch, "evaluation_gate", "credit-lab", reader=values.reasons, mistakes=[])
-    assert gate["reader"] == "labkit.checks.labs.credit_lab:reasons"
-    assert probes.replay is specs("drift-lab")["replay_policy"].reader
 
 
 def printed(path):

@@ -5,9 +5,8 @@ import re
 import pytest
 
 from autograder import marking
-from autograder.checks import shrinking
 from autograder.checks.answers import edited, specs
-from labkit.checks import Tutor, syntax
+from labkit.checks import Tutor, inspection
 from tests.checks.answering import EXERCISES, SEEDS, notebook
 
 COST = "def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):\n    "
@@ -120,7 +119,7 @@ def test_a_fault_that_needs_many_rows_takes_few_calls_and_a_short_message():
     assert "from position 1,000 on" in mark.message
     assert mark.mistake == "fails on large inputs"
     assert len(mark.message) < 1500
-    assert len(namespace["calls"]) < 60 + shrinking.MOST_TRIALS
+    assert len(namespace["calls"]) < 60 + marking.MOST_TRIALS
 
 
 def test_every_rule_that_costs_points_is_told():
@@ -191,4 +190,4 @@ def test_a_comparison_without_brackets_is_named(name, edit):
 
 @pytest.mark.parametrize("code", ["(a & b) == 1", "a == (b | c)", "(a == 1) & (b < 2)", "a ="])
 def test_brackets_that_are_there_are_not_asked_for(code):
-    assert syntax.missing_brackets(code) is None
+    assert inspection.missing_brackets(code) is None

@@ -8,8 +8,8 @@ import pytest
 from autograder import marking
 from autograder.checks.answers import edited, model_answer, stub
 from autograder.course.labs import labs
-from labkit.checks.exercises import load_exercises
-from labkit.checks.inputs import arguments, unchanged
+from labkit.checks.calls import unchanged
+from labkit.checks.exercises import arguments, load_exercises
 from tests.checks.answering import EXERCISES, SEEDS, notebook, solved_cases
 
 pytestmark = pytest.mark.usefixtures("no_shrinking")

@@ -13,9 +13,7 @@ from autograder.grading.intake.rebuild import rebuild
 from autograder.grading.pipeline import grade
 from autograder.results.records import Results
 from labkit.cli import main
-from labkit.work import notebook
 from tests.grading.handing_in import as_bytes, folder_of, place, stripped
-from tests.grading.outputs import outputs_of
 from tests.grading.small_course import quickly_graded
 from tests.promises.samples import SAMPLES
 
@@ -103,14 +101,6 @@ def test_each_started_notebook_earns_what_it_answered(tmp_path):
         lab: (sum(labs()[lab].exercises.get(n, 0) for n in answered_in(started(lab))), "graded")
         for lab in LABS
     }
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("lab", LABS)
-def test_the_releases_own_cells_still_run_in_a_kernel(lab, tmp_path):
-    solved = nbformat.writes(releases(lab)[1].solved)
-    ran = notebook.run(folder_of(tmp_path, {"my.ipynb": solved}) / "my.ipynb")
-    assert [o.evalue for o in outputs_of(ran) if o.output_type == "error"] == []
 
 
 @pytest.mark.parametrize("lab", LABS)

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from autograder.checks import common, draws, resampling
-from autograder.checks.common import REPEATABLE
-from autograder.checks.resampling import EVERY_RESAMPLE
+from autograder.checks import common, draws
+from autograder.checks.common import EVERY_RESAMPLE, REPEATABLE
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes
 from labkit.checks.exercises import INDEX, Case
@@ -57,7 +56,7 @@ block_bootstrap = Spec(
     ],
     hidden=_hidden,
     mistakes=[
-        *resampling.MISTAKES,
+        *common.BOOTSTRAP_MISTAKES,
         Mistake(
             "a block drawn twice counts once",
             {"for i in drawn": "for i in set(drawn)"},

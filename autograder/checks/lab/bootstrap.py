@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from autograder.checks import common, draws, resampling
-from autograder.checks.common import OTHER_LEVELS, REPEATABLE
-from autograder.checks.resampling import EVERY_RESAMPLE
+from autograder.checks import common, draws
+from autograder.checks.common import EVERY_RESAMPLE, OTHER_LEVELS, REPEATABLE
 from autograder.checks.spec import Mistake, Spec, case
 from labkit.checks import probes, values
 from labkit.checks.exercises import INDEX, MAIN, Case
@@ -58,7 +57,7 @@ paired_bootstrap = Spec(
     ],
     hidden=_resamples,
     mistakes=[
-        *resampling.MISTAKES,
+        *common.BOOTSTRAP_MISTAKES,
         Mistake(
             "models resampled separately",
             {"b = metric": f"rows = {_DRAW}\n        b = metric"},

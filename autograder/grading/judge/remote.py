@@ -14,7 +14,7 @@ from typing import Any
 from autograder.grading.judge.given import Place
 from autograder.grading.judge.processes import Worker
 from autograder.grading.line import Broken, Line
-from labkit.checks import calls, names, swaps
+from labkit.checks import calls, inspection, swaps
 
 
 class Needs(BaseException):
@@ -163,5 +163,5 @@ def _describe(question: str, function: RemoteFunction, *_: Any) -> Any:
     return function.remote.ask("describe", function.name, question)
 
 
-for _question in names.QUESTIONS:
+for _question in inspection.QUESTIONS:
     _question.register(RemoteFunction, partial(_describe, _question.__name__))

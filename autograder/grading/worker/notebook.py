@@ -19,7 +19,7 @@ from autograder.grading import statements
 from autograder.grading.worker.lacks import MOST_INPUTS, Lacks
 from autograder.grading.worker.shell import Shell, Steering
 from autograder.grading.worker.skipped import Skipped
-from labkit.checks import calls, names, swaps
+from labkit.checks import calls, inspection, swaps
 
 DEFINITION = re.compile(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 
@@ -131,7 +131,7 @@ class Notebook:
         return outcome.result, outcome.changed, outcome.printed, told
 
     def describe(self, name: str, question: str) -> Any:
-        asked = getattr(names, question)
+        asked = getattr(inspection, question)
         wanted = len(inspect.signature(asked).parameters)
         return asked(*(self._function(name), self._namespace)[:wanted])
 

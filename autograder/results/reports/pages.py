@@ -1,14 +1,12 @@
 """The templates of the HTML pages, and the class report."""
 
-import re
 import statistics
-import textwrap
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from autograder.results.account import Account
 from autograder.results.answers import rendered
@@ -18,6 +16,7 @@ from autograder.results.reports.overview import Overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness
 from autograder.results.spreadsheets import number
+from labkit.checks import notices
 from labkit.files import replacing
 
 OUTCOMES = {
@@ -75,19 +74,8 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(outcomes=OUTCOMES, median=statistics.median)
-    environment.filters.update(number=number, message=_message, quoted=quoted, markdown=rendered)
+    environment.filters.update(number=number, quoted=quoted, markdown=rendered)
+    environment.filters["message"] = lambda text: Markup(notices.as_html(text))
     # Questions and criteria are the same for a whole class.
     environment.filters["course_text"] = cache(rendered)
     return environment
-
-
-def _message(text: str) -> Markup:
-    """A check's plain text: paragraphs with `names`, and indented blocks."""
-    parts = []
-    for part in filter(str.strip, text.split("\n\n")):
-        if part.startswith("    "):
-            parts.append(f"<pre>{escape(textwrap.dedent(part))}</pre>")
-        else:
-            with_code = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(part)))
-            parts.append(f"<p>{with_code}</p>")
-    return Markup("\n".join(parts))

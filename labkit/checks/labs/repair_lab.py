@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labkit.checks import inputs
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import Facts
+from labkit.checks.exercises import Facts, arguments, row_count
 from labkit.checks.tables import keeps_columns, wrong_type
 from labkit.checks.values import VALUE, one_each
 
@@ -18,7 +17,7 @@ PAIRS = "a list of pairs of DataFrames, `[(past, current), ...]`"
 def row_flags(call: Caller) -> Facts:
     """True or False for each row of the input, in the order given."""
     result = call()
-    flagged = one_each(result, inputs.size(call.exercise, call.case), "order")
+    flagged = one_each(result, row_count(call.exercise, call.case), "order")
     if not set(flagged) <= {0, 1}:
         raise Fault("not flags", "Your function should return True or False for each order.")
     if not all(isinstance(flag, bool | np.bool_) for flag in result):
@@ -38,7 +37,7 @@ def monthly_pairs(call: Caller) -> Facts:
         raise Fault(
             "wrong type", f"Your function should return {PAIRS}. Some item is no such pair."
         )
-    given = inputs.arguments(call.exercise, call.case)["frame"].set_index("order_id")
+    given = arguments(call.exercise, call.case)["frame"].set_index("order_id")
     return {
         "past, month by month": [_ids(call, past, given) for past, _ in result],
         "current, month by month": [_ids(call, current, given) for _, current in result],
