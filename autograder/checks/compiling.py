@@ -51,6 +51,7 @@ def keys(lab: str) -> dict[str, Key]:
         exercise = Exercise(
             name=name,
             required=[p.name for p in parameters if p.default is p.empty],
+            defaults={p.name: _plain(p.default) for p in parameters if p.default is not p.empty},
             reader=_address(spec.reader, name),
             options=dict(spec.options),
             settings=list(spec.settings),
@@ -64,6 +65,10 @@ def keys(lab: str) -> dict[str, Key]:
         )
         found[name] = Key(exercise, spec, right)
     return found
+
+
+def _plain(default: object) -> object:
+    return default if isinstance(default, int | float | str) else None
 
 
 def _address(function: Callable[..., Any], exercise: str) -> str:

@@ -2,15 +2,18 @@
 
 import contextlib
 import copy
+import inspect
 import io
 import linecache
+import math
 import random
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import singledispatch
+from functools import partial, singledispatch
+from numbers import Real
 from types import FrameType
 from typing import Any
 
@@ -22,7 +25,7 @@ from labkit.checks.exercises import Case, Exercise, arguments
 # Code that does an exercise's calculation, and the parts that a check itself hands to a function.
 OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
 HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps", "autograder.grading")
-PASSED_ON = "passed to labkit"
+PASSED_ON, DEF_LINE = "passed to labkit", "`def` line changed"
 
 
 class Fault(Exception):
@@ -36,7 +39,7 @@ class Fault(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallResult:
     """What one call gave."""
 
     result: Any
@@ -44,6 +47,10 @@ class Outcome:
     """The arguments that it changed."""
     printed: str
     fault: Fault | None = None
+    def_line: str = ""
+    """How the function's parameters differ from the exercise's."""
+    warning: str = ""
+    """What a library warned of in the student's own code."""
 
 
 class _Printed(io.StringIO):
@@ -71,10 +78,13 @@ class Caller:
     def __call__(self, **extra: Any) -> Any:
         given = arguments(self.exercise, self.case) | extra
         self.calls += 1
-        outcome = invoke(self.function, given, self.exercise.required, self.calls, self.watched)
+        asked = self.exercise.required, self.exercise.defaults
+        outcome = invoke(self.function, given, *asked, self.calls, self.watched)
         self.printed.write(outcome.printed)
         if outcome.fault:
             raise Fault(outcome.fault.kind, str(outcome.fault), raised=True)
+        if outcome.def_line:
+            self.slips[DEF_LINE] = outcome.def_line
         for name in outcome.changed:
             self.slips["changed input"] = (
                 f"Your function changed the `{name}` that it was given, so the data of the code "
@@ -91,22 +101,80 @@ class Caller:
 
 @singledispatch
 def invoke(
-    function: Callable[..., Any], given: dict[str, Any], required: list[str], seed: int, watch: bool
-) -> Outcome:
+    function: Callable[..., Any],
+    given: dict[str, Any],
+    required: list[str],
+    defaults: dict[str, Any],
+    seed: int,
+    watch: bool,
+) -> CallResult:
     """One call, with the `required` arguments by position. The grader sends it to a worker."""
     before, printed = {name: _snapshot(value) for name, value in given.items()}, _Printed()
-    keywords = {name: value for name, value in given.items() if name not in required}
     try:
+        call, def_line = _bound(function, given, required, defaults)
         with _quiet(printed), _seeded(seed), _watching(watch):
-            result = function(*(given[name] for name in required), **keywords)
+            result = call()
     except Fault as fault:
-        return Outcome(None, [], printed.getvalue(), fault)
+        return CallResult(None, [], printed.getvalue(), fault)
     except (Exception, SystemExit) as error:
         failure = Fault(type(error).__name__, _explain(error))
         failure.__cause__ = error
-        return Outcome(None, [], printed.getvalue(), failure)
+        return CallResult(None, [], printed.getvalue(), failure)
     changed = [name for name, value in given.items() if not unchanged(value, before[name])]
-    return Outcome(result, changed, printed.getvalue())
+    return CallResult(result, changed, printed.getvalue(), None, def_line)
+
+
+def _bound(
+    function: Callable[..., Any],
+    given: dict[str, Any],
+    required: list[str],
+    defaults: dict[str, Any],
+) -> tuple[Callable[[], Any], str]:
+    """The call that the exercise means, and what was changed in the function's `def` line.
+
+    With another name, order or default the function still gets the intended values. So the change
+    costs one rule, and the calculation is judged on its own.
+    """
+    keywords = {name: value for name, value in given.items() if name not in required}
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):  # it is not written in Python
+        return partial(function, *(given[name] for name in required), **keywords), ""
+    own, changes = signature.parameters, []
+    first, rest = list(own)[: len(required)], list(own)[len(required) :]
+    order = first if set(first) == set(required) else required
+    if order != required:
+        changes.append(f"The first parameters should be `{', '.join(required)}`, in that order.")
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in own.values())
+    other_names = (n for n in rest if n not in defaults and own[n].kind != own[n].VAR_POSITIONAL)
+    for name, default in defaults.items():
+        if name not in own and takes_any:
+            continue
+        theirs = name if name in own else next(other_names, None)
+        if theirs is None:
+            changes.append(f"The parameter `{name}` is missing.")
+            continue
+        if theirs != name:
+            changes.append(f"Your parameter `{theirs}` should be called `{name}`.")
+            if name in keywords:
+                keywords[theirs] = keywords.pop(name)
+        if not _same_default(own[theirs].default, default):
+            changes.append(f"The default value of `{name}` should be {default!r}.")
+            keywords.setdefault(theirs, default)
+    values, keep = [given[name] for name in order], "Keep the `def` line as the exercise gave it."
+    try:
+        signature.bind(*values, **keywords)
+    except TypeError:
+        wanted = ", ".join([*required, *defaults])
+        raise Fault(DEF_LINE, f"{keep} The parameters should be `{wanted}`.") from None
+    return partial(function, *values, **keywords), " ".join([keep, *changes]) if changes else ""
+
+
+def _same_default(own: object, asked: object) -> bool:
+    if isinstance(own, Real) and isinstance(asked, Real):
+        return math.isclose(own, asked)
+    # With None, the function's body chooses the value, and its results show whether it is right.
+    return own is None or asked is None or repr(own) == repr(asked)
 
 
 def _snapshot(value: object) -> Any:

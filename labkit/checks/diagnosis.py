@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from labkit.checks import inspection
-from labkit.checks.calls import PASSED_ON
+from labkit.checks.calls import DEF_LINE, PASSED_ON
 from labkit.checks.exercises import (
     AS_ASKED,
     INDEX,
@@ -72,12 +72,12 @@ def diagnose(
     parts = []
     for i, position in enumerate(positions):
         shown = found[position]
-        parts.append(f"{'Also, on' if i else 'On'} this input:")
-        parts += [input_text(exercise, shown.case), _evidence(shown)]
-        parts.append("" if causes[i] in causes[:i] else causes[i][1])
+        if causes[i][0] != DEF_LINE:
+            parts += [f"{'Also, on' if i else 'On'} this input:", input_text(exercise, shown.case)]
+        parts += [_evidence(shown), "" if causes[i] in causes[:i] else causes[i][1]]
         if not i and shown.printed.strip():
             parts.append("It printed:\n\n" + block(shown.printed.strip()))
-        rule = shown.case.rule if shown.failed else AS_ASKED
+        rule = shown.case.rule if shown.failed and causes[i][0] != DEF_LINE else AS_ASKED
         if rule != MAIN:
             parts.append(f"The rule ({rule}): {exercise.rules[rule]}")
     lacks_main_idea = any(t.failed and t.case.rule == MAIN for t in found)
@@ -140,6 +140,8 @@ def _cause(
 ) -> tuple[str, str]:
     """A label to count by, and the sentence that explains it."""
     shown = found[position]
+    if shown.fault and shown.fault.kind == DEF_LINE:
+        return DEF_LINE, ""
     if shown.failed and (data := inspection.data_read(function, namespace)):
         return "reads a notebook variable", (
             f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
@@ -155,7 +157,7 @@ def _cause(
             "before it compares. Put brackets around each comparison."
         )
     if not shown.failed:
-        return next(iter(shown.slips)), ""
+        return next((kind for kind in shown.slips if kind != DEF_LINE), DEF_LINE), ""
     if shown.fault and shown.fault.kind == "None":
         return "returns None", ""
     if shown.case.rule == INDEX and shown.case.index is None:

@@ -56,7 +56,9 @@ class KnownMistake:
 class Exercise:
     name: str
     required: list[str]
-    """The arguments passed by position. The rest go by keyword."""
+    """The arguments passed by position."""
+    defaults: dict[str, Any]
+    """The rest, each with its default value. None leaves the default open."""
     reader: str
     options: dict[str, Any]
     settings: list[str]

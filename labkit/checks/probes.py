@@ -5,7 +5,6 @@ once in a billion runs.
 """
 
 import functools
-import inspect
 import math
 from collections import Counter
 from collections.abc import Callable
@@ -192,8 +191,3 @@ def _judge_seed(call: Caller, run: Any, first: object) -> None:
         raise Fault("unrepeatable", "Two calls with the same seed differed. They should be equal.")
     if run(seed=call.case.args["seed"] + 1234) == first:
         raise Fault("seed ignored", "Two different seeds gave the same result. They should differ.")
-    # Reading the defaults is quicker than waiting for a thousand resamples.
-    parameters = inspect.signature(call.function).parameters
-    for name, default in (("n_resamples", 1000), ("seed", 0)):
-        if name in parameters and parameters[name].default not in (default, None):
-            call.slips["default"] = f"Keep the default value from the exercise: `{name}={default}`."

@@ -191,3 +191,35 @@ def test_a_comparison_without_brackets_is_named(name, edit):
 @pytest.mark.parametrize("code", ["(a & b) == 1", "a == (b | c)", "(a == 1) & (b < 2)", "a ="])
 def test_brackets_that_are_there_are_not_asked_for(code):
     assert inspection.missing_brackets(code) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "words"),
+    [
+        ("reliability_table", {"bins=5": "bins=10"}, "default value of `bins` should be 5"),
+        ("reliability_table", {"bins=5": "bins"}, "default value of `bins` should be 5"),
+        ("reliability_table", {"bins": "n_bins"}, "`n_bins` should be called `bins`"),
+        ("cost_per_order", {"miss_cost": "fn_cost"}, "`fn_cost` should be called `miss_cost`"),
+        ("cost_per_order", {"(y, flagged,": "(flagged, y,"}, "`y, flagged`, in that order"),
+        ("paired_bootstrap", {"seed=0": "seed=42"}, "default value of `seed` should be 0"),
+    ],
+)
+def test_a_changed_def_line_costs_one_rule_and_is_named(name, edit, words):
+    mark, told = marked(edit, name), said(edited("lab", name, edit), name)
+    rules = len(Tutor("lab", {}).exercises[name].rules)
+    assert mark.points == pytest.approx(mark.max_points * (1 - 0.4 / rules), abs=0.005)
+    assert words in told.message and "The rule (As asked)" in told.message
+    assert (mark.message, mark.outcome) == (told.message, told.outcome)
+
+
+@pytest.mark.parametrize("line", ["(y, scores):", "(y, scores, frame, bins=5):"])
+def test_a_def_line_that_cannot_take_the_call_is_named(line):
+    told = said(
+        edited("lab", "reliability_table", {"(y, scores, bins=5):": line}), "reliability_table"
+    )
+    assert told.outcome == "failed" and "should be `y, scores, bins`" in told.message
+
+
+@pytest.mark.parametrize("line", ["bins=5.0, show=False):", "bins=None):\n    bins = bins or 5"])
+def test_a_def_line_that_takes_every_call_alike_costs_nothing(line):
+    assert marked({"bins=5):": line}, "reliability_table").outcome == "passed"

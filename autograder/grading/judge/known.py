@@ -39,16 +39,16 @@ def _trial(
 ) -> Trial:
     known = _KNOWN.get((id(case), watched)) or _Known(case)
     reply = function.remote.call(known.question) if known.question else b""
-    if reply and _digest(function, reply) in known.right:
+    if reply and _digest(reply) in known.right:
         return Trial(case, {}, [], None, {}, "")
     function = replace(function, first_reply=reply, exchanges=[])
     found = trial.dispatch(object)(function, exercise, case, watched)
     if len(function.exchanges) == 1 and function.exchanges[0][0]:
         known.question, reply = function.exchanges[0]
         if not (found.failed or found.slips) and len(known.right) < MOST_REPLIES:
-            known.right.add(_digest(function, reply))
+            known.right.add(_digest(reply))
     return found
 
 
-def _digest(function: RemoteFunction, reply: bytes) -> bytes:
-    return hashlib.sha256(str(function.__signature__).encode() + reply).digest()
+def _digest(reply: bytes) -> bytes:
+    return hashlib.sha256(reply).digest()

@@ -5,7 +5,6 @@ touch either are redirected here.
 """
 
 import contextlib
-import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -105,7 +104,6 @@ class Remote:
 class RemoteFunction:
     remote: Remote
     name: str
-    __signature__: inspect.Signature
     first_reply: bytes = b""
     """To use for the first call, which has been made already."""
     exchanges: list[tuple[bytes, bytes]] = field(default_factory=list)
@@ -117,11 +115,7 @@ class RemoteFunction:
 
 @swaps.own_function.register
 def _own_function(remote: Remote, name: str) -> RemoteFunction | None:
-    if (defaults := remote.ask("parameters", name)) is None:
-        return None
-    kind = inspect.Parameter.KEYWORD_ONLY
-    parameters = [inspect.Parameter(each, kind, default=value) for each, value in defaults]
-    return RemoteFunction(remote, name, inspect.Signature(parameters))
+    return RemoteFunction(remote, name) if remote.ask("has_function", name) else None
 
 
 @swaps.swapped.register(Remote)
@@ -145,16 +139,17 @@ def _while_lent(lent: Mapping[str, swaps.Function], name: str, /, *args: Any, **
 
 
 @calls.invoke.register
-def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> calls.Outcome:
+def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> calls.CallResult:
     question, repeatable = function.remote.line.question("call", function.name, given, *args)
     is_made = function.first_reply and not function.exchanges
     reply = function.first_reply if is_made else function.remote.call(question)
     function.exchanges.append((question if repeatable else b"", reply))
     match function.remote.line.result(reply):
-        case result, list(changed), str(printed), []:
-            return calls.Outcome(result, [name for name in given if name in changed], printed)
-        case _, _, str(printed), [str(kind), str(sentence)]:
-            return calls.Outcome(None, [], printed, calls.Fault(kind, sentence))
+        case result, list(changed), str(printed), [], str(def_line), str(warning):
+            changed = [name for name in given if name in changed]
+            return calls.CallResult(result, changed, printed, None, def_line, warning)
+        case _, _, str(printed), [str(kind), str(sentence)], _, str(warning):
+            return calls.CallResult(None, [], printed, calls.Fault(kind, sentence), "", warning)
     raise Broken
 
 

@@ -110,15 +110,8 @@ class Notebook:
             "shadowed": bool(self._shadowed()),
         }
 
-    def parameters(self, name: str) -> list[tuple[str, Any]] | None:
-        """Those with a default, or None if there is no such function."""
-        if (function := self._function(name)) is None:
-            return None
-        try:
-            found = inspect.signature(function).parameters.values()
-        except (TypeError, ValueError):
-            return []
-        return [(p.name, _simple(p.default)) for p in found if p.default is not p.empty]
+    def has_function(self, name: str) -> bool:
+        return self._function(name) is not None
 
     def call(self, name: str, *args: Any) -> tuple[Any, ...]:
         outcome = calls.invoke(self._function(name), *args)
@@ -128,7 +121,14 @@ class Notebook:
             if isinstance(error, NameError) and error.name:
                 self._undefined.add(error.name)
         told = [fault.kind, str(fault)] if fault else []
-        return outcome.result, outcome.changed, outcome.printed, told
+        return (
+            outcome.result,
+            outcome.changed,
+            outcome.printed,
+            told,
+            outcome.def_line,
+            outcome.warning,
+        )
 
     def describe(self, name: str, question: str) -> Any:
         asked = getattr(inspection, question)
@@ -204,10 +204,6 @@ def _start(node: ast.stmt) -> str:
 
 def _bound(node: ast.stmt) -> list[str]:
     return sorted(statements.binds(node))
-
-
-def _simple(value: object) -> object:
-    return value if value is None or isinstance(value, int | float | str) else repr(type(value))
 
 
 def _described(error: BaseException) -> str:

@@ -15,7 +15,7 @@ from autograder.results.records import NO_LAB, Results
 from autograder.results.reports.overview import Overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness
-from autograder.results.spreadsheets import number
+from autograder.spreadsheets import number
 from labkit.checks import notices
 from labkit.files import replacing
 

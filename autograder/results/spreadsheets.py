@@ -1,1 +1,0 @@
-from autograder.spreadsheets import number  # noqa: F401
