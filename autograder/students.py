@@ -7,7 +7,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-CANVAS, MOODLE = "canvas", "moodle"
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 Who = TypeVar("Who")
@@ -19,7 +18,7 @@ class Student:
 
     name: str
     platform: str = ""
-    """`canvas`, `moodle`, or empty for a student known by a folder's name."""
+    """One of `autograder.platforms`, or empty for a student known by a folder's name."""
     platform_id: str = ""
     """The id in their first download. Moodle gives another for each assignment: see `Origin`."""
 

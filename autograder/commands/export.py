@@ -44,9 +44,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _export(args: argparse.Namespace) -> Iterator[str]:
+    from autograder.platforms import read_sheet
     from autograder.results import account, reports
-    from autograder.results.export import returning, sheets
-    from autograder.results.export.filling import Filling
+    from autograder.results.export import feedback_zip
+    from autograder.results.export.upload import Upload
     from autograder.results.reports.summary import section
 
     out = args.out or args.results.resolve() / "upload.csv"
@@ -60,23 +61,22 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
             raise InputError(
                 f"Say with --lab which lab goes in the column. Graded here: {', '.join(labs)}."
             )
-        warnings, filling = reports.write_files(marks), None
+        warnings, upload = reports.write_files(marks), None
         yield f"The grade files, feedback and class report in {results.root} are up to date."
         yield from section("Warnings", warnings)
         if args.sheet:
-            sheet = sheets.read(args.sheet, args.encoding)
-            filling = Filling(marks, sheet, labs, args.column, args.points)
-            filling.fill()
+            sheet = read_sheet(args.sheet, args.encoding, args.column, labs)
+            upload = Upload(marks, sheet, labs, args.points)
             yield ""
-            yield from filling.save(out)
+            yield from upload.save(out)
         if args.feedback:
-            participants = filling.participants if filling else {}
-            yield from returning.write_zip(marks, labs, args.feedback, participants)
+            ids = upload.ids if upload else {}
+            yield from feedback_zip.write_zip(marks, labs, args.feedback, ids)
 
 
 def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> None:
     from autograder.results.account import adjustments, roster
-    from autograder.results.export import returning
+    from autograder.results.export import feedback_zip
     from autograder.results.reports.tables import HEADERS
 
     if args.sheet and out.resolve() == args.sheet.resolve():
@@ -85,5 +85,5 @@ def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> N
         raise InputError(f"{out} is one of the grade files. Give another --out.")
     if args.feedback and args.feedback.suffix.lower() != ".zip":
         raise InputError("Give --feedback the name of a zip to write, such as feedback.zip.")
-    if args.feedback and args.feedback.exists() and not returning.is_ours(args.feedback):
+    if args.feedback and args.feedback.exists() and not feedback_zip.is_ours(args.feedback):
         raise InputError(f"{args.feedback} is not a zip of feedback. Give another name.")

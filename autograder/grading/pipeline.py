@@ -13,8 +13,8 @@ from tqdm import tqdm
 
 from autograder.course.labs import labs
 from autograder.grading import fingerprint
-from autograder.grading.intake import download, timestamps
-from autograder.grading.intake.recording import take_in
+from autograder.grading.intake import download
+from autograder.grading.intake.recording import nbgrader_deadlines, take_in
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
@@ -63,7 +63,7 @@ def grade(
         book = stack.enter_context(gradebook.opened(results.course))
         seed = course_directory.secret_seed(results.course)
         try:
-            tally.set_aside = take_in(everyone, results, timestamps.deadlines(source), take_older)
+            tally.set_aside = take_in(everyone, results, nbgrader_deadlines(source), take_older)
             present = sorted({record.lab for record in results if record.digest} & set(labs()))
             course_directory.set_up(results.course, book, present)
             versions = fingerprint.of_labs(present, limits, seed)

@@ -1,21 +1,26 @@
 """Put a download into the records, so that no earlier submission is lost or silently replaced."""
 
+import contextlib
 import hashlib
 import json
+import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
 
+from nbgrader import utils
 from tqdm import tqdm
 
 from autograder.course.marks import Concern
 from autograder.course.masters import master
-from autograder.grading.intake import notebooks, timestamps, writing
-from autograder.grading.intake.download import Unreadable
+from autograder.grading.intake import notebooks, writing
+from autograder.grading.intake.download import File, Unreadable, text_of
 from autograder.grading.intake.rebuild import rebuild
-from autograder.grading.intake.roster import Roster
-from autograder.grading.intake.students import HandIn
+from autograder.grading.intake.students import HandIn, identify
 from autograder.grading.intake.submissions import Submission, submissions
-from autograder.grading.intake.timestamps import Deadlines
+from autograder.results.account.roster import Roster
 from autograder.results.records import Findings, KeptFile, Record, Results
 from autograder.students import Student
 from labkit.files import write
@@ -24,6 +29,16 @@ HANDED_IN = "student late intake digest origin file files card timestamp saved_a
 """The fields of a record that come from the download."""
 SAME_MOMENT = 60
 """Seconds within which the times of two files say nothing about their order."""
+# SQLite holds an interval as a date, counted from 1970.
+DUE = """
+    SELECT name, '', duedate, NULL FROM assignment WHERE duedate IS NOT NULL
+    UNION SELECT name, student_id, duedate, extension
+    FROM assignment JOIN submitted_assignment ON assignment_id = assignment.id
+    WHERE duedate IS NOT NULL AND extension IS NOT NULL
+"""
+
+Deadlines = dict[tuple[str, str], str]
+"""By lab and student, written as `Record.timestamp` is. An empty student is everyone else."""
 
 
 def take_in(
@@ -33,17 +48,19 @@ def take_in(
     take_older: bool = False,
 ) -> list[str]:
     """Record each submission. Return those that were set aside, as older than the one on record."""
-    roster, set_aside = Roster(results, everyone), []
+    roster, set_aside, due = Roster(results), [], deadlines or {}
+    names = Counter(hand_in.student.name for hand_in in everyone)
     covered: set[str] = set()
     left_over: list[tuple[str, str, bool]] = []
     for hand_in in tqdm(everyone, "Reading", unit=" students", disable=None, leave=False):
         found = submissions(hand_in)
         held = {submission.lab for submission in found}
-        student, key = roster.identify(hand_in, held)
+        student, key = identify(hand_in, roster, held, names[hand_in.student.name] == 1)
         earlier = {record.lab: record for record in results.of(key)}
         for submission in found:
             record = _record(submission, hand_in, student, key, results)
-            if deadlines and timestamps.is_late(record, deadlines):
+            deadline = due.get((record.lab, student.label)) or due.get((record.lab, ""))
+            if deadline and record.timestamp > deadline:
                 record = replace(record, late=True)
             old = earlier.pop(record.lab, None)
             if old and old.digest and _is_older(record, old) and not take_older:
@@ -67,6 +84,28 @@ def take_in(
     return set_aside
 
 
+def nbgrader_deadlines(source: Path) -> Deadlines:
+    """The due dates, if `source` is an nbgrader course directory or its `submitted` folder."""
+    course = source.resolve().parent if source.resolve().name == "submitted" else source.resolve()
+    address, found = f"{(course / 'gradebook.db').as_uri()}?mode=ro", {}
+    with (
+        contextlib.suppress(sqlite3.Error, ValueError),
+        contextlib.closing(sqlite3.connect(address, uri=True)) as book,
+    ):
+        for lab, student, due, more in book.execute(DUE):
+            extra = datetime.fromisoformat(more) - datetime(1970, 1, 1) if more else timedelta()
+            found[lab, student] = (datetime.fromisoformat(due) + extra).isoformat()
+    return found
+
+
+def _timestamp(file: File | None) -> str:
+    """The time in the `timestamp.txt` of `nbgrader collect`."""
+    try:
+        return utils.parse_utc(text_of(file.read(200)).strip()).isoformat() if file else ""
+    except (Unreadable, ValueError, OverflowError):
+        return ""
+
+
 def _record(
     submission: Submission, hand_in: HandIn, student: Student, key: str, results: Results
 ) -> Record:
@@ -86,7 +125,7 @@ def _record(
         file=file.name if file else "",
         files=[kept for kept, _ in files],
         card=_fullest((kept, to_do) for kept, to_do in files if to_do is not None),
-        timestamp=timestamps.read(submission.timestamp),
+        timestamp=_timestamp(submission.timestamp),
         saved_at=file.saved_at if file else 0,
     )
 

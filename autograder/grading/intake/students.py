@@ -1,26 +1,20 @@
-"""Tell whose each file is, from the names that Canvas, Moodle and people give them."""
+"""Tell whose each file of a download is, and which student in the results that is."""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from autograder.course.labs import labs
 from autograder.course.marks import Concern
 from autograder.grading.intake.download import File
-from autograder.students import CANVAS, MOODLE, Origin, Student
+from autograder.platforms import PLATFORMS, canvas, moodle
+from autograder.platforms.common import Owner, Parts
+from autograder.results.account.roster import Roster
+from autograder.students import Origin, Student
 
-_AFTER_NAME = (
-    r"(?P<late>_(?:LATE|late))?_(?P<id>\d+)_"
-    r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-)
-CANVAS_PERSON = re.compile(r"(?P<name>.*?)" + _AFTER_NAME)
-CANVAS_NUMBERED_GROUP = re.compile(r"(?P<name>.*?_\d{1,2})" + _AFTER_NAME)
-CANVAS_ANONYMOUS = re.compile(
-    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_(?:(?P<attachment>\d+)_)?(?P<file>.+)"
-)
-MOODLE_ENTRY = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 CLASS_FOLDER = re.compile(r"submitted|submissions.*", re.IGNORECASE)
 
 
@@ -37,17 +31,20 @@ class HandIn:
 
 def hand_ins(files: list[File]) -> list[HandIn]:
     files = _unwrapped(files)
-    canvas = _canvas_names([file.name for file in files if len(file.parts) == 1])
+    owners = _platform_owners(files)
     found: dict[Origin, HandIn] = {}
     for file in files:
-        origin, own, late = _owner(file, canvas.get(file.name))
+        owner = owners.get(file.parts) or _plain_owner(file)
+        origin = replace(owner.origin, attachment_id="", attachment="")
         student = Student(_composed(origin.name), origin.platform, origin.id)
         # An id tells people apart. Without one, only the exact spelling of a name does.
         who = replace(origin, name=student.name) if origin.platform else origin
         hand_in = found.setdefault(who, HandIn(student, origin=origin))
-        hand_in.late |= late
+        hand_in.late |= owner.late
         if file.opener:
-            hand_in.files.append(replace(own, parts=tuple(map(_composed, own.parts))))
+            attachment = owner.origin.attachment_id, owner.origin.attachment
+            parts = tuple(map(_composed, owner.parts))
+            hand_in.files.append(replace(file, parts=parts, attachment=attachment))
     spellings = Counter(hand_in.student for hand_in in found.values())
     for hand_in in found.values():
         if spellings[hand_in.student] > 1:
@@ -58,6 +55,35 @@ def hand_ins(files: list[File]) -> list[HandIn]:
             )
             hand_in.concerns.append(Concern("same-name", "", words))
     return sorted(found.values(), key=lambda hand_in: hand_in.student.label)
+
+
+def identify(
+    hand_in: HandIn, roster: Roster, held: Collection[str], is_only_one: bool
+) -> tuple[Student, str]:
+    """Who handed in these labs, and their key. `is_only_one` with that name in the download."""
+    student = hand_in.student
+    if not student.platform and hand_in.origin.name in roster.keys:
+        student = Student(hand_in.origin.name)  # this very spelling has been seen before
+    if student.label in roster.keys:
+        return student, roster.keys[student.label]
+    if student.platform == moodle.NAME:
+        # Moodle gives a person another id in each assignment, so only their name can join them.
+        called = {key: roster.students[key] for key in roster.people.called(student.name)}
+        same = [k for k, s in called.items() if replace(student, platform_id=s.platform_id) == s]
+        for key in same:
+            is_unique = is_only_one and len(same) == 1 and student.name != moodle.BLIND
+            is_new = set(held).isdisjoint(filter(None, roster.handed_in[key]))
+            if is_unique and is_new or key in roster.people.called(student.label):
+                return called[key], key
+    # Format 1 read Canvas's group `team_1` as a user called `team` with the id 1.
+    misread = roster.students.get(roster.keys.get(student.name, ""))
+    if misread and misread.platform == student.platform == canvas.NAME:
+        return student, roster.keys.pop(student.name)
+    key, taken = student.key, set(map(str.casefold, roster.students))
+    while key.casefold() in taken:
+        key += "_"  # Windows and macOS ignore letter case in folder names
+    roster.students[key] = student
+    return student, key
 
 
 def named_lab(file: str) -> str:
@@ -71,53 +97,19 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _owner(file: File, canvas: re.Match[str] | None) -> tuple[Origin, File, bool]:
-    """The owner, the file under the path that they know, and whether the platform calls it late."""
-    for depth, part in enumerate(file.parts):
-        if match := MOODLE_ENTRY.fullmatch(part):
-            own = (*filter(None, [match["file"]]), *file.parts[depth + 1 :]) or (part,)
-            return Origin(MOODLE, match["name"], match["id"]), replace(file, parts=own), False
+def _platform_owners(files: list[File]) -> dict[Parts, Owner]:
+    found: dict[Parts, Owner] = {}
+    for platform in PLATFORMS.values():
+        found |= platform.owners([file.parts for file in files if file.parts not in found])
+    return found
+
+
+def _plain_owner(file: File) -> Owner:
+    """A folder is a student, and so is a file that is in none."""
     top, *rest = file.parts
     if rest or not file.opener:
-        return Origin(name=top), replace(file, parts=tuple(rest)), False
-    if canvas:
-        name = canvas["file"] or top.rsplit("_", 1)[1]
-        attachment = (canvas["attachment"], name) if canvas["attachment"] else ("", "")
-        origin = Origin(CANVAS, canvas["name"], canvas["id"], canvas.re is CANVAS_ANONYMOUS)
-        return origin, replace(file, parts=(name,), attachment=attachment), bool(canvas["late"])
-    return Origin(name=PurePosixPath(top).stem), file, False
-
-
-def _canvas(name: str) -> re.Match[str] | None:
-    return CANVAS_ANONYMOUS.fullmatch(name) or CANVAS_PERSON.fullmatch(name)
-
-
-def _canvas_names(names: list[str]) -> dict[str, re.Match[str]]:
-    """Read `team_1_1001_501_lab.ipynb` as user 1001 in Team_1, or as user 1 with `501_lab.ipynb`.
-
-    It is the team, unless the download shows that this site's user ids are as short as that.
-    """
-    people = {name: match for name in names if (match := _canvas(name))}
-    teams = {
-        name: team
-        for name, person in people.items()
-        if person.re is CANVAS_PERSON and (team := CANVAS_NUMBERED_GROUP.fullmatch(name))
-        if team["name"] == f"{person['name']}_{person['id']}"
-    }
-    sure = [match for name, match in people.items() if name not in teams]
-    owners = {match["id"]: match["name"] for match in sure}
-    ids = defaultdict(set)
-    for name in teams:
-        ids[people[name]["name"]].add(people[name]["id"])
-    for name, team in teams.items():
-        person, short = people[name]["name"], people[name]["id"]
-        if short in owners:
-            is_team = owners[short] != person
-        else:
-            is_team = len(ids[person]) > 1 or all(len(known) > 2 for known in owners)
-        if is_team:
-            people[name] = team
-    return people
+        return Owner(Origin(name=top), tuple(rest))
+    return Owner(Origin(name=PurePosixPath(top).stem), file.parts)
 
 
 def _unwrapped(files: list[File]) -> list[File]:
@@ -132,7 +124,7 @@ def _unwrapped(files: list[File]) -> list[File]:
     if len(below) != 1 or any(f.name.endswith(".ipynb") for f in files if len(f.parts) == 1):
         return files
     [(top, inside)] = below.items()
-    if MOODLE_ENTRY.fullmatch(top):
+    if _platform_owners([File((top,), None)]):
         return files
     # One folder alone is either the class or its only student.
     ours = {name for lab in labs().values() for name in (lab.name, lab.week)}
@@ -144,7 +136,7 @@ def _unwrapped(files: list[File]) -> list[File]:
     is_class = (
         CLASS_FOLDER.fullmatch(top)
         or "submitted" in folders
-        or any((match := _canvas(name)) and match["name"] not in ours for name in loose)
+        or any(owner.origin.name not in ours for owner in _platform_owners(inside).values())
         or sum(name.endswith(".ipynb") and not named_lab(name) for name in loose) > 2
         or (len(students) > 1 and not folders & ours)
     )

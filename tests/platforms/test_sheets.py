@@ -143,7 +143,7 @@ def test_of_two_assignments_the_instructor_chooses_and_the_other_is_not_uploaded
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "neither a Canvas"),
+        (b"", "none of these: a Moodle"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
         (b"Student,ID,Lab (1)\nSample,99,\n", "No graded student"),
         (b"Student,ID,Lab (1)\nSample, Zoe,1,5\n", "more cells than the header"),

@@ -10,8 +10,8 @@ import pytest
 
 from tests.grading.handing_in import COST, WRONG
 from tests.grading.small_course import SMALL, not_running, small_course  # noqa: F401
+from tests.platforms.sites import Canvas, Moodle
 from tests.results.helpers import notebook, run, saved, table, under, words
-from tests.results.platforms import Canvas, Moodle
 
 MARKS = {"Marker 1": (2, 3), "Marker 2": (1, 2), "Marker 3": (0.5, 1)}
 """What each marker gives the two questions of their one submission."""

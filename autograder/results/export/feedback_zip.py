@@ -11,21 +11,17 @@ from pathlib import Path, PurePosixPath
 
 import nh3
 
+from autograder.platforms import PLATFORMS, moodle
+from autograder.platforms.common import UndeliverableError
 from autograder.results.account import Account, Statement
 from autograder.results.records import ATTENTION, Results
 from autograder.results.reports import feedback
 from autograder.results.reports.summary import section
-from autograder.students import CANVAS, MOODLE
+from autograder.students import Origin
 from labkit.errors import InputError
 from labkit.files import replacing
 
 SIGNATURE = b"autograder feedback"
-HOW = {
-    CANVAS: "In Canvas, open the assignment and choose Re-Upload Submissions.",
-    MOODLE: 'In Moodle, choose "Upload multiple feedback files in a zip". The assignment needs '
-    "the feedback type Feedback files.",
-    "": "It has a folder for each student.",
-}
 
 
 def write_zip(
@@ -33,7 +29,7 @@ def write_zip(
 ) -> Iterator[str]:
     """Write the zip, and say who is not in it. `participants` are ids from a Moodle worksheet."""
     statements = [each for each in account if each.lab in (*labs, "")]
-    platforms = {each.record.origin.platform for each in statements} - {""} or {""}
+    platforms = {each.record.origin.platform for each in statements} - {""}
     _refuse_two_assignments(statements)
     files: dict[str, list[Statement]] = defaultdict(list)
     told: dict[str, list[str]] = defaultdict(list)
@@ -41,7 +37,7 @@ def write_zip(
         who = ", ".join(filter(None, (each.student.label, each.lab)))
         try:
             files[_name(each, platforms, participants)].append(each)
-        except _NoAddressError as reason:
+        except UndeliverableError as reason:
             told[f"NOT in the zip: {reason}. Send them their page from feedback/"].append(who)
             continue
         if each.unmarked or each.status == ATTENTION:
@@ -56,7 +52,7 @@ def write_zip(
         raise InputError("\n".join(["No feedback can be returned in a zip.", *lines]))
     yield from lines
     yield f"\nWrote {path}. Feedback files in it: {len(files)}."
-    yield from (HOW[platform] for platform in sorted(platforms))
+    yield from (PLATFORMS[platform].feedback_advice for platform in sorted(platforms))
 
 
 def is_ours(path: Path) -> bool:
@@ -68,39 +64,27 @@ def is_ours(path: Path) -> bool:
         return path.stat().st_size == 0
 
 
-class _NoAddressError(Exception):
-    """Why the platform could not deliver a student's feedback."""
-
-
 def _name(
     statement: Statement, platforms: set[str], participants: Mapping[tuple[str, str], str]
 ) -> str:
     origin, page = statement.record.origin, f"{statement.lab or 'your'}-feedback.html"
-    if platforms == {""}:
+    if not platforms:
         return f"{statement.key}/{page}"
-    if origin.platform == MOODLE:
-        known = origin.id if statement.is_own else participants.get((statement.key, statement.lab))
-        if not known:
-            raise _NoAddressError("they are a partner, whose id only a --sheet can give")
-        name = origin.name if statement.is_own else statement.student.name
-        name = re.sub(r"[_/\\]", " ", name).lstrip(".~ ") or "Participant"
-        return f"{name}_{known}_assignsubmission_file/{page}"
-    if origin.platform != CANVAS or not statement.is_own:
-        raise _NoAddressError("no submission of their own came from the platform")
-    if not origin.attachment_id:
-        raise _NoAddressError("the id of their file is not known (try grading the download again)")
-    if (ending := _ending(origin.attachment)) not in FORMATS:
-        raise _NoAddressError("Canvas wants the type of their own file, which we cannot write")
-    # Canvas takes the first two parts that are all digits for the ids.
-    name = "anon" if origin.anonymous else re.sub(r"[\W\d_]", "", origin.name).lower() or "student"
-    return f"{name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
+    if not statement.is_own:
+        own_id = participants.get((statement.key, statement.lab), "")
+        origin = Origin(origin.platform, statement.student.name, own_id)
+    if not (origin.platform and origin.id):
+        raise UndeliverableError("they have no id in the download, nor from a --sheet")
+    if _ending(name := PLATFORMS[origin.platform].feedback_name(origin, page)) not in FORMATS:
+        raise UndeliverableError("the platform wants their own type of file, which we cannot write")
+    return name
 
 
 def _refuse_two_assignments(statements: list[Statement]) -> None:
     """A participant id means one person in one assignment, and so a zip is for one assignment."""
     ids, names = defaultdict(set), defaultdict(set)
     for each in statements:
-        if each.is_own and each.lab and (origin := each.record.origin).platform == MOODLE:
+        if each.is_own and each.lab and (origin := each.record.origin).platform == moodle.NAME:
             ids[each.key].add(origin.id)
             names[origin.id].add(each.key)
     labs = sorted({each.lab for each in statements} - {""})
@@ -161,4 +145,3 @@ FORMATS: dict[str, Callable[[Results, list[Statement]], bytes]] = {
     ".txt": _text,
     ".py": lambda results, statements: _text(results, statements, start="# "),
 }
-"""Canvas gives a student the feedback under the name of their own file, so the type must match."""
