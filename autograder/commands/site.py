@@ -15,6 +15,9 @@ NEEDS = ("sphinx", "myst_nb", "furo", "latex2mathml")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="where to write it (default: site)")
+    parser.add_argument(
+        "--time-limit", type=int, default=600, metavar="SECONDS", help="for each cell (%(default)s)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,5 +29,6 @@ def run(args: argparse.Namespace) -> int:
     from autograder.authoring.site import build
 
     out = args.out or (course.ROOT if course.IS_CLONE else Path()) / "site"
-    print(f"Open this in a browser: {build(out.expanduser().resolve()).as_uri()}")
+    first_page = build(out.expanduser().resolve(), max(args.time_limit, 1))
+    print(f"Open this in a browser: {first_page.as_uri()}")
     return 0

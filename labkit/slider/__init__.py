@@ -54,7 +54,7 @@ class Slider:
     def __repr__(self) -> str:
         caught, alarms = self.true_positives[self.start], self.false_positives[self.start]
         return (
-            f"At threshold {self.thresholds[self.start]:g}: {caught:,} true positives, "
+            f"At threshold {self.thresholds[self.start]:.15g}: {caught:,} true positives, "
             f"{self.true_positives[0] - caught:,} false negatives, {alarms:,} false positives and "
             f"{self.false_positives[0] - alarms:,} true negatives. {self.source}"
         ).strip()

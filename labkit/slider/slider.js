@@ -74,7 +74,7 @@
       if (valid) [miss, alarm] = typed.map((input) => input.valueAsNumber);
       const cost = tp.map((count, i) => (miss * (positives - count) + alarm * fp[i]) / n);
       const best = cost.indexOf(Math.min(...cost));
-      const named = (i) => short(thresholds[i], 6);
+      const named = (i) => String(thresholds[i]);
       const cheapest = { [cost[0]]: "flag everybody", [cost[last]]: "flag nobody" }[cost[best]];
 
       part("value").textContent = named(at);
@@ -111,6 +111,10 @@
       );
     }
 
+    for (const input of root.querySelectorAll("input")) {
+      input.autocomplete = "off"; // or Back would restore the inputs, but not the figures
+      input.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+    }
     Object.assign(part("threshold"), { max: last, value: data.start });
     Object.assign(part("miss"), { required: true, value: miss });
     Object.assign(part("alarm"), { required: true, value: alarm });

@@ -1,17 +1,16 @@
 """The pages in docs/ agree with the course, and the authoring page's example works."""
 
-import csv
-import os
 import re
 import shutil
-import subprocess
 import sys
 
-import nbformat
 import pytest
 
+from autograder.authoring import release
 from autograder.course.labs import labs
 from labkit.course import ROOT
+from tests.grading.handing_in import rows
+from tests.install.environments import run
 
 
 def read(name):
@@ -42,34 +41,37 @@ def test_the_plan_has_each_part_once_with_the_labs_own_minutes():
 
 
 @pytest.mark.slow
-def test_the_example_week_is_built_released_and_graded(tmp_path):
+def test_the_example_week_goes_with_its_data_from_source_to_mark(tmp_path):
     # A course with no other lab, which is much quicker to build.
-    for package in ("labkit", "autograder"):
+    for package in ("labkit", "autograder", "requirements"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    (tmp_path / "solutions").mkdir()
-    for name, text in re.findall(
-        r"`(\S+\.py)`:\n\n```python\n(.*?)```", read("authoring.md"), re.S
-    ):
+    for name in ("pyproject.toml", *release.COPIED):
+        shutil.copy(ROOT / name, tmp_path / name)
+    for name, text in re.findall(r"`(\S+)`:\n\n```\w+\n(.*?)```", read("authoring.md"), re.S):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8")
 
-    def autograder(*args):
-        env = {**os.environ, "PYTHONPATH": str(tmp_path)}
-        subprocess.run(
-            [sys.executable, "-m", "autograder", *args], cwd=tmp_path, env=env, check=True
-        )
+    def command(*args, cwd=tmp_path, code=0):
+        return run(sys.executable, "-m", *args, cwd=cwd, code=code, PYTHONPATH=str(cwd))
 
-    autograder("build")
-    autograder("release", "out")
-    answers = {"right": "abs(actual - promised).mean()", "wrong": "np.mean(actual - promised)"}
+    command("autograder", "build")
+    said = command("autograder", "release", "out", "--personal")
+    assert "errors-lab (with simulated-deliveries.csv; a sample for each student)" in said
+
+    out, mine = tmp_path / "out", tmp_path / "out/my-errors-lab.ipynb"
+    command("labkit", "lab", "--no-open", cwd=out)
+    given = mine.read_text(encoding="utf-8")
+    answers = {"wrong": "np.mean(actual - promised)", "right": "abs(actual - promised).mean()"}
     for student, answer in answers.items():
-        notebook = nbformat.read(tmp_path / "out/week-05/errors-lab.ipynb", as_version=4)
-        for cell in notebook.cells:
-            cell.source = cell.source.replace("raise NotImplementedError()", f"return {answer}")
+        work = given.replace("raise NotImplementedError()", f"return {answer}")
+        mine.write_text(work.replace('ID = \\"\\"', f'ID = \\"{student}\\"'), encoding="utf-8")
         (tmp_path / "class" / student).mkdir(parents=True)
-        nbformat.write(notebook, tmp_path / "class" / student / "my-errors-lab.ipynb")
-    autograder("grade", "class", "--out", "results", "--jobs", "1")
-    with open(tmp_path / "results/scores.csv", encoding="utf-8-sig", newline="") as file:
-        right, wrong = csv.DictReader(file)
+        shutil.copy(mine, tmp_path / "class" / student)
+    assert "Every cell ran." in command("labkit", "check", mine.name, cwd=out)
+    assert (out / "simulated-deliveries.csv").exists()
+
+    command("autograder", "grade", "class", "--out", "results", "--jobs", "1")
+    right, wrong = rows(tmp_path / "results/scores.csv")
     assert (float(right["points"]), float(wrong["points"])) == (5, 0)
     assert "cancel out" in wrong["message"]
+    assert [row["status"] for row in rows(tmp_path / "results/grades.csv")] == ["graded"] * 2

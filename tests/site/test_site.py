@@ -47,6 +47,16 @@ def broken_links(folder, pages):
     return found
 
 
+def unrun(lab):
+    """A lab's page with no outputs, but for captions and tables in the first lab's last cell."""
+    page, outputs = notebooks.for_reading(lab), []
+    for name in ("Misses", "False alarms") if lab.name == "lab" else ():
+        outputs += [v4.new_output("stream", text=piece) for piece in (f"{name}:", " a caption\n")]
+        outputs.append(v4.new_output("display_data", {"text/html": f"<p>{name}: a table</p>"}))
+    page.cells.append(v4.new_code_cell("captions()", outputs=outputs))
+    return page
+
+
 @pytest.fixture(scope="module")
 def folder(once):
     def build(out):
@@ -55,7 +65,7 @@ def folder(once):
             patch.setattr(
                 notebooks,
                 "run",
-                lambda lab: run(lab) if lab.name == "credit-lab" else notebooks.for_reading(lab),
+                lambda lab, seconds: run(lab, seconds) if lab.name == "credit-lab" else unrun(lab),
             )
             assert main(["site", "--out", str(out)]) == 0
 
@@ -76,6 +86,10 @@ def test_the_site(folder):
     assert broken_links(folder, pages) == set()
 
     listed = {link["href"] for link in pages["index.html"].article("a")}
+    sidebar = [link["href"] for link in pages["index.html"].select(".sidebar-tree a")]
+    path = ["lab", "credit-lab", "repair-lab", "review-lab", "drift-lab", "project"]
+    in_order = [f"week-04/{name}.html" for name in path]
+    assert [link for link in sidebar if link in in_order] == in_order
     assert listed >= {f"{lab.week}/{lab.name}.html" for lab in labs().values()}
     assert listed >= {"week-04/README.html", "solutions/MODEL_CARD-olist.html", "reference.html"}
     assert all(pages["reference.html"].find(id=f"labkit.audit.{name}") for name in audit.__all__)
@@ -111,6 +125,17 @@ def test_the_site(folder):
         ("false positives", "False positive"),
         ("equalized odds", "equalised odds"),
         ("leakage", "Leakage"),
+        ("data leakage", "Leakage"),
+        ("bootstrapping", "The bootstrap"),
+        ("breakeven", "Break-even precision"),
+        ("break even", "Break-even precision"),
+        ("miscalibration", "Calibration and"),
+        ("miscalibrated", "Calibration and"),
+        ("specificity", "recall and false positive rate"),
+        ("sensitivity", "recall and false positive rate"),
+        ("type I error", "False positive and"),
+        ("type II errors", "False positive and"),
+        ("class imbalance", "Accuracy"),
     ],
 )
 def test_a_search_lands_on_the_section_that_explains_the_term(folder, phone, query, heading):
@@ -139,6 +164,9 @@ def test_the_lesson_on_a_phone(folder, phone):
     phone.get_by_label("Threshold", exact=True).press("ArrowRight")
     assert phone.locator("[data-part=tp]").inner_text() != before
 
+    phone.locator("[data-part=pr]").scroll_into_view_if_needed()
+    expect(phone.get_by_label("Threshold", exact=True)).to_be_in_viewport(ratio=1)
+
     wrong = phone.locator("details.option:not(.right)").first
     expect(wrong.locator("a")).to_be_hidden()
     wrong.locator("summary").click()
@@ -149,6 +177,41 @@ def test_the_lesson_on_a_phone(folder, phone):
     expect(phone.locator("section:target > h2")).to_contain_text("4. The average hides")
     phone.locator("section:target a[href*='README.html#']").first.click()
     expect(phone.locator("section:target > h3")).to_contain_text("Move 4")
+
+
+@pytest.mark.slow
+def test_each_caption_stands_over_its_own_table(folder, phone):
+    phone.goto((folder / "week-04/lab.html").as_uri())
+    outputs = phone.locator(".cell", has_text="captions()").locator(".output").all()
+    outputs.sort(key=lambda output: output.bounding_box()["y"])
+    assert [output.inner_text().strip() for output in outputs] == [
+        f"{name}: a {kind}" for name in ("Misses", "False alarms") for kind in ("caption", "table")
+    ]
+
+
+@pytest.mark.slow
+def test_after_back_the_figures_match_the_inputs(folder, phone):
+    def away_and_back():
+        phone.goto((folder / "index.html").as_uri())
+        phone.go_back()
+        phone.wait_for_timeout(500)  # a browser restores inputs a moment after the page loads
+
+    def shown():
+        return phone.locator(".labkit-slider [data-part=live]").inner_text()
+
+    phone.goto((folder / "week-04/README.html").as_uri())
+    phone.get_by_label("Threshold", exact=True).press("ArrowRight")
+    phone.get_by_label("Cost of a miss").fill("4")
+    away_and_back()
+    before = shown()
+    phone.get_by_label("Cost of a miss").dispatch_event("input")  # draws for the inputs as they are
+    assert shown() == before
+
+    phone.goto(f"{(folder / 'search.html').as_uri()}?q=leakage")
+    phone.get_by_label("Search the course").fill("bootstrap")
+    away_and_back()
+    expect(phone.get_by_label("Search the course")).to_have_value("bootstrap")
+    expect(phone.locator("#search-hits a").first).to_contain_text("bootstrap")
 
 
 def test_a_broken_link_would_be_found(tmp_path):
@@ -173,10 +236,14 @@ def test_a_broken_link_stops_the_build_and_is_named(tmp_path, monkeypatch, capsy
     assert not (tmp_path / "out").exists()
 
 
-def test_a_lab_that_fails_is_not_shown(tmp_path):
-    error = v4.new_output("error", ename="KeyError", evalue="'late'")
-    ran = v4.new_notebook(cells=[v4.new_code_cell(outputs=[error])])
-    with pytest.raises(InputError, match=r"solutions/lab\.py fails with KeyError"):
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [("KeyError", "fails with KeyError"), ("KeyboardInterrupt", "ran out of time.*--time-limit")],
+)
+def test_a_lab_that_fails_is_not_shown(error, message, tmp_path):
+    output = v4.new_output("error", ename=error, evalue="")
+    ran = v4.new_notebook(cells=[v4.new_code_cell(outputs=[output])])
+    with pytest.raises(InputError, match=rf"solutions/lab\.py {message}"):
         notebooks.write(labs()["lab"], ran, tmp_path)
 
 

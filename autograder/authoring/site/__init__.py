@@ -18,7 +18,7 @@ IGNORE = b"# Written by `autograder site`, which replaces the pages in this fold
 """The site's own `.gitignore`, as its pages show rows of data. It also marks the folder as ours."""
 
 
-def build(out: Path) -> Path:
+def build(out: Path, seconds_per_cell: int) -> Path:
     """Write the site into `out`, and return its first page. If anything fails, `out` is kept."""
     mark = out / ".gitignore"
     if out.exists() and any(out.iterdir()) and not (mark.exists() and mark.read_bytes() == IGNORE):
@@ -31,7 +31,7 @@ def build(out: Path) -> Path:
         pages.write(source, data)
         for lab in labs().values():
             print(f"Running {lab.name} ...", flush=True)
-            notebooks.write(lab, notebooks.run(lab), source)
+            notebooks.write(lab, notebooks.run(lab, seconds_per_cell), source)
         pages.add_linked(source)
         print("Writing the pages ...", flush=True)
         _sphinx(source, html, data.simulated)

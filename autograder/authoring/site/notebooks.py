@@ -48,19 +48,25 @@ def for_reading(lab: Lab) -> NotebookNode:
     return v4.new_notebook(cells=cells, metadata=metadata)
 
 
-def run(lab: Lab) -> NotebookNode:
+def run(lab: Lab, seconds_per_cell: int) -> NotebookNode:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, f"{lab.name}.ipynb")
         nbformat.write(for_reading(lab), path)
-        return notebook.run(path)
+        return notebook.run(path, seconds_per_cell)
 
 
 def write(lab: Lab, ran: NotebookNode, source: Path) -> None:
     """Put the page where the student's notebook is in the repository, with its charts beside it."""
     folder = source / lab.week
     folder.mkdir(exist_ok=True)
+    for cell in (cell for cell in ran.cells if cell.cell_type == "code"):
+        cell.outputs = _joined(cell.outputs)
     outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
     for number, output in enumerate(outputs):
+        if output.get("ename") == KeyboardInterrupt.__name__:  # how a slow cell is stopped
+            raise InputError(
+                f"A cell of solutions/{lab.name}.py ran out of time. Allow more with --time-limit."
+            )
         if output.output_type == "error":
             raise InputError(f"solutions/{lab.name}.py fails with {output.ename}: {output.evalue}")
         shown = output.get("data", {})
@@ -72,3 +78,14 @@ def write(lab: Lab, ran: NotebookNode, source: Path) -> None:
             alt = output.metadata.get("image/png", {}).get("alt", "Chart")
             output.data = {"text/markdown": f"![{card.plain(alt)}]({file})"}
     nbformat.write(ran, folder / f"{lab.name}.ipynb")
+
+
+def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Neighbouring pieces of printed text as one. myst-nb would join them across a table too."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if output.output_type == "stream" and joined and joined[-1].get("name") == output.name:
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined

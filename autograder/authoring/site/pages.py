@@ -36,7 +36,7 @@ def write(source: Path, data: Orders) -> None:
     weeks: dict[str, list[str]] = {}
     for name in [*primers, *lessons]:
         weeks.setdefault(Path(name).parent.name, []).append(name)
-    for lab in sorted(labs().values(), key=lambda lab: lab.name != "lab"):
+    for lab in labs().values():
         weeks.setdefault(lab.week, []).append(f"{lab.week}/{lab.name}.ipynb")
     for path in list(source.glob("*.jinja")):
         template = jinja2.Template(path.read_text(encoding="utf-8"), trim_blocks=True)

@@ -1,6 +1,7 @@
 """The search index: an entry for each section. Sphinx's own lists whole pages."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def _entries(path: Path, html: Path) -> Iterator[dict[str, object]]:
     for hidden in page.article.select("details, script, style, .headerlink, .cell_output"):
         hidden.extract()
     address, title = path.relative_to(html).as_posix(), _text(page.article.h1)
+    names = _glossary(page.article)
     parts = page.article.select("section[id], dl.py")
     for part in parts:
         part.extract()  # from its parent, whose entry then holds only its own text
@@ -33,10 +35,22 @@ def _entries(path: Path, html: Path) -> Iterator[dict[str, object]]:
                 "address": f"{address}#{anchor}",
                 "page": title,
                 "heading": _text(heading) if part.name == "section" else anchor,
+                "names": names.get(str(anchor), []),
                 "terms": " | ".join(map(_text, part.select("strong"))),
                 "text": _text(part),
                 "lesson": path.name == "README.html",
             }
+
+
+def _glossary(article: Tag) -> dict[str, list[str]]:
+    """By a section's anchor, the terms that the page's glossary sends there, in all their names."""
+    names: dict[str, list[str]] = {}
+    for row in article.select("section#glossary tbody tr"):
+        if link := row.select_one("td:first-child a[href*='#']"):
+            listed = ",".join(map(_text, row.select("td")[:-1]))
+            anchor = str(link["href"]).partition("#")[2]
+            names.setdefault(anchor, []).extend(filter(None, re.split(r" *[,;] *", listed)))
+    return names
 
 
 def _text(tag: Tag) -> str:

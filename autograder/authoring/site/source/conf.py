@@ -14,7 +14,6 @@ myst_enable_extensions = ["colon_fence", "dollarmath"]
 myst_dmath_allow_space = myst_dmath_allow_digits = False  # "R$ 5 and R$ 6" is money
 myst_heading_anchors = 4
 nb_execution_mode = "off"
-nb_merge_streams = True
 
 default_role = "code"
 autodoc_default_options = {"members": True, "member-order": "bysource"}
