@@ -19,9 +19,8 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.checks.compiling import visible_checks
+from autograder.course import masters
 from autograder.course.masters import master
-from autograder.grading.intake import notebooks
-from autograder.grading.intake.rebuild import rebuild
 from autograder.grading.judge import Limits
 from autograder.grading.runner import Runner
 from benchmarks.untidy import untidy
@@ -59,7 +58,7 @@ def compare(lab: str, seeds: range) -> Counter[str]:
     try:
         for seed in seeds:
             notebook, files = untidy(lab, seed)
-            rebuilt = rebuild(notebooks.read(json.dumps(notebook).encode()), master(lab))
+            rebuilt = masters.rebuilt(json.dumps(notebook).encode(), lab)
             result = runner.mark(rebuilt, files)
             counts["notebooks"] += 1
             counts["notebooks flagged"] += bool(result.concerns)

@@ -22,12 +22,13 @@ from unittest import mock
 import nbformat
 from PIL import Image
 
+from autograder.course.labs import labs
 from autograder.course.marks import Mark
 from autograder.demo.sample_class import attempt
 from autograder.grading import pipeline
-from autograder.grading.intake.rebuild import Rebuilt
 from autograder.grading.pipeline import grade
 from autograder.grading.runner import Result, Runner
+from labkit.work.rebuild import Rebuilt
 
 CHARTS = 15
 
@@ -43,7 +44,7 @@ def handed_in(seed: int) -> str:
 
 
 def full_marks(runner: Runner, rebuilt: Rebuilt, files: object) -> Result:
-    worth = rebuilt.master.lab.exercises
+    worth = labs()[rebuilt.edition.lab].exercises
     return Result({name: Mark(n, n, "passed", "Right.", "") for name, n in worth.items()}, [], [])
 
 

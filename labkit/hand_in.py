@@ -1,5 +1,6 @@
 """The last cell of a notebook: what `labkit check` says, and where the file to hand in is."""
 
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -11,9 +12,9 @@ from nbformat import NotebookNode
 
 from labkit.checks.notices import Notice
 from labkit.errors import InputError
-from labkit.work import cells, editor, pairing
+from labkit.work import cells, editor, matching
 from labkit.work import notebook as notebooks
-from labkit.work.editions import digest
+from labkit.work.cells import digest
 from labkit.work.readiness import assess
 
 SAVE = "Press Ctrl+S (Cmd+S on a Mac)"
@@ -40,7 +41,7 @@ def _notice(lab: str, file: str | Path | None) -> Notice:
             "to keep your work, choose File > Save a copy in Drive."
         )
         shown = nbformat.reads(text, as_version=4)
-        return _report(shown, Path(f"my-{lab}.ipynb"), [], [where, here.download])
+        return _report(lab, shown, Path(f"my-{lab}.ipynb"), [], [where, here.download])
 
     named = Path(file).expanduser().resolve() if file else here.file
     copies = _copies(lab, named.parent if named else Path.cwd())
@@ -64,17 +65,19 @@ def _notice(lab: str, file: str | Path | None) -> Notice:
             f"You have run code that is not in the saved file. {SAVE}, and run this cell again. "
             f"What follows is about the file as it was saved {age}."
         )
-        return _report(notebook, path, [unsaved], [where])
+        return _report(lab, notebook, path, [unsaved], [where])
     saved = (
         f"The file was saved {age}, and it has all the code that you ran. This cell cannot see "
         f"what you typed after that. {SAVE} once more, so that the file has all your text and "
         "outputs."
     )
-    return _report(notebook, path, [], [saved, f"{where} {here.download}"])
+    return _report(lab, notebook, path, [], [saved, f"{where} {here.download}"])
 
 
-def _report(notebook: NotebookNode, path: Path, unsaved: list[str], closing: list[str]) -> Notice:
-    readiness = assess(notebook, path)
+def _report(
+    lab: str, notebook: NotebookNode, path: Path, unsaved: list[str], closing: list[str]
+) -> Notice:
+    readiness = assess(notebook, path, lab=lab)
     if unsaved:
         kind, title = "unsaved", "Not saved"
     elif readiness.finished:
@@ -99,14 +102,10 @@ def _cannot_tell(lab: str, here: editor.Editor) -> Notice:
 
 
 def _copies(lab: str, folder: Path) -> list[Path]:
-    found = []
+    found, matcher = [], matching.installed()
     for path in sorted(folder.glob("*.ipynb")):
-        try:
-            paired = pairing.with_course(notebooks.read(path))
-        except (InputError, OSError):
-            continue
-        if paired and paired.lab == lab:
-            found.append(path)
+        with contextlib.suppress(InputError, OSError):
+            found += [path] * (lab in matcher.labs_in(notebooks.parse(path.read_bytes())))
     return found
 
 

@@ -33,6 +33,14 @@ def decode(content: bytes, encoding: str | None = None, name: str = "The file") 
     return Decoded(text, "" if is_sure else doubt)
 
 
+def text_of(content: bytes) -> str:
+    """A file's text, with plain line ends. Empty if it is not text."""
+    try:
+        return decode(content).text.replace("\r\n", "\n")
+    except InputError:
+        return ""
+
+
 @dataclass(frozen=True)
 class Csv:
     name: str

@@ -11,7 +11,7 @@ import nbformat
 
 from autograder.course.labs import MODEL_ANSWERS, Lab, generated
 from labkit.errors import InputError
-from labkit.work import cells, editions
+from labkit.work import cells
 
 CODE_OR_LINK = re.compile(r"(`+).*?\1|!?\[(?P<text>[^\]]*)\]\((?P<target>[^)\s]+)\)", re.DOTALL)
 HTML_LINK = re.compile(r"""<(?:img|a)\b[^<>]*?\b(?:src|href)=["']([^"']+)""")
@@ -97,7 +97,7 @@ def notebook(lab: Lab, variant: Variant) -> bytes:
         added.append(generated(cells.ID, typed='""'))
     first = [cell.cell_type for cell in copy.cells].index("code") if added else 0
     copy.cells[first:first] = added
-    return nbformat.writes(editions.stamped(copy)).encode() + b"\n"
+    return nbformat.writes(copy).encode() + b"\n"
 
 
 def without_results(markdown: str, page: str) -> str | None:

@@ -17,6 +17,7 @@ from nbformat import NotebookNode, v4
 from labkit import card, course
 from labkit.errors import InputError
 from labkit.work import cells
+from labkit.work.cells import check_id
 
 SOLUTIONS = course.ROOT / "solutions"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -179,11 +180,6 @@ class Lab:
 def generated(role: str, **fields: str) -> NotebookNode:
     """One of the code cells that the course adds to a lab's source."""
     return v4.new_code_cell(cells.TEMPLATES[role].format(**fields), id=role)
-
-
-def check_id(exercise: str) -> str:
-    """nbgrader's id for the test cell of an exercise. The answer's cell has the exercise's name."""
-    return f"check_{exercise}"
 
 
 def _in_words(points: float) -> str:

@@ -1,20 +1,21 @@
 """The master copy of each lab, in the forms that grading needs. Callers must not change them."""
 
 import copy
-import json
-import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 
-from autograder.course.labs import Lab, check_id, labs
+from autograder.course.labs import Lab, labs
+from labkit.work.editions import Edition, current, rows_in, with_earlier
+from labkit.work.matching import Matcher
+from labkit.work.notebook import parse
+from labkit.work.rebuild import Rebuilt
 
-EARLIER = Path(__file__).with_name("earlier")
-"""A folder for each earlier release, with its solved notebooks."""
+TEXTS = Path(__file__).with_name("earlier")
+"""For each cell that `labkit.work.editions` records: its key, its text and its solved text."""
 
 # What `nbgrader generate_assignment` runs, less the steps that need a gradebook.
 RELEASE_STEPS = (
@@ -41,18 +42,10 @@ class Master:
     lab: Lab
     solved: NotebookNode
     released: NotebookNode
-    """What students received. It has the same cells as `solved`, in the same order."""
-    release: str = ""
-    """The earlier release whose text this is. The points and the checks are always today's."""
+    """What students receive. It has the same cells as `solved`, in the same order."""
 
-    @property
-    def checks(self) -> dict[str, str]:
-        """The exercise that each check cell marks, by the cell's id."""
-        return {check_id(name): name for name in self.lab.exercises}
-
-    @property
-    def code(self) -> list[str]:
-        return [cell.source for cell in self.released.cells if cell.cell_type == "code"]
+    def edition(self) -> Edition:
+        return current(self.lab.name, parse(self.released), parse(self.solved))
 
 
 @cache
@@ -62,34 +55,25 @@ def master(lab: str) -> Master:
 
 
 @cache
-def releases(lab: str) -> list[Master]:
+def editions(lab: str) -> list[Edition]:
     """Every text of a lab that students may have started on, today's first."""
-    return [master(lab), *(_earlier(path) for path in sorted(EARLIER.glob(f"*/{lab}.ipynb")))]
+    texts = {key: text for key, *text in rows_in(TEXTS / f"{lab}.jsonl")}
+    return with_earlier(master(lab).edition(), texts)
 
 
-def _earlier(path: Path) -> Master:
-    """That release's cells, and after them each exercise or question that has been added since."""
-    today = master(path.stem)
-    solved = nbformat.v4.to_notebook(json.loads(path.read_bytes()))
-    cells = today.solved.cells
-    places = {grade_id(cell): place for place, cell in enumerate(cells) if grade_id(cell)}
-    for cell in filter(grade_id, solved.cells):
-        if (place := places.pop(grade_id(cell), None)) is not None:
-            cell.metadata = cells[place].metadata
-    for name, place in places.items():
-        solved.cells += cells[place - (name not in today.checks) : place + 1]  # with its task
-    released = for_students(solved)
-    counted = set(map(grade_id, cells))
-    for cell in (*solved.cells, *released.cells):
-        if grade_id(cell) not in counted:
-            cell.metadata = NotebookNode()  # it counts for nothing today
-    return Master(today.lab, solved, released, path.parent.name)
+def matcher() -> Matcher:
+    return _matcher(*labs())
+
+
+@cache
+def _matcher(*names: str) -> Matcher:
+    return Matcher({name: editions(name) for name in names})
+
+
+def rebuilt(content: bytes, lab: str) -> Rebuilt:
+    """A notebook that was handed in, on the edition that it was started on."""
+    return matcher().rebuilt(parse(content), lab)
 
 
 def grade_id(cell: NotebookNode) -> str:
     return cell.metadata.get("nbgrader", {}).get("grade_id", "")
-
-
-def functions_in(source: str) -> set[str]:
-    """The names after `def`, also where the cell has a syntax error."""
-    return set(re.findall(r"^[ \t]*def[ \t]+(\w+)", source, re.MULTILINE))

@@ -6,11 +6,10 @@ from typing import Any
 
 from autograder.course.labs import check_id
 from autograder.course.marks import Cause, Concern, Mark
-from autograder.grading.intake.notebooks import dig
-from autograder.grading.intake.rebuild import Rebuilt
-from autograder.grading.intake.slots import Slot
 from labkit.checks.diagnosis import PASSED
 from labkit.checks.notices import MIME
+from labkit.work.notebook import dig
+from labkit.work.rebuild import Rebuilt, Slot
 
 
 def doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[Concern]:

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
+from autograder.course import masters
 from autograder.course.marks import Concern
-from autograder.course.masters import master
 from autograder.grading import filing
-from autograder.grading.intake import notebooks, writing
-from autograder.grading.intake.rebuild import Rebuilt, rebuild
 from autograder.grading.judge import Result, RunError
 from autograder.grading.runner import Runner
+from autograder.results import answers
 from autograder.results.records import Findings, Record, Results
+from labkit.work.rebuild import Rebuilt
 
 
 @dataclass(frozen=True)
@@ -25,45 +25,40 @@ class Marked:
 
 def marked(record: Record, results: Results, runner: Runner) -> Marked:
     """The record with its marks, or with the reason why there are none."""
-    rebuilt = rebuild(notebooks.read(results.notebook(record).read_bytes()), master(record.lab))
+    rebuilt = masters.rebuilt(results.notebook(record).read_bytes(), record.lab)
     files = {
         path: results.file(record, kept).read_bytes()
         for kept in record.files
         for path in kept.paths
     }
-    answers = writing.digests(rebuilt, record.files, record.card)
-    before = record.answers if record.file else answers  # format 1 has neither field
+    digests = answers.store(results, record, rebuilt).digests
+    before = record.answers if record.file else digests  # format 1 has neither field
     record = replace(
         record,
         file=record.file or f"{record.lab}.ipynb",
-        answers=answers,
+        answers=digests,
         sample_id=rebuilt.sample_id,
         never_had=rebuilt.never_had,
     )
     try:
-        result = runner.mark(rebuilt, files) if rebuilt.master.lab.exercises else Result({}, [], [])
+        result = runner.mark(rebuilt, files) if rebuilt.edition.exercises else Result({}, [], [])
         record = _with_result(record, rebuilt, result)
     except RunError as error:
         concern = Concern("not-graded", "", f"could not be graded: {error}")
         record = replace(record, grading=Findings(concerns=[concern]))
-    notebook = filing.rebuilt_notebook(rebuilt, files)
     return Marked(
         record,
-        {name for name in {*before, *answers} if before.get(name) != answers.get(name)},
-        {
-            "submitted": filing.without_outputs(notebook),
-            "autograded": filing.for_markers(notebook, rebuilt, record, results),
-        },
+        {name for name in {*before, *digests} if before.get(name) != digests.get(name)},
+        filing.notebooks(rebuilt, files, record, results),
     )
 
 
 def _with_result(record: Record, rebuilt: Rebuilt, result: Result) -> Record:
-    lab, notes, concerns = rebuilt.master.lab, [], list(rebuilt.concerns)
-    untouched = not (
-        rebuilt.work()
-        or any(mark.points for mark in result.marks.values())
-        or any(writing.own_text(slot, rebuilt) for slot in rebuilt.slots)
-    )
+    lab, notes, concerns = rebuilt.edition, [], []
+    if rebuilt.has_conflict:
+        concerns.append(Concern("conflict", "", "a cell holds git conflict markers (<<<<<<<)"))
+    earned = any(mark.points for mark in result.marks.values())
+    untouched = not earned and answers.is_untouched(rebuilt)
     if untouched:
         notes.append("nothing was attempted")
         if others := [kept.name for kept in record.files if kept.for_marker]:

@@ -14,13 +14,12 @@ from pathlib import Path
 import psutil
 
 from autograder.grading.doubts import doubts, ran_without_error
-from autograder.grading.intake.rebuild import Rebuilt
-from autograder.grading.intake.slots import Slot
 from autograder.grading.judge import Cell, Job, Limits, Origin, Result, RunError, Settings
 from autograder.grading.judge.processes import end
 from autograder.grading.worker import confinement
 from labkit import course, orders
 from labkit.work import cells
+from labkit.work.rebuild import Rebuilt, Slot
 
 # On macOS, a process that has used Apple's Accelerate, as NumPy does, may crash after a fork.
 CAN_FORK = sys.platform == "linux"
@@ -65,7 +64,7 @@ class Runner:
         """`files` were handed in with the notebook, and are named by their paths from it."""
         code = [_cell(slot, rebuilt) for slot in rebuilt.slots if slot.cell.is_code]
         code = [cell for cell in code if cell.source.strip() or cell.check]
-        result = self._ask(Job(rebuilt.master.lab.name, code, dict(files), rebuilt.master.code))
+        result = self._ask(Job(rebuilt.edition.lab, code, dict(files), rebuilt.edition.code))
         result.concerns.extend(doubts(rebuilt, result.marks))
         return result
 
@@ -148,7 +147,7 @@ class Runner:
 
 
 def _cell(slot: Slot, rebuilt: Rebuilt) -> Cell:
-    if exercise := rebuilt.master.checks.get(slot.name):
+    if exercise := rebuilt.edition.checks.get(slot.name):
         return Cell("", Origin.COURSE, check=exercise)
     origin = Origin.STUDENT
     if slot.retyped:
@@ -158,7 +157,7 @@ def _cell(slot: Slot, rebuilt: Rebuilt) -> Cell:
     # A server runs our leading cells unconfined, so "ours" must mean exactly our text.
     elif slot.ours and slot.cell.source.strip() == slot.ours.source.strip():
         origin = Origin.COURSE
-    answer = slot.name if slot.name in rebuilt.master.lab.exercises else ""
+    answer = slot.name if slot.name in rebuilt.edition.exercises else ""
     source = slot.cell.source
     if cells.role(source) not in ("", cells.CHECK):
         source = cells.own_part(source)  # the rest installs, shows hints or runs the notebook again

@@ -39,17 +39,20 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _update(path: Path) -> bool:
-    from labkit.work import notebook, pairing, updating
+    from labkit.work import matching, notebook, updating, workspace
 
-    theirs = notebook.read(path)
-    if not (paired := pairing.with_course(theirs)):
-        print(f"{path}: not changed, because it is not one of this course's labs.")
+    theirs, matcher = notebook.read(path), matching.installed()
+    saved = notebook.parse(theirs)
+    if len(labs := matcher.labs_in(saved)) != 1:
+        why = "joins several" if labs else "is not one"
+        print(f"{path}: not changed, because it {why} of this course's labs.")
         return False
-    update = updating.updated(paired)
+    ours = notebook.read(workspace.find(labs[0]))
+    update = updating.updated(theirs, matcher.rebuilt(saved, labs[0]), ours)
     if not updating.differs(theirs, update.notebook):
         print(f"{path}: up to date.")
         return False
-    backup = updating.replace(path, update.notebook)
+    backup = updating.save(path, update.notebook)
     print(f"{path}: updated, with all your work. The notebook as it was is in {backup}.")
     for note in dict.fromkeys(update.notes):
         print(f"    {note}")

@@ -1,6 +1,6 @@
-"""The cells that the course adds to a lab, and how to tell them from a student's own.
+"""What a cell's text shows: whether the course generated it, and what a student added to it.
 
-They are recognised by their text, because some editors drop a cell's metadata.
+Text is the evidence, because some editors drop a cell's metadata.
 """
 
 import hashlib
@@ -65,7 +65,17 @@ _PATTERNS.append((HINT, re.compile(_FIRST_HINT)))
 
 def id_from(source: str) -> str:
     """The id of a cell that has no name. Editing one cell of a lab thus moves no other id."""
-    return hashlib.sha256(source.encode(errors="replace")).hexdigest()[:8]
+    return _hashed(source, 8)
+
+
+def check_id(exercise: str) -> str:
+    """nbgrader's id for the test cell of an exercise. The answer's cell has the exercise's name."""
+    return f"check_{exercise}"
+
+
+def functions_in(source: str) -> set[str]:
+    """The names after `def`, also where the cell has a syntax error."""
+    return set(re.findall(r"^[ \t]*def[ \t]+(\w+)", source, re.MULTILINE))
 
 
 def role(source: str) -> str:
@@ -95,3 +105,21 @@ def written(source: str) -> str:
 def without_addresses(markdown: str) -> str:
     """The text without the targets of its links, which depend on where it was published."""
     return re.sub(r"\]\([^)\s]+\)", "]()", markdown)
+
+
+def digest(source: str) -> str:
+    """The same for all copies of a cell, which may differ in spacing and in where links lead."""
+    return _hashed(" ".join(without_addresses(source).split()), 12)
+
+
+def line_digest(line: str, is_code: bool) -> str:
+    """Less the spacing that means nothing. Indentation does."""
+    return _hashed((line if is_code else without_addresses(line)).rstrip(), 8)
+
+
+def line_digests(source: str, is_code: bool) -> list[str]:
+    return [line_digest(line, is_code) for line in source.splitlines() if line.strip()]
+
+
+def _hashed(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]

@@ -1,9 +1,10 @@
 """Run a saved notebook from the top, and say what is still open in it."""
 
-import copy
+import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from nbformat import NotebookNode, v4
@@ -11,10 +12,10 @@ from nbformat import NotebookNode, v4
 from labkit import card
 from labkit.checks.diagnosis import NOT_ATTEMPTED, PASSED
 from labkit.checks.notices import MIME
-from labkit.work import cells
+from labkit.work import cells, matching
 from labkit.work import notebook as notebooks
-from labkit.work.editions import answer_name
-from labkit.work.pairing import Pairing, with_course
+from labkit.work.editions import Edition
+from labkit.work.rebuild import Rebuilt, Slot
 
 # The grader goes by each function's last definition, so they are all checked again at the end.
 CHECK_ALL = """\
@@ -33,10 +34,12 @@ class Check:
 
 @dataclass(frozen=True)
 class Readiness:
+    lab: str
+    """Empty if the notebook is none of the course's labs."""
     checks: list[Check]
     errors: list[str]
     questions: int
-    unanswered: list[str]
+    unanswered: dict[str, str]
     """Where each open question is, by the notebook's own headings."""
     student_id: str | None
     """None if the lab asks for none."""
@@ -50,7 +53,8 @@ class Readiness:
 
     @property
     def finished(self) -> bool:
-        return self.code_works and not self.unanswered and self.student_id != ""
+        is_open = self.unanswered or self.student_id == "" or not self.lab
+        return self.code_works and not is_open
 
     def paragraphs(self) -> Iterator[str]:
         passed = sum(check.passed for check in self.checks)
@@ -58,9 +62,11 @@ class Readiness:
         stopped = f"{len(self.errors)} cell{'s' * (len(self.errors) > 1)} stopped with an error."
         yield count + (stopped if self.errors else "Every cell ran.")
         yield from _listed([check.title for check in self.checks if not check.passed] + self.errors)
-        if self.unanswered:
+        if not self.lab:
+            yield "This notebook is none of the course's labs, so it would get no mark."
+        elif self.unanswered:
             yield f"Written answers still to do: {len(self.unanswered)} of {self.questions}."
-            yield from _listed(self.unanswered)
+            yield from _listed(list(self.unanswered.values()))
         elif self.questions:
             yield "Every question has a written answer. A person will mark those."
         if self.student_id == "":
@@ -82,34 +88,45 @@ class Readiness:
         return "\n".join([*checks, *self.paragraphs(), "", verdict]).strip()
 
 
-def assess(notebook: NotebookNode, path: Path, seconds_per_cell: int = 120) -> Readiness:
-    """Run the notebook as if it were saved at `path`, and make its model card."""
-    paired = with_course(notebook)
-    pairing = paired or Pairing(notebook, notebook, "")
-    ran = copy.deepcopy(notebook)
-    ran.cells.append(v4.new_code_cell(CHECK_ALL))
+def assess(
+    notebook: NotebookNode, path: Path, seconds_per_cell: int = 120, lab: str = ""
+) -> Readiness:
+    """Run the notebook as if it were saved at `path`, and make its model card.
+
+    `lab` says which to check, if the notebook joins several.
+    """
+    saved, matcher = notebooks.parse(notebook, path.name), matching.installed()
+    if held := matcher.labs_in(saved):
+        rebuilt = matcher.rebuilt(saved, lab if lab in held else held[0])
+    else:
+        rebuilt = Rebuilt(Edition("", []), list(map(Slot, saved.cells)), [], [])
+    edition, ran = rebuilt.edition, _runnable(rebuilt)
     notebooks.execute(ran, path, seconds_per_cell)
-    questions = [
-        place
-        for place, cell in enumerate(pairing.ours.cells)
-        if answer_name(cell) and cell.cell_type == "markdown"
-    ]
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    asks_id = any(cells.role(c.source) == cells.ID for c in (*notebook.cells, *pairing.ours.cells))
+    asks_id = any(re.search(r"(?m)^STUDENT_ID *=", cell.source) for cell in ran.cells)
+    rows = {name: _rows(rebuilt, name) for name in edition.questions}
     return Readiness(
+        lab=edition.lab,
         checks=[_check(data) for data in _notices(ran.cells[-1:])],
         errors=[
             _error(cell, output, seconds_per_cell)
             for cell in ran.cells
-            for output in cell.get("outputs", [])
+            for output in cell.outputs
             if output.output_type == "error"
         ],
-        questions=len(questions),
-        unanswered=[line for place in questions if (line := _still_to_do(pairing, place))],
-        student_id=cells.student_id(code) if asks_id else None,
-        card=_make_card(ran, path, [_rows(pairing, place) for place in questions]),
-        newer=bool(paired and paired.newer()),
+        questions=len(rows),
+        unanswered={n: where for n in rows if (where := _still_to_do(rebuilt, n, rows[n]))},
+        student_id=rebuilt.sample_id if asks_id else None,
+        card=_make_card(ran, path, list(rows.values())),
+        newer=rebuilt.is_outdated,
     )
+
+
+def _runnable(rebuilt: Rebuilt) -> NotebookNode:
+    """The student's code, with any of our leading cells that it lacks, as the grader has it."""
+    leading = list(takewhile(lambda slot: not slot.name, rebuilt.slots))
+    slots = (slot for slot in rebuilt.slots if not slot.restored or slot in leading)
+    code = [slot.cell.source for slot in slots if slot.cell.is_code]
+    return v4.new_notebook(cells=list(map(v4.new_code_cell, [*code, CHECK_ALL])))
 
 
 def _listed(items: list[str]) -> list[str]:
@@ -127,22 +144,22 @@ def _check(data: NotebookNode) -> Check:
     return Check(outcome == PASSED, title, "" if outcome in (PASSED, NOT_ATTEMPTED) else message)
 
 
-def _rows(pairing: Pairing, place: int) -> dict[str, str]:
+def _rows(rebuilt: Rebuilt, question: str) -> dict[str, str]:
     """The rows of the card that a question asks for or gets, each with what the student wrote."""
-    asked, answer = pairing.ours.cells[place].source, pairing.cell_at(place)
-    wanted = {row: "" for row in card.ROWS if card.prompt(row) in asked}
-    if not wanted or answer is None:
-        return wanted
-    return wanted | card.rows_in(answer.source.replace(cells.NO_ANSWER, ""))
+    asked = rebuilt.edition.cells[rebuilt.edition.places[question]].lines
+    wanted = {row: "" for row in card.ROWS if cells.line_digest(card.prompt(row), False) in asked}
+    text = "\n\n".join(s.cell.source if s.name else s.added for s in rebuilt.answer_cells(question))
+    return wanted and wanted | card.rows_in(text.replace(cells.NO_ANSWER, ""))
 
 
-def _still_to_do(pairing: Pairing, place: int) -> str:
-    answer, section = pairing.cell_at(place), pairing.section(place)
-    if answer is None:
+def _still_to_do(rebuilt: Rebuilt, question: str, rows: dict[str, str]) -> str:
+    answer = rebuilt.slot(question)
+    section = rebuilt.section(answer)
+    if answer.restored:
         return f"{section} (the answer's cell is missing: add a Markdown cell under the question)"
-    if not cells.written(answer.source):
+    if not answer.changed:
         return section
-    if empty := [row for row, text in _rows(pairing, place).items() if not text]:
+    if empty := [row for row, text in rows.items() if not text]:
         return f"{section} (no text under {', '.join(f'`**{row}.**`' for row in empty)})"
     return ""
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from labkit import course
 from labkit.errors import InputError
 from labkit.files import write
+from labkit.work import matching
 from labkit.work import notebook as notebooks
-from labkit.work import pairing
 
 JUPYTER = Path(__file__).resolve().parents[1] / "jupyter"
 """A kernel that is this environment's Python, and settings that hide what students don't need."""
@@ -68,11 +68,11 @@ def saved(path: Path) -> Path:
 
 def hand_out(folder: Path) -> list[str]:
     """Copy each notebook that `folder` lacks, and say what happened to each."""
-    lines = []
+    lines, matcher = [], matching.installed()
     for notebook in course.notebooks():
         copy = folder / own_name(notebook)
         if copy.exists():
-            lines.append(f"  {copy.name}: {_state(copy)}")
+            lines.append(f"  {copy.name}: {_state(copy, matcher)}")
         else:
             write(copy, notebook.read_bytes())
             lines.append(f"  {copy.name}: new")
@@ -90,12 +90,12 @@ def _copy_lessons(folder: Path) -> None:
             shutil.copyfile(page, copy)
 
 
-def _state(copy: Path) -> str:
+def _state(copy: Path, matcher: matching.Matcher) -> str:
     try:
-        paired = pairing.with_course(notebooks.read(copy))
+        saved = notebooks.parse(copy.read_bytes())
     except InputError:
         return "yours, but Jupyter cannot open it. Rename it to get a new copy."
-    if paired and paired.newer():
+    if any(matcher.rebuilt(saved, lab).is_outdated for lab in matcher.labs_in(saved)):
         return f"yours. The course has newer text. To add it to your work: {command('update')}"
     return "yours, as you left it"
 

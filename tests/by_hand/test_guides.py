@@ -1,12 +1,10 @@
 """Marking guides, as criteria and as prose."""
 
-import json
-
 import pytest
 
 from autograder.course.guides import Criterion, guides, read
 from autograder.course.labs import labs
-from autograder.course.masters import EARLIER
+from autograder.course.masters import editions
 from labkit.errors import InputError
 
 
@@ -34,10 +32,9 @@ def test_criteria_that_do_not_add_up_are_refused():
 
 
 def test_the_first_release_s_guides_in_prose_are_notes_without_criteria():
-    cells = [
-        c for p in EARLIER.glob("005ef18/*.ipynb") for c in json.loads(p.read_bytes())["cells"]
-    ]
-    sources = [text for cell in cells if "**Marking guide.**" in (text := "".join(cell["source"]))]
+    first = [each for lab in labs() for each in editions(lab) if each.name == "005ef18"]
+    solved = [cell.solved for each in first for cell in each.cells]
+    sources = [text for text in solved if "**Marking guide.**" in text]
     assert len(sources) == 24
     for source in sources:
         guide = read("lab", "why", 3, "Why?", source)

@@ -3,10 +3,10 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from autograder.results.answers import rendered
 from autograder.results.by_hand import figures, sharing
 from autograder.results.by_hand.anonymity import BLANK, Blanker
 from autograder.results.records import Findings, Record
+from autograder.results.rendering import rendered
 from autograder.students import Student
 from tests.by_hand.made_up import independent
 

@@ -1,6 +1,5 @@
 """Planted copies are found, and nothing else is."""
 
-import json
 import random
 import re
 from pathlib import Path
@@ -12,7 +11,7 @@ import pytest
 from autograder.checks.answers import model_answer
 from autograder.course.guides import guides
 from autograder.course.labs import labs
-from autograder.course.masters import EARLIER, master
+from autograder.course.masters import editions, master
 from autograder.results import similar
 from autograder.results.records import Results
 from autograder.results.similar import passages, work
@@ -81,8 +80,12 @@ def independent_class():
 
 
 def planted_class():
-    first = json.loads((EARLIER / "005ef18/lab.ipynb").read_bytes())
-    [old] = ["".join(cell["source"]) for cell in first["cells"] if cell["id"] == "the_future"]
+    then = editions("lab")[-1].cells
+    kinds = {True: "code", False: "markdown"}
+    first = {
+        "cells": [{"cell_type": kinds[c.is_code], "source": c.solved or c.source} for c in then]
+    }
+    [old] = [cell.solved for cell in then if cell.name == "the_future"]
     lesson = max(work.lesson("lab").texts["README.md"].split("\n\n"), key=lambda p: p.count(". "))
     changed = own_words(4)["the_threshold"].split()
     changed[7::8] = ["really"] * len(changed[7::8])

@@ -42,6 +42,11 @@ def cost_that(first):
     return HEAD + textwrap.indent(first, "    ") + "\n" + BODY
 
 
+def answer_name(cell):
+    """The exercise or question whose answer goes in this cell, if any."""
+    return grade_id(cell) if cell.metadata.get("nbgrader", {}).get("solution") else ""
+
+
 def place(notebook, name):
     return next(i for i, cell in enumerate(notebook.cells) if grade_id(cell) == name)
 

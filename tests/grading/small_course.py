@@ -37,7 +37,7 @@ def small_course(once):
 
 
 def by_text(runner, rebuilt, files):
-    lab, cells = rebuilt.master.lab, {slot.name: slot for slot in rebuilt.slots}
+    lab, cells = labs()[rebuilt.edition.lab], {slot.name: slot for slot in rebuilt.slots}
     marks = {}
     for name, worth in lab.exercises.items():
         if model_answer(lab.name, name) in cells[name].cell.source:

@@ -18,7 +18,7 @@ def graded(tmp_path, files):
     reached = {}
 
     def mark(runner, rebuilt, files):
-        reached[rebuilt.master.lab.name] = dict(files)
+        reached[rebuilt.edition.lab] = dict(files)
         return Result({}, [], [])
 
     with mock.patch.object(Runner, "mark", mark):

@@ -49,7 +49,7 @@ def test_students_see_nothing_of_a_mark_at_once(tmp_path):
 
 def test_a_kill_leaves_the_marks_so_far(tmp_path):
     def killed_in_the_second(runner, rebuilt, files):
-        if rebuilt.master.lab.name == SECOND:
+        if rebuilt.edition.lab == SECOND:
             raise SystemExit
         return by_text(runner, rebuilt, files)
 

@@ -17,8 +17,7 @@ from autograder.course.labs import check_id, labs
 from autograder.course.marks import Concern
 from autograder.course.masters import Master, master
 from autograder.demo import sample_class
-from autograder.grading import fingerprint, notebook, pipeline
-from autograder.grading.intake import submissions
+from autograder.grading import fingerprint, pipeline
 from autograder.grading.judge import Limits
 from autograder.grading.pipeline import grade
 from autograder.grading.runner import Runner
@@ -26,6 +25,7 @@ from autograder.results import gradebook
 from autograder.results.account import Account
 from autograder.results.records import Results
 from labkit.errors import InputError
+from labkit.work import matching
 from tests.grading import small_course as course
 from tests.grading.handing_in import COST, WRONG, folder_of, grades, place, worked
 from tests.grading.processes import survivors
@@ -49,9 +49,8 @@ def test_nothing_is_marked_twice_and_no_original_is_altered(graded):
 
 
 def test_a_notebook_is_rebuilt_once(tmp_path, monkeypatch):
-    counted = mock.Mock(wraps=notebook.rebuild)
-    for module in (notebook, submissions):
-        monkeypatch.setattr(module, "rebuild", counted)
+    counted = mock.Mock(wraps=matching.rebuild)
+    monkeypatch.setattr(matching, "rebuild", counted)
     quickly_graded(folder_of(tmp_path / "in", {"s/a.ipynb": worked(SMALL)}), tmp_path / "out")
     assert counted.call_count == 1
 

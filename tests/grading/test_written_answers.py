@@ -5,16 +5,17 @@ import hashlib
 import io
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
 from nbformat import v4
 from PIL import Image
 
+from autograder.course import masters
 from autograder.course.masters import master
-from autograder.grading.intake import display, notebooks, writing
-from autograder.grading.intake.rebuild import rebuild
-from autograder.results import gradebook
+from autograder.results import answers, gradebook, pictures
 from autograder.results.records import Results
+from labkit.work.notebook import parse
 from tests.grading.handing_in import COST, RIGHT, as_bytes, folder_of, place, worked
 from tests.grading.small_course import SMALL, quickly_graded, small_course  # noqa: F401
 
@@ -23,8 +24,11 @@ code, markdown = v4.new_code_cell, v4.new_markdown_cell
 
 
 def for_a_person(notebook):
-    rebuilt = rebuild(notebooks.read(as_bytes(notebook)), master(SMALL))
-    return writing.digests(rebuilt, [], None).keys() & QUESTIONS
+    rebuilt, alone = (
+        masters.rebuilt(as_bytes(notebook), SMALL),
+        SimpleNamespace(files=[], card=None),
+    )
+    return answers.find(rebuilt, None, alone).digests.keys() & QUESTIONS
 
 
 def graded(tmp_path, notebook, **files):
@@ -109,7 +113,9 @@ def test_a_deleted_answer_cell_is_said_and_reaches_a_person(tmp_path):
 
 def test_an_untouched_notebook_beside_a_pdf_needs_attention(tmp_path):
     record, _, _ = graded(tmp_path, master(SMALL).released, **{"mine.pdf": "%PDF"})
-    assert record.concerns == ["small-lab.ipynb is untouched, but the work may be in mine.pdf"]
+    assert list(map(str, record.concerns)) == [
+        "small-lab.ipynb is untouched, but the work may be in mine.pdf"
+    ]
 
 
 def test_our_text_from_before_an_edit_is_not_the_students():
@@ -135,8 +141,9 @@ def test_our_text_from_before_an_edit_is_not_the_students():
     ],
 )
 def test_a_picture_is_shown_however_it_is_written(source, name):
-    [cell] = notebooks.read(as_bytes(v4.new_notebook(cells=[pasted(source, name)]))).cells
-    assert display.with_pictures(cell, {"figs/mine.png": photo()}) == display.picture(photo()) != ""
+    [cell] = parse(as_bytes(v4.new_notebook(cells=[pasted(source, name)]))).cells
+    shown = f"![picture](data:image/png;base64,{base64.b64encode(photo()).decode()})"
+    assert pictures.inlined(cell, {"figs/mine.png": photo()}) == shown
 
 
 def test_large_pictures_in_several_new_cells_all_reach_the_marker(tmp_path):
@@ -155,4 +162,4 @@ def test_formgrader_gets_no_markup_of_a_students(tmp_path):
     notebook.cells[place(notebook, COST)].outputs = [output]
     _, _, cells = graded(tmp_path, notebook, **{"<script>.md": "<script>"})
     assert "<script" not in json.dumps([(c["source"], c.get("outputs")) for c in cells])
-    assert cells[place(notebook, "the_cost")]["source"].endswith(f"if a < b {display.NOT_SHOWN}")
+    assert cells[place(notebook, "the_cost")]["source"].endswith(f"if a < b {pictures.NOT_SHOWN}")

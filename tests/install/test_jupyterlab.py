@@ -16,7 +16,7 @@ import labkit
 from labkit import course
 from labkit.checks.exercises import load_exercises
 from labkit.work import cells, notebook
-from labkit.work.editions import answer_name
+from tests.grading.handing_in import answer_name
 
 pytestmark = pytest.mark.slow
 PATIENCE = 180_000

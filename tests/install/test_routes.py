@@ -14,7 +14,7 @@ from autograder.cli import main
 from autograder.course.labs import labs
 from labkit import course
 from labkit.work import cells
-from labkit.work.editions import answer_name
+from tests.grading.handing_in import answer_name
 from tests.grading.outputs import notices, outputs_of, trouble
 from tests.install.environments import COLAB, COLAB_PINS, commit, environment, run, uv
 

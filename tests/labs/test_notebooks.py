@@ -29,8 +29,8 @@ def test_a_changed_source_makes_them_stale(monkeypatch):
     monkeypatch.setattr(
         build, "visible_checks", lambda lab: (build.VISIBLE / f"{lab}.jsonl").read_text("utf-8")
     )
-    lab = labs()["lab"]
-    assert set(build.stale()) == {lab.solved_path, lab.student_path, editions.RECORD}
+    lab, earlier = labs()["lab"], [top / "lab.jsonl" for top in (editions.EARLIER, build.TEXTS)]
+    assert set(build.stale()) == {lab.solved_path, lab.student_path, *earlier}
 
 
 @pytest.mark.parametrize("lab", labs().values(), ids=labs())

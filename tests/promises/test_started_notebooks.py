@@ -5,14 +5,14 @@ import json
 import nbformat
 import pytest
 
+from autograder.course import masters
 from autograder.course.labs import labs
-from autograder.course.masters import grade_id, master, releases
-from autograder.grading.intake import notebooks, writing
-from autograder.grading.intake.matching import labs_in
-from autograder.grading.intake.rebuild import rebuild
+from autograder.course.masters import grade_id, master
 from autograder.grading.pipeline import grade
+from autograder.results.answers import own_text
 from autograder.results.records import Results
 from labkit.cli import main
+from labkit.work.notebook import parse
 from tests.grading.handing_in import as_bytes, folder_of, place, stripped
 from tests.grading.small_course import quickly_graded
 from tests.promises.samples import SAMPLES
@@ -38,14 +38,14 @@ def answered_in(work):
 @pytest.mark.parametrize("lab", LABS)
 def test_only_the_students_own_cells_count_as_theirs(lab, lose_metadata):
     answers = answered_in(started(lab))
-    read = notebooks.read(as_bytes(stripped(started(lab)) if lose_metadata else started(lab)))
-    assert labs_in(read) == [lab]
-    rebuilt = rebuild(read, master(lab))
+    read = parse(as_bytes(stripped(started(lab)) if lose_metadata else started(lab)))
+    assert masters.matcher().labs_in(read) == [lab]
+    rebuilt = masters.matcher().rebuilt(read, lab)
     assert [s.name or s.cell.source for s in rebuilt.slots if s.changed] == [
         "my_own = 1 + 1",
         *answers,
     ]
-    assert set(filter(None, (writing.own_text(slot, rebuilt) for slot in rebuilt.slots))) == {
+    assert set(filter(None, (own_text(slot, rebuilt) for slot in rebuilt.slots))) == {
         "my_own = 1 + 1",
         "A sample answer.",
     }
@@ -83,11 +83,15 @@ def test_the_marker_sees_the_question_that_the_student_saw(tmp_path):
 
 
 def test_cells_of_two_releases_in_one_notebook_are_all_ours():
-    today, earlier = (each.released for each in releases("lab")[:2])
+    today, earlier = master("lab").released, started("lab")
     texts = {cell.source for cell in today.cells}
-    old = [c for c in earlier.cells if c.source not in texts and not grade_id(c)][:5]
+    old = [
+        c
+        for c in earlier.cells
+        if c.source not in texts and c.cell_type == "markdown" and not grade_id(c)
+    ][:5]
     mixed = {**today, "cells": [*today.cells, *old]}
-    rebuilt = rebuild(notebooks.read(as_bytes(mixed)), master("lab"))
+    rebuilt = masters.rebuilt(as_bytes(mixed), "lab")
     assert len(old) == 5 and not any(slot.changed for slot in rebuilt.slots)
 
 
@@ -106,9 +110,9 @@ def test_each_started_notebook_earns_what_it_answered(tmp_path):
 @pytest.mark.parametrize("lab", LABS)
 def test_after_an_update_it_is_todays_notebook_with_the_same_work(lab, tmp_path):
     path = folder_of(tmp_path, {f"my-{lab}.ipynb": started(lab)}) / f"my-{lab}.ipynb"
-    before = rebuild(notebooks.read(path.read_bytes()), master(lab))
+    before = masters.rebuilt(path.read_bytes(), lab)
     assert main(["update", str(path)]) == 0
-    after = rebuild(notebooks.read(path.read_bytes()), master(lab))
-    assert (before.master.release, after.master.release) == ("005ef18", "")
+    after = masters.rebuilt(path.read_bytes(), lab)
+    assert (before.edition.name, after.edition.name) == ("005ef18", "")
     assert (after.work(), after.repairs, after.never_had) == (before.work(), [], [])
     assert [slot.cell.source for slot in after.slots if not slot.ours] == ["my_own = 1 + 1"]

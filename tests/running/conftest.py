@@ -2,9 +2,7 @@ import json
 
 import pytest
 
-from autograder.course.masters import master
-from autograder.grading.intake import notebooks
-from autograder.grading.intake.rebuild import rebuild
+from autograder.course import masters
 from autograder.grading.judge import Limits
 from autograder.grading.runner import Runner
 
@@ -21,7 +19,7 @@ def mark(limits):
 
     def marked(notebook, files=None):
         lab = notebook.metadata.labkit.lab
-        rebuilt = rebuild(notebooks.read(json.dumps(notebook).encode()), master(lab))
+        rebuilt = masters.rebuilt(json.dumps(notebook).encode(), lab)
         return runner.mark(rebuilt, {name: text.encode() for name, text in (files or {}).items()})
 
     yield marked

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from autograder.course.labs import labs
-from autograder.course.masters import releases
-from autograder.grading.intake.download import File, Unreadable, text_of
+from autograder.course.masters import editions
+from autograder.grading.intake.download import File, Unreadable
+from labkit.text import text_of
 
 MOST_FILES = 500
 MOST_BYTES = 100 * 2**20
@@ -97,7 +98,7 @@ def labs_of_card(file: File) -> list[str] | None:
     # A lab's own code names the folder that it writes its card in, and gives the card its title.
     signs = [f'"{folder}{end}' for folder in folder_of(file)[-1:] for end in ("/MODEL_CARD", '")')]
     signs += [f'"{title}"'] * bool(title) + ["write_report("] * (", from " in title)
-    code = {lab: "\n".join(c for each in releases(lab) for c in each.code) for lab in labs()}
+    code = {lab: "\n".join(c for each in editions(lab) for c in each.code) for lab in labs()}
     for sign in signs:
         if len(owners := [lab for lab in code if sign in code[lab]]) == 1:
             return owners

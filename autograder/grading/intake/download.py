@@ -13,7 +13,6 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
-from labkit import text
 from labkit.errors import InputError
 
 FILE_BYTES = 100 * 2**20
@@ -75,14 +74,6 @@ def opened(source: Path, skip: Collection[Path] = ()) -> Iterator[list[File]]:
             raise InputError(f"{source} {error}. Nothing was graded.") from error
         with archive:
             yield files
-
-
-def text_of(content: bytes) -> str:
-    """A file's text, with plain line ends. Empty if it is not text."""
-    try:
-        return text.decode(content).text.replace("\r\n", "\n")
-    except InputError:
-        return ""
 
 
 def unzipped(file: File) -> list[File]:

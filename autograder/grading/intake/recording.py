@@ -13,17 +13,17 @@ from pathlib import Path
 from nbgrader import utils
 from tqdm import tqdm
 
+from autograder.course import masters
 from autograder.course.marks import Concern
-from autograder.course.masters import master
-from autograder.grading.intake import notebooks, writing
-from autograder.grading.intake.download import File, Unreadable, text_of
-from autograder.grading.intake.rebuild import rebuild
+from autograder.grading.intake.download import File, Unreadable
 from autograder.grading.intake.students import HandIn, identify
 from autograder.grading.intake.submissions import Submission, submissions
+from autograder.results import answers
 from autograder.results.account.roster import Roster
 from autograder.results.records import Findings, KeptFile, Record, Results
 from autograder.students import Student
 from labkit.files import write
+from labkit.text import text_of
 
 HANDED_IN = "student late intake digest origin file files card timestamp saved_at"
 """The fields of a record that come from the download."""
@@ -196,5 +196,6 @@ def _format_1_answers(old: Record, new: Record, results: Results) -> dict[str, s
     """Format 1 kept no digests of the answers, and few of the files: take those as unchanged."""
     if not old.digest:
         return {}
-    rebuilt = rebuild(notebooks.read(results.notebook(old).read_bytes()), master(old.lab))
-    return writing.digests(rebuilt, [kept for kept in new.files if kept != new.card], old.card)
+    rebuilt = masters.rebuilt(results.notebook(old).read_bytes(), old.lab)
+    files = [kept for kept in new.files if kept != new.card] + [old.card]
+    return answers.find(rebuilt, results, replace(old, files=list(filter(None, files)))).digests

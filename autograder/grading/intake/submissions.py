@@ -1,21 +1,30 @@
 """Sort one student's files into a submission for each lab, and account for all the rest."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import jupytext
+
 from autograder.course.labs import labs
 from autograder.course.marks import Concern
-from autograder.course.masters import master
-from autograder.grading.intake import belongings, matching, notebooks, scripts, writing
+from autograder.course.masters import matcher, rebuilt
+from autograder.grading.intake import belongings
 from autograder.grading.intake.belongings import Belonging
 from autograder.grading.intake.download import File, Unreadable, unzipped
-from autograder.grading.intake.rebuild import Rebuilt, rebuild
 from autograder.grading.intake.students import HandIn, named_lab
+from autograder.results import answers
+from labkit.errors import InputError
+from labkit.text import text_of
+from labkit.work.notebook import parse
+from labkit.work.rebuild import Rebuilt
 
 MOST_NOTEBOOKS = 50
+SCRIPT_BYTES = 1_000_000
+PROMPT = re.compile(r"^# In\[[ \d]*\]:$", re.MULTILINE)
 TIMESTAMP = "timestamp.txt"
 
 
@@ -45,7 +54,7 @@ class _Copy:
     @cached_property
     def rebuilt(self) -> Rebuilt:
         """Only needed to choose between copies. The one that counts is rebuilt to be marked."""
-        return rebuild(notebooks.read(self.content), master(self.lab))
+        return rebuilt(self.content, self.lab)
 
     @cached_property
     def work(self) -> dict[str, str]:
@@ -53,7 +62,7 @@ class _Copy:
 
     @property
     def is_untouched(self) -> bool:
-        return not writing.digests(self.rebuilt, [], None)
+        return answers.is_untouched(self.rebuilt)
 
     @property
     def is_ours(self) -> bool:
@@ -110,21 +119,23 @@ def _sorted(handed_in: Sequence[File]) -> _Sorted:
         try:
             if is_script := not _is_notebook(file):
                 found.others.append(file)
-                if not (content := scripts.as_notebook(file)):
+                if not (content := _script_as_notebook(file)):
                     continue
             if (read := read + 1) > MOST_NOTEBOOKS:
                 if read == MOST_NOTEBOOKS + 1:
                     limit = f"only the first {MOST_NOTEBOOKS} notebooks were read"
                     found.unreadable[""].append((file, limit))
                 continue
-            notebook = notebooks.read(content := content or file.read())
-            if not (held := matching.labs_in(notebook)):
+            notebook = parse(content := content or file.read(), file.name)
+            if not (held := matcher().labs_in(notebook)):
                 raise Unreadable("is none of this course's labs" if notebook.cells else "is empty")
+            code = "\n".join(cell.source for cell in notebook.cells if cell.is_code)
+            also = [lab for lab in matcher().labs_answered(code) if lab not in held]
             for lab in held:
-                also = matching.other_labs(notebook, held)
                 found.copies[lab].append(_Copy(lab, file, content, also, is_script))
-        except Unreadable as error:
-            found.unreadable[_meant_for(file, content)].append((file, f"{file.name} {error}"))
+        except (Unreadable, InputError) as error:
+            why = f"{file.name} {error}" if isinstance(error, Unreadable) else str(error)
+            found.unreadable[_meant_for(file, content)].append((file, why))
     return found
 
 
@@ -134,6 +145,22 @@ def _is_notebook(file: File) -> bool:
         return True
     start = file.read(2_000).removeprefix(b"\xef\xbb\xbf").lstrip()
     return start.startswith(b"{") and bool(re.search(rb'"(cells|nbformat)"\s*:', start))
+
+
+def _script_as_notebook(file: File) -> bytes:
+    """A lab that an editor exported as Python. Empty for a module with few of its exercises."""
+    content = file.read(SCRIPT_BYTES) if file.name.lower().endswith(".py") else b""
+    if not matcher().labs_answered(text := text_of(content)):
+        return b""
+    if len(content) > SCRIPT_BYTES:
+        raise Unreadable(f"is over the limit of {SCRIPT_BYTES:,} bytes for a script")
+    try:
+        notebook = jupytext.reads(PROMPT.sub("", text), fmt="py")
+    except Exception as error:  # its header is YAML, and its cell marks hold JSON
+        raise Unreadable("is a script whose cells cannot be told apart") from error
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"script-{number}"  # not random, or every run would see a new submission
+    return json.dumps(notebook, default=str).encode()
 
 
 def _meant_for(file: File, content: bytes) -> str:

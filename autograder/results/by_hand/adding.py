@@ -48,15 +48,15 @@ class _Adder:
         self.account = account
         self.coded = {anonymity.code(key): key for key in account.roster.students}
         self.records: dict[str, dict[str, Record]] = {}
-        self.versions: dict[tuple[str, str], dict[str, str]] = {}
+        self.answers: dict[tuple[str, str], dict[str, answers.Answer]] = {}
 
     def add(self, row: Row) -> None:
         record, entry = self._find(row)
         if row.points is not None and row.points > entry.max_points:
             raise InputError(f"{entry.name} has {entry.max_points:g} points, not {row.points:g}.")
-        current = self._version(record, entry.name)
+        current = self._answer(record, entry.name)
         marked = row.version or self.handed_out.get(anonymity.answer_id(record, entry.name))
-        is_outdated = bool(current and marked and marked != current)
+        is_outdated = bool(current and marked and not current.has_digest(marked))
         what = f"{record.student.label}, {record.lab}, {entry.name}"
         new = f"{_mark(row.points, row.comment)} from {row.marker} ({row.where})"
         old = entry.points if entry.impossible is None else entry.impossible
@@ -118,11 +118,10 @@ class _Adder:
             raise InputError(f"Several labs have {name}. Say which, in a column called lab.")
         return found[0]
 
-    def _version(self, record: Record, item: str) -> str | None:
-        if (work := (record.key, record.lab)) not in self.versions:
-            found = answers.answers(self.results, record)
-            self.versions[work] = {name: answer.version for name, answer in found.items()}
-        return self.versions[work].get(item)
+    def _answer(self, record: Record, item: str) -> answers.Answer | None:
+        if (work := (record.key, record.lab)) not in self.answers:
+            self.answers[work] = answers.of(self.results, record).questions
+        return self.answers[work].get(item)
 
 
 def _criteria(record: Record, entry: Entry, row: Row) -> tuple[str, ...]:

@@ -17,9 +17,9 @@ from tqdm import tqdm
 from autograder.course.guides import Guide, guides
 from autograder.course.labs import labs
 from autograder.results.account import Account
-from autograder.results.answers import rendered
 from autograder.results.by_hand import sharing, versions
 from autograder.results.by_hand.shown import Gatherer, Shown
+from autograder.results.rendering import rendered
 from labkit.files import write
 
 SOURCE = Path(__file__).with_name("page")

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from autograder.results import answers
-from autograder.results.answers import PICTURE, Answer, Output, rendered
-from autograder.results.by_hand import anonymity, figures, pictures
+from autograder.results import answers, pictures
+from autograder.results.answers import Answer, Output
+from autograder.results.by_hand import anonymity, figures
 from autograder.results.gradebook import Entry
+from autograder.results.pictures import PICTURE
 from autograder.results.records import KeptFile, Record, Results
+from autograder.results.rendering import rendered
 from labkit import card
 
 MOST_CHARACTERS = 20_000
@@ -40,8 +42,8 @@ class Gatherer:
     files: dict[str, str] = field(default_factory=dict)
 
     def answers(self, record: Record, wanted: Collection[Entry]) -> Iterator[Shown]:
-        cells = answers.cells_of(self.results, record)
-        found, own = answers.answers_in(cells, record), _figures(cells)
+        theirs = answers.of(self.results, record)
+        found, own = theirs.questions, _figures(theirs)
         blanked: Callable[[str], str] = str if self.with_names else anonymity.Blanker(record)
         student = record.student.label if self.with_names else anonymity.code(record.key)
 
@@ -56,7 +58,7 @@ class Gatherer:
             data = {
                 "id": anonymity.answer_id(record, entry.name),
                 "student": student,
-                "version": answer.version,
+                "version": answer.digest,
                 "text": prose(answer.text),
                 "elsewhere": list(map(prose, answer.elsewhere)),
                 "others": [[name, prose(text)] for name, text in answer.others.items()],
@@ -85,12 +87,10 @@ class Gatherer:
         return {"name": name, "digest": kept.digest}
 
 
-def _figures(cells: list[answers.Cell]) -> figures.Figures | None:
+def _figures(theirs: answers.Answers) -> figures.Figures | None:
     """Those in the student's output, or in our text. None if no output was saved."""
-    outputs = [output for cell in cells if not cell.name for output in cell.outputs]
-    given = (c.source for c in cells if not (c.is_code or c.name or c.added))
-    shown = (output.text or pictures.words_on(output.picture) for output in outputs)
-    return figures.Figures([*shown, *given]) if outputs else None
+    shown = [output.text or pictures.words_on(output.picture) for output in theirs.outputs]
+    return figures.Figures([*shown, *theirs.course_text]) if shown else None
 
 
 def _prepared(markdown: str, blanked: Callable[[str], str]) -> str:

@@ -12,7 +12,7 @@ from tornado import web
 from autograder.course.guides import Guide, guides
 from autograder.course.labs import labs
 from autograder.results import gradebook
-from autograder.results.answers import rendered
+from autograder.results.rendering import rendered
 
 MODELS = "js/formgrade_models.js"
 USE_GRADE = "This button would run student code unconfined. Use `autograder grade` instead."

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from autograder.course.guides import guides
 from autograder.course.labs import labs
+from autograder.results import answers
 from autograder.results.account import Statement
-from autograder.results.answers import answers
 from autograder.results.gradebook import Entry
 from autograder.results.records import ATTENTION, Results
 from autograder.results.reports import pages
@@ -29,7 +29,7 @@ def body(results: Results, statement: Statement) -> Markup:
     record = statement.record
     marks = record.marks or {}
     asked = guides(record.lab) if record.lab in labs() else {}
-    theirs = answers(results, record)
+    theirs = answers.of(results, record).questions
     written: list[Written] = []
     shown: set[str] = set()  # text from outside the answers may belong to several of them
     for entry in (entry for entry in statement.entries if entry.name not in marks):

@@ -9,9 +9,9 @@ import jinja2
 from markupsafe import Markup
 
 from autograder.results.account import Account
-from autograder.results.answers import rendered
 from autograder.results.by_hand.means import Mean
 from autograder.results.records import NO_LAB, Results
+from autograder.results.rendering import rendered
 from autograder.results.reports.overview import Overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autograder.course.labs import labs
-from autograder.course.masters import releases
+from autograder.course.masters import editions
 from autograder.results.records import Record, Results
 from autograder.results.similar import work
 from autograder.results.similar.comparing import Likeness, compare
@@ -60,6 +60,6 @@ def _basis(results: Results, records: list[Record]) -> str:
     parts = (
         [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)],
         [(record.student.label, record.digest, record.sample_id) for record in records],
-        [cell.source for master in releases(lab) for cell in master.solved.cells],
+        [(cell.source, cell.solved) for edition in editions(lab) for cell in edition.cells],
     )
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

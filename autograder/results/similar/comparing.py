@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from autograder.results.answers import cells_of
+from autograder.results import answers
 from autograder.results.records import Record, Results
 from autograder.results.similar import functions, passages, work
 from autograder.results.similar.functions import SEVERAL
@@ -76,9 +76,9 @@ def compare(results: Results, records: Sequence[Record]) -> Iterator[Likeness]:
 
 
 def _author(results: Results, record: Record) -> _Author:
-    cells = cells_of(results, record)
-    own = work.of_student(cells, record.lab)
-    printed = " ".join(output.text for cell in cells for output in cell.outputs)
+    theirs = answers.of(results, record)
+    own = work.of_student(theirs, record.lab)
+    printed = " ".join(output.text for output in theirs.outputs)
     quoted = passages.phrases_in(own.texts).intersection(passages.phrases(printed))
     return _Author(record, own, "" if record.untouched else own.digest, frozenset(quoted))
 

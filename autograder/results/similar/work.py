@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.labs import SOLUTIONS, labs
-from autograder.course.masters import grade_id, releases
-from autograder.results.answers import PICTURE, Cell
+from autograder.course.masters import editions
+from autograder.results.answers import Answers
+from autograder.results.pictures import PICTURE
 from autograder.results.similar import passages
 from autograder.results.similar.functions import Function, written_in
 from labkit import card, course
@@ -36,31 +37,22 @@ class Work:
         return hashlib.sha256("".join(" ".join(parts).split()).encode()).hexdigest()
 
 
-def of_student(cells: list[Cell], lab: str) -> Work:
-    questions = labs()[lab].questions
-    texts = {cell.name: cell.source for cell in cells if cell.name in questions}
-    stray = [cell for cell in cells if cell.name not in questions and not cell.is_code]
-    texts["other cells"] = "\n\n".join(cell.added for cell in stray if not cell.is_file)
-    texts["other files"] = "\n\n".join(cell.added for cell in stray if cell.is_file)
+def of_student(theirs: Answers, lab: str) -> Work:
+    texts = {name: answer.text for name, answer in theirs.questions.items()}
+    texts |= {"other cells": "\n\n".join(theirs.notes), "other files": "\n\n".join(theirs.pages)}
     own_texts = {place: own for place, text in texts.items() if (own := _written(text))}
-    code = (cell.source for cell in cells if cell.is_code)
-    return Work(own_texts, written_in(code, labs()[lab].exercises))
+    return Work(own_texts, written_in(theirs.code, labs()[lab].exercises))
 
 
 def solutions(lab: str) -> list[Work]:
-    """The solved notebook of each release, with the worked model cards."""
+    """The model answers of each edition, with the worked model cards."""
     cards = {path.name: _written(path.read_text("utf-8")) for path in worked_cards()}
     return [
         Work(
-            {
-                grade_id(c): c.source
-                for c in master.solved.cells
-                if grade_id(c) in master.lab.questions
-            }
-            | cards,
-            written_in((cell.source for cell in master.solved.cells), master.lab.exercises),
+            {cell.name: cell.solved for cell in each.cells if cell.name in each.questions} | cards,
+            written_in((cell.solved for cell in each.cells), labs()[lab].exercises),
         )
-        for master in releases(lab)
+        for each in editions(lab)
     ]
 
 
@@ -70,7 +62,7 @@ def lesson(lab: str) -> Work:
 
 def given_phrases(lab: str) -> set[int]:
     """Of the text that every student's notebook and model card start with."""
-    texts = [cell.source for master in releases(lab) for cell in master.released.cells]
+    texts = [cell.source for edition in editions(lab) for cell in edition.cells]
     return {p for text in [*texts, card.render("", {})] for p in passages.phrases(text)}
 
 

@@ -12,8 +12,8 @@ from autograder.authoring import variants
 from autograder.course.labs import labs
 from labkit import course
 from labkit.cli import main
-from labkit.work import cells, editions, notebook
-from labkit.work.editions import answer_name
+from labkit.work import cells, notebook
+from tests.grading.handing_in import answer_name
 
 FIRST_RELEASE = Path(__file__).parents[1] / "promises" / "005ef18"
 
@@ -32,7 +32,7 @@ def current(lab="lab"):
 
 
 def publish(changed):
-    nbformat.write(editions.stamped(changed), course.ROOT / "week-04" / "lab.ipynb")
+    nbformat.write(changed, course.ROOT / "week-04" / "lab.ipynb")
 
 
 def reword(cell, text):
@@ -187,13 +187,22 @@ def test_copies_additions_and_lines_that_the_course_once_had_are_kept():
     assert sum(text.count("print('by the") for text in sources(result)) == 2
 
 
-def test_doubt_about_which_cell_is_the_answer_is_said(capsys):
+def test_an_answer_in_two_cells_stays_whole():
     mine = current()
     answer_all(mine)
     mine.cells.insert(place(mine, "the_trade"), v4.new_markdown_cell("A thought."))
     texts = sources(mine)
-    assert sources(update(without_metadata(mine))) == texts
-    assert "several of your cells are under the question" in capsys.readouterr().out
+    result = update(without_metadata(mine))
+    assert sources(result) == texts and answers(result)["the_trade"] == "A thought."
+
+
+@EDITORS
+def test_an_answer_that_was_typed_into_its_question_moves_to_its_own_cell(saved):
+    mine = current()
+    mine.cells[place(mine, "the_trade") - 1].source += "\n\nPrecision rises."
+    expected = sources(current())
+    expected[place(mine, "the_trade")] = "Precision rises."
+    assert sources(update(saved(mine))) == expected
 
 
 @EDITORS

@@ -14,7 +14,7 @@ from traitlets.config import Config
 
 from labkit import card, course, hand_in
 from labkit.work import cells, editor, notebook
-from labkit.work.editions import answer_name
+from tests.grading.handing_in import answer_name
 
 
 @pytest.fixture
