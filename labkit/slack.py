@@ -11,15 +11,21 @@ USUAL_ORDERS = 3
 def slack(orders: pd.DataFrame) -> pd.Series:
     """log(promised days / expected days) for each order, from what was known at its purchase.
 
-    The expected days are the seller's time to hand a parcel to the carrier, over the last 90 days,
-    plus the carrier's time between the same two states, over the last 21 days.
+    The expected days are the seller's `dispatch_days`, plus the carrier's time between the same two
+    states, over the last 21 days.
     """
-    bought, handed, delivered = orders["purchased_at"], orders["handed_at"], orders["delivered_at"]
+    bought, delivered = orders["purchased_at"], orders["delivered_at"]
     route = orders["seller_state"] + orders["customer_state"]
-    dispatch, transit = ((handed - bought) / DAY).clip(0, 30), ((delivered - handed) / DAY).clip(0)
-    expected = _lately(dispatch, orders["seller_id"], handed, bought, days=90, usual=3)
-    expected += _lately(transit, route, delivered, bought, days=21, usual=10)
+    transit = ((delivered - orders["handed_at"]) / DAY).clip(0)
+    expected = dispatch_days(orders) + _lately(transit, route, delivered, bought, days=21, usual=10)
     return np.log(orders["promised_days"] / expected).rename("slack")
+
+
+def dispatch_days(orders: pd.DataFrame) -> np.ndarray:
+    """The seller's mean days to hand a parcel to the carrier, in the 90 days before a purchase."""
+    bought, handed = orders["purchased_at"], orders["handed_at"]
+    took = ((handed - bought) / DAY).clip(0, 30)
+    return _lately(took, orders["seller_id"], handed, bought, days=90, usual=3)
 
 
 def _lately(

@@ -14,6 +14,8 @@ from labkit.checks.tables import label_of, row_labels
 def table(result: pd.DataFrame) -> pd.DataFrame:
     """A copy with plain numbers, and without the rows of groups that have no cases."""
     plain = result.apply(_numbers)
+    if plain.index.dtype.kind == "f" and all(label.is_integer() for label in plain.index):
+        plain = plain.set_axis(plain.index.astype(int))  # bins that `np.floor` numbered
     return plain[plain["n"] != 0] if "n" in plain else plain
 
 

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   week: week-04
+#   order: 2
 # ---
 
 # %% [markdown]
@@ -16,19 +17,20 @@
 #
 # **The applicants are simulated.** None of these numbers describes a real lender or real people.
 #
-# | Part | The question | Minutes |
-# |---|---|---|
-# | 1. Slices | Are the overall results true for each segment? | 25 |
-# | 2. Calibration | Can we set a loan's price from the probability? | 15 |
-# | 3. Averages | Why did the overall results hide the problem? | 15 |
-# | 4. Fixes | What fixes the problem, and who loses from the fix? | 25 |
-# | 5. Questions | What must we ask about every model? | 25 |
-# | 6. The gate | How do we stop the next bad model? | 35 |
-# | 7. Fairness | Can a model be fair in every sense? | 20 |
+# **Parts 1, 4 and 6 are on [the core path](README.md#your-path).** They do not need the optional
+# parts.
 #
-# This lab works like the first one. Replace `raise NotImplementedError()` with your code, and run
-# the check below it. For help, run the cell after the check and click a hint. If you cannot finish
-# an exercise, continue with the next part.
+# | Part | The question | Path | Minutes |
+# |---|---|---|---|
+# | 1. Slices | Are the overall results true for each segment? | **core** | 25 |
+# | 2. Calibration | Can we set a loan's price from the probability? | optional | 15 |
+# | 3. Averages | Why did the overall results hide the problem? | optional | 15 |
+# | 4. Fixes | What fixes the problem, and who loses from the fix? | **core** | 25 |
+# | 5. Questions | What must we ask about every model? | optional | 25 |
+# | 6. The gate | How do we stop the next bad model? | **core** | 35 |
+# | 7. Fairness | Can a model be fair in every sense? | optional | 20 |
+#
+# The checks and hints work as in the first lab. If you cannot finish an exercise, continue.
 
 # %%
 import numpy as np
@@ -71,8 +73,8 @@ test["p_fixed"] = credit.context_aware(train, test)
 # Some of their inputs are as large as the real data, with many slices.
 #
 # - **Any index.** A `frame` may have any index, even one with repeated labels.
-# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
-#   not round, and do not change the inputs.
+# - **As asked.** Keep the `def` line as it is. Return the type, the names and the order of rows
+#   that the exercise asks for. Do not round, and do not change the inputs.
 #
 # Extra columns in a result are fine. You may use any library except `labkit.audit`. A function
 # that is right on ordinary inputs earns 60% of the points. If it also follows the rules, it earns
@@ -180,13 +182,14 @@ if tutor.ready("slice_report"):
 # figures differ if they have a personal sample.
 #
 # - 1: Describes both segments, with your own figures and each segment's n.
-# - 1: Says what the lower ROC AUC means for the decisions in that segment.
+# - 1: Says what each segment's ROC AUC means for the decisions in that segment.
 # - 1: Compares a segment's share of the wrong rejections with its share of the applicants.
 
 # %% [markdown]
 # Read more in [part 1 of the lesson](README.md#part-1-results-overall-and-by-segment).
+# **On the core path, go to part 4 now.**
 #
-# ## 2. Calibration in each segment (15 minutes)
+# ## 2. Optional: calibration in each segment (15 minutes)
 #
 # *"We set each loan's interest rate and size from the probability. The probability is right on
 # average. Is that enough?"*
@@ -253,15 +256,15 @@ if tutor.ready("calibration_by_slice"):
 # too large, and the lender loses money. The two errors cancel in the mean. The formal segment is
 # not well calibrated either: at a probability of 0.25, only 13% repay.
 #
-# **Marking guide.**
+# **Marking guide.** The second point needs the harm in both directions.
 #
 # - 1: Reads from the chart how often informal traders repay at low and at high probabilities.
-# - 1: Describes the harm in both directions: to the trader, and to the lender.
+# - 1: Says what follows for the trader with 0.2, and for the lender at 0.9.
 
 # %% [markdown]
 # Read more in [part 2 of the lesson](README.md#part-2-calibration-in-each-segment).
 #
-# ## 3. Why the average hid the problem (15 minutes)
+# ## 3. Optional: why the average hid the problem (15 minutes)
 #
 # *"Next year we open offices in street markets, where most applicants are informal. Will the
 # accuracy stay the same?"*
@@ -338,18 +341,20 @@ if tutor.ready("rate_under_mix"):
 traders = test[test["segment"] == "informal"]
 paid = traders["repaid"] == 1
 lowered = {}
-for bar in (0.5, 0.4, 0.3, 0.2):
+for bar in (0.5, 0.4, 0.3, 0.2, 0):
     passes = traders["p_baseline"] >= bar
     lowered[f"threshold {bar}"] = {
         "approved": passes.mean(),
         "good payers approved (TPR)": passes[paid].mean(),
         "bad payers approved (FPR)": passes[~paid].mean(),
         "approved who repay (precision)": paid[passes].mean(),
+        "wrong decisions": (passes != paid).mean(),
     }
 show(pd.DataFrame(lowered).T)
-print(f"If we approved every trader, {paid.mean():.3f} of them would repay.")
 
 # %% [markdown]
+# The last row approves every trader, and needs no model.
+#
 # ### Second: a new feature
 #
 # *"A trader has no salary, but is paid through their phone every day. Use that."*
@@ -424,8 +429,14 @@ if tutor.ready("slice_report"):
         "wrongly_rejected": "Good payers rejected",
     }
     show(pd.concat(reports), plots.before_after(reports, CHARTED))
-if tutor.ready("calibration_by_slice"):
-    show(calibration_chart("p_fixed", "Is the new model calibrated in each segment?"))
+
+# %% [markdown]
+# Look at the formal applicants whom the baseline approves and the new model rejects. Which model
+# is right about them?
+
+# %%
+dropped = test.query("segment == 'formal' and p_baseline >= 0.5 and p_fixed < 0.5")
+show(dropped[["p_baseline", "p_fixed", "repaid"]].mean().rename(f"mean of {len(dropped)}"))
 
 # %% [markdown]
 # **What do you conclude?** Why were the first two fixes not enough, and why did the third work?
@@ -433,26 +444,28 @@ if tutor.ready("calibration_by_slice"):
 # how much?
 
 # %% [markdown] question="the_cures" points=4
-# A lower threshold approves more good payers and more bad payers at nearly the same rate, because
-# it does not change the ranking. Cash flow alone raises the informal ROC AUC only to 0.60. It has
-# one weight, which mostly fits the formal applicants, and for them cash flow says little. With
-# interactions it gets a large weight for traders. Their ROC AUC is 0.84, and their wrong rejections
-# fall from 429 to 180.
+# A lower threshold makes fewer mistakes, but no fewer than approving every trader. It approves more
+# good and bad payers alike, because it does not change the ranking. Cash flow alone raises the
+# informal ROC AUC only to 0.60: its one weight mostly fits the formal applicants, for whom it says
+# little. With interactions it gets a large weight for traders. Their ROC AUC is 0.84, and their
+# wrong rejections fall from 429 to 180.
 #
-# Formal good payers are worse off: their wrong rejections rise from 478 to 705. The total, which
-# goes from 907 to 885, hides this.
+# Formal good payers are worse off: their wrong rejections rise from 478 to 705. The baseline's
+# probabilities were too high for them: of those who lose their loan, only 44% repay.
 #
-# **Marking guide.**
+# **Marking guide.** A threshold cannot improve the ranking. Without interactions, cash flow has one
+# weight for both segments.
 #
-# - 1: Explains why a lower threshold does not fix the problem.
-# - 1: Explains why cash flow helps much more with the interactions than without them.
+# - 1: Says what a lower threshold changes for traders, and what it does not change.
+# - 1: Explains the difference between the second fix and the third.
 # - 1: Says how much better informal traders are served, with your own figures.
 # - 1: Says who is worse off, and by how much, with your own figures.
 
 # %% [markdown]
 # Read more in [part 4 of the lesson](README.md#part-4-three-possible-fixes).
+# **On the core path, go to part 6 now.**
 #
-# ## 5. Seven questions before you approve a model (25 minutes)
+# ## 5. Optional: seven questions before you approve a model (25 minutes)
 #
 # *"What should we have asked the first time?"*
 #
@@ -464,8 +477,13 @@ if tutor.ready("calibration_by_slice"):
 # 6. If slices differ, is information missing, or is it a choice of policy?
 # 7. Will we monitor each slice when the model is in use?
 #
-# You have tools for most of these. Questions 5 and 6 need two more.
-#
+# Your function from part 2 answers question 4 for the new model.
+
+# %%
+if tutor.ready("calibration_by_slice"):
+    show(calibration_chart("p_fixed", "Is the new model calibrated in each segment?"))
+
+# %% [markdown]
 # ### Question 5: the Wilson interval
 #
 # Suppose that a slice has 4 good payers, and all 4 are approved. Every resample then gives 100%,
@@ -528,8 +546,8 @@ if tutor.ready("wilson_interval"):
 #
 # When two slices have different approval rates, compare the ROC AUC inside each slice.
 #
-# - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice.
-#   Better features can help. A different threshold cannot.
+# - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice,
+#   or does not use it. Features or interactions can improve the ranking. A threshold cannot.
 # - **ROC AUC is similar, but the rates differ.** The model ranks both slices about equally well.
 #   The rates come from the threshold, and from how many in each slice repay. Whether to accept
 #   the difference is a choice of *policy*: a person must decide, because the data cannot.
@@ -547,8 +565,8 @@ SHOWN = {
 }
 
 
-def by_segment(prob_col, threshold=0.5):
-    table = audit.by_slice(test["repaid"], test[prob_col], test["segment"], threshold)
+def by_segment(prob_col):
+    table = audit.by_slice(test["repaid"], test[prob_col], test["segment"], 0.5)
     return table[list(SHOWN)].rename(columns=SHOWN)
 
 
@@ -570,11 +588,12 @@ show(pd.concat({"baseline": by_segment("p_baseline"), "context-aware": by_segmen
 # applicants. Cash flow fixed that. Now the two are similar, 0.84 and 0.87, but 84% and 90% of good
 # payers are approved. Whether to remove that gap with a separate threshold is a choice of policy.
 #
-# **Marking guide.**
+# **Marking guide.** The markets have another mix than test. The baseline's gap came from missing
+# information, and the gap that remains is a choice of policy.
 #
-# - 1: Compares the mix of applicants in the test set and in the markets, and says what follows.
-# - 1: Gives an interval for a segment, with its n.
-# - 1: Says which part of the gap came from missing information, and which is a choice of policy.
+# - 1: Answers question 1 for the street markets, and says what follows for the accuracy.
+# - 1: Answers question 5 with an interval for a segment, and its n.
+# - 1: Answers question 6 for the baseline and for the context-aware model, with your own figures.
 
 # %% [markdown]
 # Read more in [part 5 of the lesson](README.md#part-5-seven-questions-before-you-approve-a-model).
@@ -662,7 +681,8 @@ if tutor.ready("slice_report", "evaluation_gate"):
 test["p_bug"] = 0.5 + test["p_fixed"] / 2
 
 print(audit.gate(test["repaid"], test["p_bug"], test["segment"]))
-show(by_segment("p_bug"))
+with_bug = audit.by_slice(test["repaid"], test["p_bug"], test["segment"], 0.5)
+show(with_bug[["n", "roc_auc", "flagged", "recall", "false_positive_rate"]])
 
 # %% [markdown]
 # Go through the four limits. Does any of them look at the bad payers who are approved?
@@ -703,8 +723,10 @@ print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(t
 # it with a model that must fail, and with a model that must pass.
 #
 # Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
+# **On the core path, go to the last cell and hand in. Then do part 1 of [the repair
+# lab](repair-lab.ipynb).**
 #
-# ## 7. Four kinds of fairness (20 minutes)
+# ## 7. Optional: four kinds of fairness (20 minutes)
 #
 # *"Why do we allow any gap? Make the model fair."*
 #
@@ -717,33 +739,33 @@ print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(t
 # - **Equalised odds** (also spelled *equalized*): the true positive rates are equal, *and* the
 #   false positive rates are equal.
 #
-# We can change all four by adding a *bonus*, a small number, to each trader's probability. The
-# chart shows the gaps between the segments for each bonus. Equalised odds needs the TPR line and
-# the FPR line to be zero at the same bonus. For calibration, the chart uses the mean probability
-# minus the share that repaid. If that is not zero, the probabilities are not calibrated.
+# The context-aware model is calibrated in both segments, and no threshold changes that. We keep 0.5
+# for formal applicants, and try other thresholds for traders. Each is one point on the traders' ROC
+# curve. Equalised odds needs the TPR gap and the FPR gap to be zero at the same threshold.
 #
-# **Guess.** Is there a bonus at which all the gaps are zero?
+# **Guess.** Is there a threshold at which all the gaps are zero?
 
 # %%
 formal, informal = (part for _, part in test.groupby("segment"))
-print(f"Repaid: {formal['repaid'].mean():.0%} of formal, {informal['repaid'].mean():.0%} informal")
+for name, part in {"formal": formal, "informal": informal}.items():
+    ranking = roc_auc_score(part["repaid"], part["p_fixed"])
+    print(f"{name:9} {part['repaid'].mean():.0%} repay, ROC AUC {ranking:.2f}")
 
 
-def measures(applicants, bonus):
-    chance, repays = (applicants["p_fixed"] + bonus).clip(0, 1), applicants["repaid"] == 1
+def measures(applicants, threshold):
+    approved, repays = applicants["p_fixed"] >= threshold, applicants["repaid"] == 1
     return pd.Series(
         {
-            "mean error (calibration)": chance.mean() - repays.mean(),
-            "share approved (demographic parity)": (chance >= 0.5).mean(),
-            "TPR (equal opportunity, equalised odds)": (chance[repays] >= 0.5).mean(),
-            "FPR (equalised odds)": (chance[~repays] >= 0.5).mean(),
+            "share approved (demographic parity)": approved.mean(),
+            "TPR (equal opportunity, equalised odds)": approved[repays].mean(),
+            "FPR (equalised odds)": approved[~repays].mean(),
         }
     )
 
 
-bonuses = np.arange(0, 21) / 100
-gaps = pd.DataFrame({b: measures(informal, b) for b in bonuses}).T - measures(formal, 0)
-axes = "Bonus added to each trader's probability", "Gap: informal minus formal"
+for_traders = np.arange(30, 51) / 100
+gaps = pd.DataFrame({t: measures(informal, t) for t in for_traders}).T - measures(formal, 0.5)
+axes = "Threshold for traders", "Gap: informal minus formal"
 show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap"), percent=True))
 
 # %% [markdown]
@@ -759,26 +781,30 @@ show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap")
 #   certain to work. Also, a real lender never learns whether a rejected applicant would have
 #   repaid.
 #
-# **What do you conclude?** Can the lender have all these kinds of fairness at once? Why, or why
-# not? Which kind would you require, and what do you lose by choosing it?
+# **What do you conclude?** Which kinds of fairness can the lender have together, and which not?
+# Why? Which would you require, and what do you lose by choosing it?
 
 # %% [markdown] question="which_fairness" points=3
-# No bonus makes all the gaps zero. The main reason is that the segments repay at different rates
-# (*base rates*): 70% and 61%. Calibration holds with no bonus. Equal opportunity needs a bonus of
-# about 0.11, and demographic parity about 0.14. The false positive rates are equal at about 0.05,
-# so no bonus gives equalised odds.
+# Calibration holds at every threshold, so it can be combined with equal opportunity (at about 0.39)
+# or with demographic parity (0.36). No threshold makes all the gaps zero. Equalised odds fails
+# because the two ROC curves differ: where the false positive rates are equal (0.44), the traders'
+# true positive rate is lower. Even equal curves would not give demographic parity too, because the
+# segments repay at different rates, 70% and 61%.
 #
-# I would keep the probabilities calibrated, because prices are set from them, and limit the gap in
-# good payers approved. Then I lose demographic parity: a smaller share of traders gets a loan. A
-# responsible person should make that choice, and write it down.
+# I would require calibration and equal opportunity. Then more bad payers among the traders get a
+# loan, and two people with the same probability can get different answers.
 #
-# **Marking guide.** Any choice earns the last point if the answer says what it gives up.
+# **Marking guide.** For the second point, accept different ROC curves as the reason against
+# equalised odds, or different shares who repay (*base rates*) as the reason against demographic
+# parity with another kind. Base rates alone do not prevent equalised odds. Any choice earns the
+# last point if the answer says what it gives up.
 #
-# - 1: Says, from the chart, whether the kinds of fairness can all hold at once.
-# - 1: Names the difference between the two segments that causes this.
-# - 1: Chooses one kind of fairness, and says what that choice gives up.
+# - 1: Says, from the chart, which kinds of fairness can hold together.
+# - 1: Gives the reason for one conflict, and says between which kinds it is.
+# - 1: Chooses a kind of fairness, and says what that choice gives up.
 
 # %% [markdown]
 # Read more in [part 7 of the lesson](README.md#part-7-four-kinds-of-fairness).
+# [Your path](README.md#your-path) says what to open next.
 #
 # *The example follows David Taiwo Balogun, "The Case for Context-Aware Model Evaluation".*

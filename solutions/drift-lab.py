@@ -1,6 +1,8 @@
 # ---
 # jupyter:
 #   week: week-04
+#   after: lab
+#   order: 5
 # ---
 
 # %% [markdown]
@@ -21,7 +23,8 @@
 # | 3. The replay | Which policy would have saved money? | 35 |
 # | 4. The monitor | When would it have warned us, and how often without a reason? | 30 |
 #
-# Do the first lab before this one. The checks and hints work in the same way.
+# **This whole lab is optional.** Finish [the core path](README.md#your-path) first. The checks and
+# hints work as in the first lab.
 
 # %%
 import numpy as np
@@ -47,8 +50,8 @@ print(data.source)
 # - **Any index.** `y`, `scores`, `blocks` and `periods` may be NumPy arrays or pandas Series. A
 #   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
 #   position and not by label. Series that are passed together have the same index.
-# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
-#   not round, and do not change the inputs.
+# - **As asked.** Keep the `def` line as it is. Return the type, the names and the order of rows
+#   that the exercise asks for. Do not round, and do not change the inputs.
 #
 # The input rows may be in any order, and extra columns in a result are fine. You may use any
 # library except `labkit.audit`. A function that is right on ordinary inputs earns 60% of the
@@ -179,12 +182,13 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # did so 91 times, which is close to 95. The gain over the rule is still above zero, about 0.5 to
 # 1.3, so the model still beats this rule.
 #
-# **Marking guide.** The figures in the model answers are from all the real orders. A student's own
-# figures differ if their orders are simulated or a personal sample.
+# **Marking guide.** The model answers quote all the real orders. A student's figures differ on
+# simulated orders or a personal sample. The interval from weeks is the right one, by its coverage.
+# The last point needs the interval of the gain.
 #
-# - 1: Gives both intervals for the lift, and chooses the one that suits these orders.
-# - 1: Supports the choice with how often each kind of interval held the truth in the simulation.
-# - 1: Uses the interval of the gain to say whether the model still beats the rule.
+# - 1: Gives both intervals for the lift, and chooses one.
+# - 1: Supports the choice with figures from the simulation.
+# - 1: Says whether the model still beats the rule, and supports that with an interval.
 
 # %% [markdown]
 # Read more in [the lesson's section on resampling weeks](README.md#the-block-bootstrap).
@@ -275,12 +279,13 @@ if tutor.ready("known_labels"):
 # They gave 24%, which is too high for the whole month: they were bought in early March, which was
 # the worst part. So I would report them by the week of their promised day, and not as "March".
 #
-# **Marking guide.** For the last point, accept the orders whose promised day is over, or another
-# choice that is well argued.
+# **Marking guide.** The second point needs that an order's outcome affects whether it is counted
+# yet. For the last point, accept the orders whose promised day is over, or another choice that is
+# well argued.
 #
 # - 1: Says how wrong the estimates are on 1 April, and in which direction, with your own figures.
-# - 1: Explains the error by what decides whether an order is counted yet.
-# - 1: Chooses the orders for a dashboard, with a sound reason.
+# - 1: Explains where the errors come from.
+# - 1: Chooses the orders for a weekly report, with a sound reason.
 
 # %% [markdown]
 # Read more in [the lesson's section on monitoring](README.md#monitoring).
@@ -477,12 +482,12 @@ if tutor.ready("replay_policy"):
 # seen it, so the best result is too optimistic. It is a proposal for a trial on new orders.
 #
 # **Marking guide.** For the second point, accept that labels arrive late or that conditions keep
-# changing.
+# changing. The last point needs that we had already seen test.
 #
 # - 1: Compares the cost of each policy with the cost of flagging nobody, with your own figures.
 # - 1: Explains why choosing the threshold again each month does not do better.
-# - 1: Says at which costs of a miss the model pays, from your own table.
-# - 1: Says how far the best policy can be trusted, given that we had already seen test.
+# - 1: Says at which costs of a miss the model saves money, from your own table.
+# - 1: Says how far the best policy can be trusted, and why.
 
 # %% [markdown]
 # Read more in [the lesson's section on what to do about drift](README.md#what-to-do-about-drift).
@@ -646,9 +651,28 @@ if tutor.ready("drift_alarm"):
     show(pd.DataFrame(alerts))
 
 # %% [markdown]
+# A team would run several monitors together: the late rate and the share flagged, each overall and
+# on both routes.
+#
+# **Guess.** In how many calm weeks does at least one of these six raise an alarm?
+
+# %%
+if tutor.ready("drift_alarm"):
+    fitted = models.late_model().fit(data.train, data.train["late"])
+    earlier = data.train.assign(flag=(fitted.predict_proba(data.train)[:, 1] >= CHOSEN).astype(int))
+    six = []
+    for values, dates in {"late": "promised_on", "flag": "purchased_at"}.items():
+        quiet = earlier[earlier[dates].between("2017-03-01", "2017-10-31")]
+        for rows in quiet, quiet[quiet["same_state"]], quiet[~quiet["same_state"]]:
+            table = drift_alarm(rows[values], next_monday(rows[dates]), rows[values].mean())
+            six.append(table["alarm"].astype(bool))
+    any_alarm = pd.concat(six).groupby(level=0).any()
+    print(f"At least one alarm in {any_alarm.sum()} of {len(any_alarm)} calm weeks.")
+
+# %% [markdown]
 # **What do you conclude?** When could the team first have known that something had changed? Give
 # two reasons why false alerts can be more common than in theory. Then propose a monitor: what it
-# watches, when it raises an alarm, and what the team does then.
+# watches, how often it will give a false alert, and what the team does after an alarm.
 
 # %% [markdown] question="the_monitor" points=4
 # The late rate was below its range on the first Monday, 7 May, and in nearly every week after that.
@@ -661,20 +685,22 @@ if tutor.ready("drift_alarm"):
 # independent orders would. And with a monitor for each state, there are many chances of an alarm
 # each week.
 #
-# I would watch the late rate and the share flagged, overall and by route, with z = 3. I would
-# expect a false alert in about one calm week in ten. After an alarm, the team compares precision
-# with break-even, and stops flagging if precision is lower.
+# I would watch the late rate and the share flagged, overall and by route, with z = 3. These six
+# raised an alarm in 12 of 36 calm weeks, so an alarm only starts a check. The team compares
+# precision with break-even in a control group that nobody acts on, and stops if it is lower.
 #
 # **Marking guide.** The two reasons: the orders of a week are not independent, and many monitors
-# (or small slices) have many chances to raise an alarm.
+# have many chances to raise an alarm. For the last point, the rate of false alerts must fit the
+# number of monitors that the student proposes. Simulated orders give few false alerts.
 #
 # - 1: Gives the date on which the team could first have known, from your own output.
 # - 1: Gives one reason why false alerts are more common than the formula says.
 # - 1: Gives a second, different reason.
-# - 1: Proposes a monitor: what it watches, when it raises an alarm, and what the team then does.
+# - 1: Proposes a monitor: what it watches, how often it will be wrong, and what the team then does.
 
 # %% [markdown]
 # Read more in [the lesson's section on monitoring](README.md#monitoring).
+# [Your path](README.md#your-path) says what to open next.
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   week: week-04
+#   order: 1
 # ---
 
 # %% [markdown]
@@ -11,18 +12,18 @@
 # A model already gives each order a **score** from 0 to 1. A higher score means a higher risk. Your
 # job is to find out whether the team should use this model.
 #
-# If you have not done weeks 1 to 3 of this course, read [Before you start](before-you-start.md).
+# This is the first of four steps on [the core path](README.md#your-path). If you have not done
+# weeks 1 to 3 of this course, read [Before you start](before-you-start.md).
 #
-# The lab has eight steps, which we call *moves*. Each starts with a question from the team's
-# manager, in italics.
+# The lab has eight *moves*. Each starts with a question from the team's manager, in italics.
 #
 # | Move | The question | Minutes |
 # |---|---|---|
 # | 1. Thresholds | Which orders do we flag? | 30 |
-# | 2. Costs | Which threshold is cheapest? | 30 |
+# | 2. Costs | Which threshold is cheapest? | 35 |
 # | 3. Calibration | Is a score a probability? | 20 |
 # | 4. Slices | For which orders does the model work badly? | 25 |
-# | 5. Mistakes | What do its mistakes have in common? | 20 |
+# | 5. Mistakes | What do its mistakes have in common? | 25 |
 # | 6. Uncertainty | How sure are we of the result on test? | 35 |
 # | 7. Drift | Does the model still save money in later months? | 40 |
 # | 8. The model card | What must the next person know? | 20 |
@@ -39,7 +40,7 @@
 import numpy as np
 import pandas as pd
 
-from labkit import audit, card, models, orders, plots, tidy
+from labkit import audit, card, models, orders, plots, tidy, weeks
 from labkit.checks import Tutor
 from labkit.display import viewer
 from labkit.metrics import lift
@@ -91,13 +92,16 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 # - **Any index.** `y`, `scores`, `flagged` and `samples` may be NumPy arrays or pandas Series. A
 #   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
 #   position and not by label. Series that are passed together have the same index.
-# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
-#   not round, and do not change the inputs.
+# - **As asked.** Keep the `def` line as it is. Return the type, the names and the order of rows
+#   that the exercise asks for. Do not round, and do not change the inputs.
 #
 # `y` holds the true outcomes: 1 for late and 0 for on time. `flagged` holds True and False. Extra
 # columns in a result are fine. You may use NumPy, pandas, scikit-learn or plain loops, but an
 # answer that calls `labkit.audit` earns no points. A function that is right on ordinary inputs
 # earns 60% of the points. If it also follows the rules, it earns the other 40%.
+#
+# Your work is marked with pandas 3. If you have an older version, as on Colab, the checks tell you
+# about code that works only there.
 #
 # ## 1. A score needs a threshold (30 minutes)
 #
@@ -232,16 +236,16 @@ show(plots.curves(points, marked=[0.5, 0.7]))
 # At 0.7 we flag 8%, and 37% of the flags are right, but we catch only 26% of the late orders. The
 # table cannot choose between them. That depends on what a miss and a false alarm cost.
 #
-# **Marking guide.** The figures in the model answers are from all the real orders. A student's own
-# figures differ if their orders are simulated or a personal sample.
+# **Marking guide.** The model answers quote all the real orders. A student's figures differ on
+# simulated orders or a personal sample. The second point needs the costs of the two mistakes.
 #
 # - 1: Says how precision and recall change between the two thresholds, with your own figures.
-# - 1: Says whether the table alone can choose a threshold, and what else is needed.
+# - 1: Says whether the table alone can choose a threshold, and why.
 
 # %% [markdown]
 # Read more in [move 1 of the lesson](README.md#move-1-a-score-needs-a-threshold).
 #
-# ## 2. Costs choose the threshold (30 minutes)
+# ## 2. Costs choose the threshold (35 minutes)
 #
 # *"So which threshold should we use? I need one number."*
 #
@@ -287,8 +291,8 @@ def cost_per_order(y, flagged, miss_cost=10, alarm_cost=1):
 
 
 # %% [markdown]
-# A **policy** is a rule for deciding which orders to flag. Two policies need no model: flag nobody,
-# and flag everybody. A model is useful only if it costs less than both.
+# A **policy** is a rule for deciding which orders to flag. The two simplest policies are to flag
+# nobody, and to flag everybody.
 
 # %%
 if tutor.ready("cost_per_order"):
@@ -353,6 +357,23 @@ show(
 )
 
 # %% [markdown]
+# ### Compared with what?
+#
+# *"Good. How much shall I tell my director that the model saves?"*
+#
+# **Guess.** Take a percentage from the chart. Then look back at "What is already decided". Could
+# the team do anything else without our model?
+
+# %%
+rule_grid = np.unique(valid["baseline_score"])
+rule_cost = audit.cost_curve(valid["late"], valid["baseline_score"], rule_grid)["cost"].min()
+model_cost = curve.loc[CHOSEN, "cost"]
+
+others = {"Flag nobody": nobody, "Flag everybody": everybody, "State rule, at its best": rule_cost}
+for name, other in others.items():
+    print(f"{name:24} costs {other:.3f}. The model costs {1 - model_cost / other:.0%} less.")
+
+# %% [markdown]
 # ### Break-even precision
 #
 # *"Most of those flags are wrong. How can that save money?"*
@@ -393,34 +414,32 @@ def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):
 
 
 # %% [markdown]
-# Precision above break-even means one thing only: the policy is cheaper than flagging nobody.
-# Another policy may be even cheaper. Compare the precision and the cost of the two policies
-# below.
+# Precision above break-even shows only that a policy is cheaper than flagging nobody. Compare these
+# two policies.
 
 # %%
 if tutor.ready("break_even_precision"):
     print(f"Break-even precision: {break_even_precision(10, 1, pay_every_flag=False):.1%}")
-    precision_there, cost_there = curve.loc[CHOSEN, ["precision", "cost"]]
-    print(f"Flag at {CHOSEN:.2f}:   precision {precision_there:.1%}, cost {cost_there:.3f}")
+    precision_there = curve.loc[CHOSEN, "precision"]
+    print(f"Flag at {CHOSEN:.2f}:   precision {precision_there:.1%}, cost {model_cost:.3f}")
     print(f"Flag everybody: precision {valid['late'].mean():.1%}, cost {everybody:.3f}")
 
 # %% [markdown]
-# **What do you conclude?** Recommend a threshold. Say how much it saves, compared with the cheaper
-# of the two policies that need no model. Explain why its low precision is acceptable, and say what
-# would change your recommendation.
+# **What do you conclude?** Recommend a threshold. Which one saving should the director hear, and
+# why that one? Is the precision of the flags acceptable? What would change your recommendation?
 
 # %% [markdown] question="the_threshold" points=3
-# I recommend 0.48. On validation it costs 0.669 per order. That is 24% less than flagging everybody
-# (0.882), and 43% less than flagging nobody (1.184). Only 22% of its flags are right, but one right
-# flag pays for ten false alarms, so any precision above 9.1% is cheaper than flagging nobody. That
-# alone does not make a policy the best one: flagging everybody has a precision of 11.8%, and costs
-# more. All this depends on the costs of 10 and 1. If a miss cost only 5, I would choose a higher
-# threshold.
+# I recommend 0.48, which costs 0.669 per order on validation. The model saves 9%, because without
+# it the team would use the state rule, which costs 0.738. Most of the 43% against flagging nobody
+# needs no model. Only 22% of the flags are right, but any precision above 9.1% is cheaper than
+# flagging nobody. All this depends on the costs of 10 and 1. If a miss cost only 5, I would choose
+# a higher threshold.
 #
-# **Marking guide.** Break-even precision compares a policy with flagging nobody, and with nothing
-# else. For the last point, accept that the costs are assumptions or that the late rate may change.
+# **Marking guide.** The first point needs the saving against the cheapest alternative, which is the
+# state rule. Break-even precision compares a policy only with flagging nobody. For the last point,
+# accept that the costs are assumptions or that the late rate may change.
 #
-# - 1: Recommends a threshold, and compares its cost with a policy that needs no model.
+# - 1: Recommends a threshold, gives one saving, and says why that comparison is the right one.
 # - 1: Compares the precision of the flags with the break-even precision.
 # - 1: Names something that would change the recommendation.
 
@@ -517,10 +536,11 @@ if tutor.ready("reliability_table"):
 # probability, such as a message to a customer or a forecast of refunds. It does not harm the
 # ranking, or a threshold that was chosen on validation.
 #
-# **Marking guide.**
+# **Marking guide.** The chance must come from the reliability table, and not from the score. The
+# cause is the class weights.
 #
-# - 1: Tells the customer a chance that comes from the reliability table, not from the score.
-# - 1: Names the choice in training that made the scores too high or too low.
+# - 1: Tells the customer a chance, and supports it with your own figures.
+# - 1: Names the cause of the difference between the scores and the observed rates.
 # - 1: Names one use of the scores that is harmed, and one that is not.
 
 # %% [markdown]
@@ -659,26 +679,24 @@ show(plots.slice_overview(ends, BREAK_EVEN, "The five largest states, and the tw
 #
 # **Marking guide.** Low recall alone is not a failure: in a slice that is seldom late, few flags
 # are what the costs ask for. Accept any slice that the student's figures support. In the real
-# orders MG is a good choice too: its late rate is above break-even, and its recall is 14%. If their
-# notebook shows only recall for each slice, accept a reason from the business or from fairness for
-# the second point.
+# orders MG is a good choice too: its late rate is above break-even, and its recall is 14%. The last
+# point needs a figure that comes from too few orders.
 #
 # - 1: Names a slice that is a worry, with its n and a figure from your own output.
 # - 1: Explains why it is a worry, with more than its recall: its late rate, ROC AUC or cost.
-# - 1: Names a figure that comes from too few orders to be trusted.
+# - 1: Names a figure that you would not trust, and says why.
 
 # %% [markdown]
 # Read more in [move 4 of the lesson](README.md#move-4-the-average-hides-the-failures).
 #
-# ## 5. Read the mistakes (20 minutes)
+# ## 5. Read the mistakes (25 minutes)
 #
 # *"Why does it make these mistakes? What should we build next?"*
 #
-# Studying a model's mistakes is called **error analysis**. Start by comparing the late orders that
-# we missed (false negatives) with the late orders that we caught (true positives).
+# Studying a model's mistakes is called **error analysis**. A common first step is to compare the
+# late orders that we missed with those that we caught.
 #
-# **Guess.** Which orders travel further: the missed orders or the caught orders? Which have the
-# longer delay?
+# **Guess.** Which orders travel further: the missed orders or the caught orders?
 
 # %%
 late_orders = valid[valid["late"] == 1]
@@ -688,15 +706,11 @@ LABELS = {
     "distance_km": "Distance (km)",
     "promised_days": "Days promised",
     "days_late": "Days late",
-    "freight": "Freight (Brazilian reais)",
 }
-show(
-    pd.DataFrame({f"{name} (median)": g[list(LABELS)].median() for name, g in groups.items()}),
-    plots.mistake_profile(groups, LABELS),
-)
+show(plots.mistake_profile(groups, LABELS))
 
 # %% [markdown]
-# Then read single orders. You learn most from the mistakes on which the model was most confident.
+# A second step is to read the mistakes on which the model was most confident.
 #
 # **By hand.** At a threshold of 0.5, which of these misses is the most confident?
 #
@@ -744,6 +758,58 @@ if tutor.ready("worst_mistakes"):
     print(f"For comparison, the median promise is {valid['promised_days'].median():.0f} days.")
 
 # %% [markdown]
+# ### Check the pattern
+#
+# Write down one pattern that you see in the mistakes.
+#
+# **Guess.** If you pick the model's *right* decisions in the same way, will your pattern disappear?
+
+# %%
+on_time = valid[valid["late"] == 0]
+lowest_misses = late_orders.nsmallest(10, "score")
+picked = {
+    "late, not flagged (misses)": groups["missed"],
+    "on time, not flagged": on_time[on_time["score"] < CHOSEN],
+    "late, flagged": groups["caught"],
+    "on time, flagged (false alarms)": on_time[on_time["score"] >= CHOSEN],
+    "ten most confident misses": lowest_misses,
+    "on time, with scores as low": on_time[on_time["score"] <= lowest_misses["score"].max()],
+    "ten most confident false alarms": on_time.nlargest(10, "score"),
+    "ten late orders with the highest scores": late_orders.nlargest(10, "score"),
+}
+FEATURES = ["distance_km", "promised_days"]
+show(pd.DataFrame({name: rows[FEATURES].median() for name, rows in picked.items()}).T)
+
+# %% [markdown]
+# Compare these medians in pairs. How does the model compute a score, and what do we select when we
+# select by score?
+#
+# To learn what the model does *not* know, compare orders with the same score and different
+# outcomes. We give each late order a **twin**: the on-time order with the nearest score. This is
+# called *matching*. We also look at columns that the model does not have.
+
+
+# %%
+def with_clues(rows):
+    days = pd.Timedelta(days=1)
+    rows = rows.assign(day=(rows["purchased_at"] - pd.Timestamp("2018-03-01")) / days)
+    if data.has_sellers:
+        rows["dispatch"] = (rows["handed_at"] - rows["purchased_at"]) / days
+    return rows.sort_values("score")
+
+
+late_side = with_clues(late_orders)
+twins = pd.merge_asof(late_side[["score"]], with_clues(on_time), on="score", direction="nearest")
+CLUES = {name: LABELS[name] for name in FEATURES} | {"day": "Day of purchase (0 is 1 March)"}
+if data.has_sellers:
+    CLUES["dispatch"] = "Days until the seller sent the parcel"
+sides = {"late": late_side, "on-time twin": twins}
+show(
+    pd.DataFrame({f"{name} (median)": rows[list(CLUES)].median() for name, rows in sides.items()}),
+    plots.mistake_profile(sides, CLUES, "How do late orders differ from their twins?"),
+)
+
+# %% [markdown]
 # A **hypothesis** is a possible explanation that a test could show to be wrong. To test one, add a
 # feature and see whether ROC AUC or cost improves. Recall is not enough, because it rises whenever
 # more orders are flagged.
@@ -753,22 +819,23 @@ if tutor.ready("worst_mistakes"):
 # leakage: the feature must be known at the time of purchase.
 
 # %% [markdown] question="two_hypotheses" points=4
-# 1. Nearby orders are late because of the seller, and not because of the journey. Missed orders
-#    travel a median of 371 km and caught orders 814 km, and the model knows nothing about a seller
-#    except their state. I would add the seller's late rate, from orders whose outcome was known
-#    before this purchase, and see whether ROC AUC within one state rises.
-# 2. A long promise can be a warning. The ten most confident misses were promised in about 30 days.
-#    The model assumes that such an order will arrive on time, but the long promise may mean that
-#    Olist expected a problem. I would add the promise divided by the usual promise for those two
-#    states, and see whether the cost on validation falls.
+# Distance and promise are not evidence: they are almost the same for late orders and their twins.
 #
-# **Marking guide.** Accept other hypotheses too. A hypothesis earns its points even if it turns out
-# to be wrong: on the real orders, neither of these two improves the model. A feature such as days
-# late or the review is leakage, and does not earn its point.
+# 1. Some sellers are slow. Late orders were sent after a median of 2.9 days, and their twins after
+#    2.1. We do not know that at purchase, so I would add the seller's mean days on earlier orders,
+#    and see whether the cost on validation falls.
+# 2. Delays come in periods. The median late order was bought on day 14, and its twin on day 32. I
+#    would add the mean delivery time of the parcels that arrived in the last three weeks, and see
+#    whether ROC AUC rises.
 #
-# - 1: Supports the first hypothesis with evidence from your own output.
+# **Marking guide.** A fair comparison sets late orders beside on-time orders with similar scores.
+# "Missed orders travel less far than caught ones" is not one: it only repeats the model's weights.
+# Accept other hypotheses, even wrong ones. An order's own days late, or its own days until sending,
+# is leakage, and does not earn the point for a feature.
+#
+# - 1: Supports the first hypothesis with a fair comparison from your own output.
 # - 1: Tests the first hypothesis with a feature that is known at the time of purchase.
-# - 1: Supports the second hypothesis with evidence from your own output.
+# - 1: Supports the second hypothesis with a fair comparison from your own output.
 # - 1: Tests the second hypothesis with a feature that is known at the time of purchase.
 
 # %% [markdown]
@@ -941,12 +1008,13 @@ print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['prom
 # than their difference does.
 #
 # **Marking guide.** Accept intervals from resampled orders (about 1.72 to 2.06 for the lift) or
-# from resampled weeks. Their ends vary with the random generator. On a few personal samples the
-# damaged copy does not show the effect: then the explanation alone earns the last point.
+# weeks. Their ends vary with the random generator. The second point needs the interval of the gain.
+# On a few personal samples the damaged copy does not show the effect: then the explanation alone
+# earns the last point.
 #
 # - 1: Reports the lift on test with its interval.
-# - 1: Uses the interval of the gain to say whether the model beats a baseline.
-# - 1: Explains why two overlapping intervals do not show which model is better.
+# - 1: Says whether the model beats a baseline, and supports that with an interval.
+# - 1: Uses the damaged copy to explain what is wrong with asking whether intervals overlap.
 
 # %% [markdown]
 # Read more in [move 6 of the lesson](README.md#move-6-a-number-needs-an-interval).
@@ -969,6 +1037,14 @@ print(f"Cost per order at {CHOSEN:.2f}:   {on_test['cost']:.3f}")
 print(f"Cost of flagging nobody:  {10 * test['late'].mean():.3f}")
 print(f"Saving per order:         {saved_text}")
 print(f"Precision of the flags:   {on_test['precision']:.1%}")
+
+# %% [markdown]
+# A bad week often follows a bad week. So we also resample *blocks* of neighbouring weeks. How far
+# from zero does each interval of the saving end?
+
+# %%
+each_saves = (test["score"] >= CHOSEN) * np.where(test["late"] == 1, 10, -1)
+show(weeks.by_blocks(each_saves, test))
 
 # %% [markdown]
 # ### Drift, month by month
@@ -1077,6 +1153,8 @@ print(f"ROC AUC on validation: {roc_auc_score(valid['late'], valid['score']):.2f
 print(f"ROC AUC on test:       {roc_auc_score(test['late'], test['score']):.2f}")
 
 # %% [markdown]
+# The two ROC AUCs have no interval, so their difference could be chance.
+#
 # ### Which orders changed the cost?
 #
 # Look again at the chart of the two routes in move 4.
@@ -1150,27 +1228,25 @@ if tutor.ready("flag_top"):
 #    What do you answer?
 
 # %% [markdown] question="the_future" points=4
-# 1. At 0.48, test costs 0.551 per order and flagging nobody costs 0.440: a loss of 0.11 (95%
-#    interval about 0.01 to 0.22). All of the loss comes from orders across states, the slice that
-#    looked best on validation. They cost 0.61, against 0.39 for flagging nobody. Within one state
-#    the flags save a little: 0.47 against 0.51.
+# 1. At 0.48, test costs 0.551 per order and flagging nobody costs 0.440: a loss of 0.11. Its
+#    interval is about 0 to 0.22, so the loss is likely but not certain. All of it comes from orders
+#    across states, which looked best on validation. They cost 0.61, against 0.39 for flagging
+#    nobody. Within one state the flags cost 0.47, against 0.51.
 # 2. The late rate fell from 11.8% to 4.4%. That alone gives a cost of 0.457, about the same as
 #    flagging nobody. The false positive rate also rose, from 33% to 46%, as promises became
-#    shorter. Precision fell to 7.0%, below the break-even of 9.1%. The ranking is weaker too: ROC
-#    AUC fell from 0.73 to 0.69.
-# 3. I would not use this threshold. I would try a threshold chosen on recent orders, or a fixed
-#    capacity, on new orders, and compare it with flagging nobody. Each week I would monitor the
-#    late rate, the share flagged and precision, by route.
+#    shorter. Precision fell to 7.0%, below the break-even of 9.1%.
+# 3. I would not use this threshold: nothing shows that it saves money. I would try a threshold
+#    chosen on recent orders, or a fixed capacity, on new orders. Each week I would monitor the late
+#    rate and the share flagged, by route.
 # 4. A threshold that is chosen on test is fitted to test. Its cost there would be too optimistic,
 #    and we would have no fair estimate left.
 #
-# **Marking guide.** If their notebook has no chart of the routes on test, the overall costs are
-# enough for the first point. There are two causes, and either one earns the second point: the late
-# rate fell, and the false positive rate rose. A fall in lift does not show a weaker ranking,
-# because lift cannot be compared across periods. A fall in ROC AUC does.
+# **Marking guide.** Either cause earns the second point: the late rate fell, or the false positive
+# rate rose. A weaker ranking does not: lift cannot be compared across periods, and the interval of
+# the fall in ROC AUC includes zero on the real orders.
 #
 # - 1: Compares the cost on test with flagging nobody, overall and by route, with your own figures.
-# - 1: Explains the change from validation by a rate that changed, with your own figures.
+# - 1: Explains the change from validation, with your own figures.
 # - 1: Proposes what the team should do, and something to monitor.
 # - 1: Answers the colleague who wants to choose the threshold on test, with a reason.
 
@@ -1199,11 +1275,30 @@ facts = {
     "Performance": f"Lift on test: {spans['a']}. Gain over the state rule: {spans['gain']}. "
     "The intervals come from resampled weeks.",
     "Decision": f"Flag at {CHOSEN:.2f}, the cheapest threshold on validation if a miss costs 10 "
-    f"and a false alarm 1. On test that costs {on_test['cost']:.3f} per order, and flagging "
+    f"and a false alarm 1. There it costs {model_cost:.3f} per order, and the state rule "
+    f"{rule_cost:.3f}. On test it costs {on_test['cost']:.3f}, and flagging "
     f"nobody costs {10 * test['late'].mean():.3f}. The saving is {saved_text}.",
 }
 title = "late orders" + (" (simulated data)" if data.simulated else "")
 card.draft("my-card/MODEL_CARD.md", card.render(title, facts))
+
+# %% [markdown]
+# ### When do we stop?
+#
+# *"That is easy. We stop when precision stays below break-even."*
+#
+# **By hand.** We flag 100 orders, and 20 of them would be late. The team contacts the sellers, and
+# 15 of those 20 now arrive on time. Did the flags save money? What precision does the manager see?
+#
+# <details><summary>Answer</summary>
+#
+# The flags prevented 15 misses, which saves 150, and 80 false alarms cost 80. But only 5 of the
+# flagged orders are late, so the manager sees a precision of 5%, and stops a system that works.
+#
+# Acting on a flag changes the outcome. So pick some orders at random, and never act on them. This
+# is a **control group**. Measure precision there.
+#
+# </details>
 
 # %% [markdown]
 # The other four rows need your judgement. Write one or two sentences for each in the next cell. The
@@ -1220,26 +1315,25 @@ card.draft("my-card/MODEL_CARD.md", card.render(title, facts))
 # for flagging nobody (n = 15,094). On validation it ranked orders within one state badly, with a
 # ROC AUC of 0.59 (n = 5,237).
 #
-# **Before using it.** Confirm the two costs, and choose the threshold on recent orders. Each week,
-# monitor the late rate, the share flagged and precision, by route. Stop flagging on a route when
-# its precision stays below 9.1% for a month.
+# **Before using it.** Confirm the two costs, and choose the threshold on recent orders. Never act
+# on a random tenth of the orders. Each week, monitor the late rate and precision in that control
+# group, by route. Stop flagging on a route when its precision there stays below 9.1% for a month.
 #
-# **Marking guide.**
+# **Marking guide.** A rule that uses outcomes, such as precision or the late rate, earns the last
+# point only if it is measured on orders that nobody acts on.
 #
 # - 1: "Intended use" says who acts on a flag, and what they do.
 # - 1: "Not for" names a use that your evidence rules out.
 # - 1: "Where it fails" names a slice or a period, with a figure and its n.
-# - 1: "Before using it" names something to monitor, and a level at which to stop.
+# - 1: "Before using it" says what to monitor, on which orders, and at what level to stop.
 
 # %% [markdown]
 # Read more in [move 8 of the lesson](README.md#move-8-write-the-model-card).
 #
 # ## What next
 #
-# - The **credit lab** asks for whom a model is accurate.
-# - The **drift lab** replays the test months one day at a time.
-# - The **repair lab** tests two hypotheses like yours, and tries to make this model save money.
-# - The **project** applies the eight moves to a model of your own.
+# Hand in this notebook. Then open [the credit lab](credit-lab.ipynb), and do its parts 1, 4 and 6.
+# That is the next step on [the core path](README.md#your-path).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated. The outline follows the course at `evisp/ml-course-labs` on GitHub.

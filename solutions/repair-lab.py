@@ -1,6 +1,8 @@
 # ---
 # jupyter:
 #   week: week-04
+#   after: lab
+#   order: 3
 # ---
 
 # %% [markdown]
@@ -14,18 +16,18 @@
 # after it happened. We have already seen test, and we chose these ideas because of what we saw. So
 # a result that looks good here is only a proposal. It still needs a trial on new orders.
 #
-# | Part | The question | Minutes |
-# |---|---|---|
-# | 1. New features | Does the seller's history help? | 40 |
-# | 2. Rolling validation | Can one validation period choose a feature? | 30 |
-# | 3. Calibration | Can we turn scores into probabilities? | 30 |
-# | 4. A cost for each order | Should every order have the same threshold? | 20 |
-# | 5. The recommendation | How much do we save, and how sure are we? | 30 |
+# **Only part 1 is on [the core path](README.md#your-path).**
 #
-# Do the first lab before this one. The checks and hints work in the same way. If you cannot
-# finish a part, run its cells and continue with the next. Only part 5 can use a function that you
-# wrote in an earlier part. The lesson gives the results in
-# [Can the model be repaired?](README.md#can-the-model-be-repaired) Read that last.
+# | Part | The question | Path | Minutes |
+# |---|---|---|---|
+# | 1. New features | Does the seller's history help? | **core** | 40 |
+# | 2. Rolling validation | Can one validation period choose a feature? | optional | 30 |
+# | 3. Calibration | Can we turn scores into probabilities? | optional | 30 |
+# | 4. A cost for each order | Should every order have the same threshold? | optional | 20 |
+# | 5. The recommendation | How much do we save, and how sure are we? | optional | 30 |
+#
+# The checks and hints work as in the first lab. If you cannot finish a part, run its cells and
+# continue. Only part 5 can use a function that you wrote in an earlier part.
 
 # %%
 import numpy as np
@@ -39,7 +41,7 @@ from labkit import audit, models, orders, plots, weeks
 from labkit.checks import Tutor
 from labkit.display import viewer
 from labkit.metrics import lift
-from labkit.slack import slack
+from labkit.slack import dispatch_days, slack
 
 tutor = Tutor("repair-lab", globals())
 data = orders.with_sellers(orders.load())
@@ -104,8 +106,8 @@ print(f"On test, flagging nobody costs {bill(data.test, False).mean():.3f} per o
 # - **Any index.** An argument with one value for each order may be a NumPy array or a pandas
 #   Series. A Series or a DataFrame may have any index, even one with repeated labels, so select
 #   rows by position and not by label. Series that are passed together have the same index.
-# - **As asked.** Return the type, the names and the order of rows that the exercise asks for. Do
-#   not round, and do not change the inputs.
+# - **As asked.** Keep the `def` line as it is. Return the type, the names and the order of rows
+#   that the exercise asks for. Do not round, and do not change the inputs.
 #
 # Extra columns in a result are fine. Use NumPy, pandas, SciPy, scikit-learn or plain loops, but
 # not `labkit.audit`. A function that is right on ordinary inputs earns 60% of the points. If it
@@ -115,9 +117,8 @@ print(f"On test, flagging nobody costs {bill(data.test, False).mean():.3f} per o
 #
 # *"Some sellers are always slow. Why does the model not know who they are?"*
 #
-# In move 5 of the first lab, you wrote two hypotheses. Here we test two of ours. The first is
-# that some sellers are slow to send their parcels, which would explain the late orders within one
-# state. To try it, we give the model each seller's late rate. That takes one line of pandas.
+# Here we test two hypotheses from move 5 of the first lab. The first is that some sellers are slow
+# to send their parcels. The quickest try is to give the model each seller's late rate.
 #
 # **Guess.** How much will the lift rise on validation? And on test?
 
@@ -230,9 +231,12 @@ if tutor.ready("past_rate"):
 # When a feature holds information that is not available at the time of the prediction, we call that
 # **leakage** (also *target leakage* or *data leakage*).
 #
-# The second hypothesis is that an unusually long promise is a warning. What is usual depends on
-# the **pair of states**, the seller's and the customer's. So we divide each promise by that
-# pair's median promise in train. We call the result the *relative promise*.
+# A seller's late rate also counts delays on the road, so it is not quite our hypothesis. We also
+# try the seller's mean **dispatch days**, from purchase to sending, on earlier orders.
+#
+# The second hypothesis comes from the ten most confident misses: an unusually long promise is a
+# warning. The *relative promise* is the promise divided by train's median promise for the same
+# **pair of states**, the seller's and the customer's.
 
 # %%
 pair = history["seller_state"] + " to " + history["customer_state"]
@@ -241,35 +245,43 @@ usual_promise = pair.map(train_promises.groupby(pair).median()).fillna(train_pro
 with_relative = {
     "relative promise": try_features(relative=history["promised_days"] / usual_promise)
 }
-show(pd.DataFrame(original | with_relative))
+with_dispatch = {"seller's dispatch days": try_features(dispatch=dispatch_days(history))}
+show(pd.DataFrame(original | with_dispatch | with_relative))
 
 # %% [markdown]
 # **What do you conclude?** Why do the seller's two rates give such different results? Why did the
-# test set not warn us? Do the results support either hypothesis? These tables have no intervals, so
-# look for a gain that is large enough to change our decision.
+# test set not warn us? Do the results support either hypothesis? Does any feature repair the
+# model?
 
 # %% [markdown] question="the_leak" points=4
 # The overall rate raises the validation lift from 2.34 to 2.75. With the past rate it falls to
 # 2.03. The overall rate is leakage: it includes the order's own outcome, and later outcomes. For a
-# seller with one order it is simply the label, which is why its ROC AUC is near 1 for the smallest
-# sellers. Test did not warn us, because its rows were built in the same way: its lift of 3.76 has
-# the same leak. A split protects only against what stays on one side of it.
+# seller with one order it is simply the label, so its ROC AUC is near 1 for the smallest sellers.
+# Test did not warn us, because its rows were built in the same way: its lift of 3.76 has the same
+# leak.
 #
-# Neither hypothesis passes. Within one state, where the seller should matter most, the past rate
-# lowers the ROC AUC from 0.59 to 0.56. Its test lift is a little higher, but its test cost is 0.573
-# against 0.551. The relative promise changes almost nothing: lift 2.36, test cost 0.546. This shows
-# that these two features do not help this model. It does not show that sellers do not matter.
+# Slow sellers get some support. Dispatch days raise the ROC AUC within one state from 0.59 to 0.62,
+# and lower the validation cost from 0.669 to 0.644. But the test cost rises to 0.590. The relative
+# promise changes almost nothing. No feature repairs the model: flagging nobody, at 0.440, is
+# cheaper on test than all of them.
 #
-# **Marking guide.** The model answers quote the real orders, whole. A student's own figures differ
-# on simulated orders and on a personal sample.
+# **Marking guide.** The model answers quote all the real orders. On simulated orders, dispatch days
+# do not help on validation. The overall rate includes the order's own outcome, or later ones, and
+# the test rows have the same leak. The last point needs the features that do not leak, and a
+# comparison of test costs.
 #
 # - 1: Compares the two seller rates, with figures from your own output.
-# - 1: Explains the leakage: the overall rate includes the order's own outcome, or later outcomes.
-# - 1: Explains that the test rows have the same leakage, so test cannot reveal it.
-# - 1: Judges both hypotheses by the features that do not leak, and finds no useful gain.
+# - 1: Explains why the two rates differ, by what each is computed from.
+# - 1: Explains why the test set gave no warning.
+# - 1: Judges both hypotheses, and whether the model is repaired, with figures that can be trusted.
 
 # %% [markdown]
-# ## 2. Validate month by month (30 minutes)
+# Read more in the lesson:
+# [the two hypotheses](README.md#testing-the-two-hypotheses).
+# **On the core path, go to the last cell and hand in. Then open [the review
+# lab](review-lab.ipynb).**
+#
+# ## 2. Optional: validate month by month (30 minutes)
 #
 # *"A promise of ten days is easy when parcels move fast, and hard when they move slowly. Can you
 # use that?"*
@@ -279,10 +291,9 @@ show(pd.DataFrame(original | with_relative))
 #
 # $$\text{slack} = \log \frac{\text{promised days}}{\text{seller's days} + \text{carrier's days}}$$
 #
-# The *carrier* is the company that transports the parcel. The seller's days are the seller's mean
-# time to give a parcel to the carrier, over the last 90 days. The carrier's days are the mean
-# time for this pair of states, over the last 21 days. Both use only what was known at the
-# purchase, so slack does not leak.
+# The seller's days are the dispatch days of part 1, over the last 90 days. The *carrier* transports
+# the parcel. Its days are the mean for this pair of states, over the last 21 days. Both use only
+# what was known at the purchase, so slack does not leak.
 #
 # **We had seen test when we chose slack.** We tried about twelve versions of this feature while we
 # could see all the months. We kept one that looked good on test as a whole. Remember this when you
@@ -441,16 +452,21 @@ if tutor.ready("rolling_splits"):
 # clearly beat doing nothing. And slack was chosen from a dozen versions by people who could see
 # these months, so its results are probably too good.
 #
-# **Marking guide.** Two things differ between the single split and rolling validation: the periods,
-# and refitting each month without class weights. Either may be given as a reason for the change.
+# **Marking guide.** The single period rejects slack, and may mislead because it is short and not
+# typical. Rolling validation also refits each month without class weights, so accept that as a
+# reason for the change. Slack does not clearly beat flagging nobody, and it was chosen with the
+# test months in view.
 #
-# - 1: Reports that the single period rejects slack and the ten months prefer it, with figures.
-# - 1: Explains why one period can mislead, for example because it is short or not typical.
-# - 1: Uses the interval to say that slack does not clearly beat flagging nobody in the test months.
-# - 1: Says that slack was chosen with the test months in view, so its results are optimistic.
+# - 1: Reports what the single period and the ten months say about slack, with figures.
+# - 1: Says which of the two you trust more, with a reason.
+# - 1: Uses an interval to say whether slack beats flagging nobody in the test months.
+# - 1: Gives a reason why the results of slack may be too optimistic.
 
 # %% [markdown]
-# ## 3. Turn scores into probabilities (30 minutes)
+# Read more in the lesson:
+# [rolling validation](README.md#rolling-validation).
+#
+# ## 3. Optional: turn scores into probabilities (30 minutes)
 #
 # *"Why do you search for a threshold? You know the costs. Can't you calculate it?"*
 #
@@ -623,15 +639,19 @@ if tutor.ready("undo_class_weights", "brier_score"):
 # flagging nobody. So calibration alone does not make this model save money. Its probabilities are
 # too high when the months are calm.
 #
-# **Marking guide.**
+# **Marking guide.** The third point needs that Platt and isotonic learned validation's unusually
+# high late rate. The conclusion is that calibration alone saves no money.
 #
-# - 1: Reports that the calculated threshold is close to the one from the search, with figures.
-# - 1: Reports that Platt and isotonic are best on validation, but not on test, with figures.
-# - 1: Explains that they learned the unusually high late rate of the validation period.
-# - 1: Compares with the baseline or with flagging nobody: calibration alone saves no money.
+# - 1: Compares the calculated threshold with the one from the search, with figures.
+# - 1: Says which methods are best on validation, and how they do on test, with figures.
+# - 1: Explains the change from validation to test.
+# - 1: Compares the methods with the baseline or with flagging nobody, and draws a conclusion.
 
 # %% [markdown]
-# ## 4. Give each order its own cost (20 minutes)
+# Read more in the lesson:
+# [calibration](README.md#platt-scaling-isotonic-regression-and-the-brier-score).
+#
+# ## 4. Optional: give each order its own cost (20 minutes)
 #
 # *"A late sofa hurts us more than a late phone case. Why do you treat them the same?"*
 #
@@ -711,7 +731,9 @@ if tutor.ready("flag_by_cost"):
     )
     own_savings = with_intervals(own_bills.rsub(own_bills["flag nobody"], axis=0), priced)
     show(own_costs.join(own_savings.rename(columns={"estimate": "saving"})))
-    show(plots.flags_by_price(priced.assign(flagged=own_flags), 1 / 11))
+    print("The last row's saving, if we resample blocks of neighbouring weeks:")
+    own_blocks = weeks.by_blocks(own_bills["flag nobody"] - own_bills.iloc[:, -1], priced)
+    show(own_blocks, plots.flags_by_price(priced.assign(flagged=own_flags), 1 / 11))
 
 # %% [markdown]
 # **What do you conclude?** Compare "one threshold" with "a threshold for each order". Which
@@ -721,21 +743,25 @@ if tutor.ready("flag_by_cost"):
 # %% [markdown] question="own_costs" points=3
 # A threshold for each order flags expensive orders even when their probability is low, and skips
 # cheap orders even when their probability is high. It costs 0.353 per order, against 0.453 with one
-# threshold and 0.490 for flagging nobody. The saving against flagging nobody is 0.137, with an
-# interval of about 0.02 to 0.26. The model is the same, and only the decision is better.
+# threshold and 0.490 for flagging nobody. The saving of 0.137 is likely, but not certain: its
+# interval is 0.02 to 0.26 from single weeks, and starts at about 0 from longer blocks.
 #
 # The policy multiplies the probability by a cost, so the probability's value matters, and not only
 # its rank. The raw scores are several times too high, so with them we would flag far too many
 # orders.
 #
-# **Marking guide.** On simulated orders the saving is smaller, and its interval includes 0.
+# **Marking guide.** Flags move from cheap orders to expensive ones. An expected cost needs the
+# value of the probability. On simulated orders the saving is smaller, and its interval includes 0.
 #
-# - 1: Says that flags move from cheap orders to expensive orders, even with a lower probability.
+# - 1: Says which orders the two policies treat differently.
 # - 1: Compares the cost with one threshold and with flagging nobody, with figures.
-# - 1: Explains that an expected cost needs the value of the probability, and not only a ranking.
+# - 1: Explains why a ranking is not enough for a threshold for each order.
 
 # %% [markdown]
-# ## 5. The saving curve and your recommendation (30 minutes)
+# Read more in the lesson:
+# [a threshold for each order](README.md#cost-sensitive-decisions-a-threshold-for-each-order).
+#
+# ## 5. Optional: the saving curve and your recommendation (30 minutes)
 #
 # *"Nobody here is sure that a miss costs 10. What if it is 3, or 50? And do I need your model?"*
 #
@@ -823,46 +849,48 @@ if tutor.ready("saving_curve"):
     show(pd.concat(saving_tables, axis=1), plots.saving_curves(saving_tables))
 
 # %% [markdown]
+# We scored both policies on the *same* orders. A trial that gives each policy its own orders has
+# much wider intervals. But only a control group, chosen at random, can show how many delays a flag
+# prevents.
+#
 # **What do you recommend?** Write to the operations manager, in about 200 words. Say which policy
-# you propose, how much it saves and how sure you are. Say at which cost ratios the model beats
-# the price rule, and why these numbers may be too optimistic. Then describe the trial on new
-# orders: what you compare, for how long, and which result would make you stop. Your intervals come
-# from four months of orders. Expect wider ones from a shorter trial.
+# you propose, how much it saves and how sure you are. Say at which cost ratios the model beats the
+# price rule, and why these numbers may be too optimistic. Then describe a trial on new orders: what
+# you compare, on which orders, for how long, and which result would make you stop. Your intervals
+# come from 18 weeks.
 
 # %% [markdown] question="recommendation" points=5
 # I propose a trial of flagging by expected cost, with a threshold for each order. If an average
 # miss costs 10 false alarms, it would have saved 0.137 per order from May to August, against
-# flagging nobody (95% interval: about 0.02 to 0.26).
+# flagging nobody (95% interval: about 0 to 0.26).
 #
 # Most of that saving needs no model. Flagging the expensive orders gets all but 0.022 of it, and
-# the interval for that rest includes 0. The model clearly adds something at ratios of 20 and more.
+# the interval for that rest includes 0. The model seems to add something at ratios of 20 and more.
 # At 5 or less, we cannot show any saving. So please measure what a late order really costs us.
 #
 # These figures are probably too good. We chose the policy after seeing these months. We also
 # assumed that the cost follows the price, and that a flag removes all of it.
 #
-# For the trial, we fix the model, the costs and the policy now. We assign new orders at random to
-# the model, to the price rule or to no flags, for at least 18 weeks, and we wait until every
-# promised day is over. We compare the real cost per order, with intervals from weeks. We keep the
-# model only if its saving against both other groups has an interval above 0. We stop early if it
-# clearly costs more than no flags.
+# We fix the model, the costs and both policies now. For a year, we score both on the same new
+# orders, without acting: 18 weeks could not separate them. We keep the model only if its saving
+# against the price rule has an interval above 0. Then we act on a random half of the flags, to
+# learn how many delays they prevent.
 #
-# **Marking guide.** Any proposal earns its points if the student's own figures support it, and so
-# does the price rule alone. A trial that scores new orders without acting on them is also fine.
+# **Marking guide.** Any proposal earns its points if the student's figures support it, and so does
+# the price rule alone. The figures are optimistic because we had seen test, or assumed the costs.
+# The last point needs new orders, a rule fixed in advance, and either both policies scored on the
+# same orders, or a random control group to measure what a flag prevents. Giving the model and the
+# price rule separate orders for a few months could not tell them apart.
 #
 # - 1: Proposes one policy, and gives its saving with an interval from your own output.
 # - 1: Compares with the price rule, and says how much of the saving is due to the model.
 # - 1: Says at which cost ratios the saving is clear, and at which it is not.
-# - 1: Says why the figures may be optimistic: we had seen test, or we assumed the costs.
-# - 1: Describes a trial on new orders, with a comparison, a duration and a rule fixed in advance.
+# - 1: Gives a reason why the figures may be too optimistic.
+# - 1: Describes a trial that can answer its question: its orders, its length and its rule.
 
 # %% [markdown]
-# Now compare your results with the lesson:
-# [the two hypotheses](README.md#testing-the-two-hypotheses),
-# [rolling validation](README.md#rolling-validation),
-# [calibration](README.md#platt-scaling-isotonic-regression-and-the-brier-score),
-# [a threshold for each order](README.md#cost-sensitive-decisions-a-threshold-for-each-order) and
-# [the recommendation](README.md#the-recommendation).
+# Read more in the lesson: [the recommendation](README.md#the-recommendation).
+# [Your path](README.md#your-path) says what to open next.
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

@@ -76,6 +76,12 @@ def plain(label: object) -> str:
     return str(label).replace("$", r"\$")
 
 
+def shortened(name: str, width: int) -> str:
+    """At most `width` characters. The middle goes: long names often differ only at their ends."""
+    half = width // 2
+    return name if len(name) <= width else f"{name[:half]}…{name[half + 1 - width :]}"
+
+
 def percents() -> FuncFormatter:
     """Ticks such as 5% and 7.5%, never 5.0%."""
     return FuncFormatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")

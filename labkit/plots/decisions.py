@@ -20,6 +20,7 @@ from labkit.plots.canvas import (
     HALO,
     MARKERS,
     ORANGE,
+    PINK,
     canvas,
     legend_above,
     legend_below,
@@ -52,18 +53,21 @@ def cost_curve(
     chosen: float | None = None,
     unit: str = "order",
     title: str = "Which threshold costs least?",
+    baseline: float | None = None,
 ) -> Figure:
-    """Cost against the threshold (the index), beside the two policies that need no model."""
+    """Cost against the threshold (the index), beside the costs of the policies with no model."""
     figure, (axes,) = canvas(title)
-    axes.plot(costs.sort_index(), color=BLUE, lw=2, label="flag by the model's score")
+    axes.plot(costs.sort_index(), color=BLUE, lw=2, label="the model")
     axes.axhline(nobody, color=ORANGE, ls="--", label=f"flag nobody: {nobody:.3f}")
     axes.axhline(everybody, color=GREEN, ls=":", lw=2, label=f"flag everybody: {everybody:.3f}")
+    if baseline is not None:
+        axes.axhline(baseline, color=PINK, ls="-.", lw=2, label=f"baseline rule: {baseline:.3f}")
     if chosen is not None and chosen in costs.index:
         cost = costs.loc[chosen]
-        axes.plot(chosen, cost, "o", color="black", label=f"threshold {chosen:.3g}: {cost:.3f}")
+        axes.plot(chosen, cost, "o", color="black", label=f"threshold {chosen:.15g}: {cost:.3f}")
     axes.set(xlabel="Threshold", ylabel=f"Cost per {plain(unit)}")
     axes.set_ylim(bottom=0)
-    axes.legend(frameon=False)
+    legend_above(axes)
     return figure
 
 

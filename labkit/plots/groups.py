@@ -20,6 +20,7 @@ from labkit.plots.canvas import (
     legend_below,
     percents,
     plain,
+    shortened,
 )
 
 # For each cost: how far its bar stands from the middle of the row, its colour and its name.
@@ -55,7 +56,8 @@ def slices(
         axes.axvline(overall, color=ORANGE, ls="--", label=f"overall: {overall:.0%}")
     if floor is not None:
         axes.axvline(floor, color=GREY, ls=":", label=f"must reach {floor:.0%}")
-    axes.set_yticks(places, [f"{name}\n{size}" for name, size in _row_labels(table, "positive")])
+    rows = _row_labels(table, "positive")
+    axes.set_yticks(places, [f"{plain(shortened(name, 22))}\n{size}" for name, size in rows])
     axes.set(xlabel=plain(label), xlim=(0, 1.15), ylim=(len(table) - 0.5, -0.7))
     axes.set_xticks(np.linspace(0, 1, 5))
     axes.xaxis.set_major_formatter(percents())
@@ -93,7 +95,8 @@ def slice_overview(
     mark = f"break-even: {break_even:.1%}"
     rate.vlines([break_even] * len(table), places - 0.22, places + 0.22, "black", label=mark)
     for place, (name, size) in enumerate(_row_labels(table, positive)):
-        rate.text(0, place - 0.33, f"{name} ({size})", fontweight="bold", in_layout=False)
+        heading = f"{plain(shortened(name, max(50 - len(size), 12)))} ({size})"
+        rate.text(0, place - 0.33, heading, fontweight="bold", in_layout=False)
     labels = f"{plain(positive).capitalize()} rate", "Recall", "ROC AUC\n(bar from 0.5)"
     for axes, label in zip(panels, [*labels, f"Cost\nper {plain(unit)}"], strict=True):
         longest = 1 if axes in (recall, auc) else axes.dataLim.x1 or 1
@@ -106,7 +109,7 @@ def slice_overview(
 
 def _row_labels(table: pd.DataFrame, positive: str) -> list[tuple[str, str]]:
     """Each slice's name, and how much evidence it has."""
-    names = ["missing" if pd.isna(name) else plain(name) for name in table.index]
+    names = ["missing" if pd.isna(name) else str(name) for name in table.index]
     sizes = [f"n = {n:,.0f}" for n in table["n"]]
     if "positives" in table:
         counts = zip(sizes, table["positives"], strict=True)

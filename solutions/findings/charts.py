@@ -1,4 +1,4 @@
-"""The lesson's charts, drawn from the recorded tables."""
+"""The charts of the lesson and of the slides, drawn from the recorded tables."""
 
 import hashlib
 import io
@@ -20,21 +20,23 @@ Chart = partial[Figure]
 """A call to `labkit.plots` that is not yet made, so that its arguments can be digested."""
 
 FOLDER = Path("week-04/figures")
+SLIDES = Path("solutions/slides/figures")
+"""A tall chart is illegible on a slide, so the slides have their own, with one or two panels."""
 DIGEST = "Drawn from"
 ROUTES = ["across states", "within one state"]
 
 
 def write(tables: Tables, root: Path) -> None:
-    (root / FOLDER).mkdir(parents=True, exist_ok=True)
-    for path in (root / FOLDER).glob("*.png"):
-        path.unlink()
-    for name, chart in _charts(tables).items():
+    for path in _saved(root):
+        (root / path).unlink()
+    for path, chart in _charts(tables).items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
         picture, notes = io.BytesIO(), PngInfo()
-        chart().savefig(picture, format="png", dpi=140)
+        chart().savefig(picture, format="png", dpi=200 if path.parent == SLIDES else 140)
         notes.add_text(DIGEST, _digest(chart))
         # A palette makes the file a third of the size.
         small = Image.open(picture).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
-        small.save(root / FOLDER / name, optimize=True, pnginfo=notes)
+        small.save(root / path, optimize=True, pnginfo=notes)
 
 
 def stale(tables: Tables, root: Path) -> list[Path]:
@@ -42,11 +44,15 @@ def stale(tables: Tables, root: Path) -> list[Path]:
 
     Pixels differ with fonts and versions, so each file carries a digest of what it was drawn from.
     """
-    new, old = {name: _digest(chart) for name, chart in _charts(tables).items()}, {}
-    for path in (root / FOLDER).glob("*.png"):
-        with Image.open(path) as picture:
-            old[path.name] = picture.info.get(DIGEST, "")
-    return [FOLDER / name for name in sorted({*new, *old}) if new.get(name) != old.get(name)]
+    new, old = {path: _digest(chart) for path, chart in _charts(tables).items()}, {}
+    for path in _saved(root):
+        with Image.open(root / path) as picture:
+            old[path] = picture.info.get(DIGEST, "")
+    return [path for path in sorted({*new, *old}) if new.get(path) != old.get(path)]
+
+
+def _saved(root: Path) -> list[Path]:
+    return [f / path.name for f in (FOLDER, SLIDES) for path in (root / f).glob("*.png")]
 
 
 def _digest(chart: Chart) -> str:
@@ -61,8 +67,14 @@ def _draw(source: str, plot: Callable[..., Figure], *args: object, **options: ob
     return plots.stamp(plot(*args, **options), source)
 
 
-def _charts(tables: Tables) -> dict[str, Chart]:
-    return {f"{name}.png": chart for name, chart in (_orders(tables) | _loans(tables)).items()}
+def _charts(tables: Tables) -> dict[Path, Chart]:
+    lesson = _orders(tables) | _loans(tables)
+    slides = {name: lesson[name] for name in ("cost", "bootstrap", "test-slices")} | _slides(tables)
+    return {
+        folder / f"{name}.png": chart
+        for folder, charts in {FOLDER: lesson, SLIDES: slides}.items()
+        for name, chart in charts.items()
+    }
 
 
 def _orders(t: Tables) -> dict[str, Chart]:
@@ -82,6 +94,7 @@ def _orders(t: Tables) -> dict[str, Chart]:
             valid["cost_everybody"],
             valid["threshold"],
             title="Which threshold costs least on validation?",
+            baseline=t["against_rule"].loc["valid", "alternative_cost"],
         ),
         "reliability": chart(
             plots.reliability,
@@ -101,13 +114,14 @@ def _orders(t: Tables) -> dict[str, Chart]:
         ),
         "mistakes": chart(
             plots.boxes,
-            {"missed": t["missed"], "caught": t["caught"]},
+            {"late": t["late_side"], "on-time twin": t["twins"]},
             {
                 "distance_km": "Distance (km)",
                 "promised_days": "Days promised",
-                "days_late": "Days late",
+                "dispatch": "Days until the seller sent the parcel",
+                "day": "Day of purchase (0 is 1 March)",
             },
-            title="Missed orders travel less far, and are less late",
+            title="At the same score, late orders were sent later",
         ),
         "bootstrap": chart(
             plots.bootstrap,
@@ -150,5 +164,46 @@ def _loans(t: Tables) -> dict[str, Chart]:
                 "recall": "Share of good payers approved",
                 "misses": "Good payers rejected",
             },
+        ),
+    }
+
+
+def _slides(t: Tables) -> dict[str, Chart]:
+    orders = partial(partial, _draw, t["sources"].loc["orders", "text"])
+    loans = partial(partial, _draw, credit.SOURCE)
+    costs = t["months"][["cost", "cost_nobody"]].set_axis(["the model", "flag nobody"], axis=1)
+    return {
+        "reliability": orders(plots.reliability, {"With class weights": t["bins"]}),
+        "mistakes": orders(
+            plots.boxes,
+            {"late": t["late_side"], "on-time twin": t["twins"]},
+            {"distance_km": "Distance (km)", "dispatch": "Days until the seller sent the parcel"},
+            title="At the same score, late orders were sent later",
+        ),
+        "slices": orders(
+            plots.slice_overview,
+            t["slices"].loc[ROUTES],
+            late_orders.BREAK_EVEN,
+            title="On validation, recall alone does not judge a slice",
+        ),
+        "months": orders(
+            plots.lines, costs, "Month", "Cost per order", "From June, flagging loses money"
+        ),
+        "credit-slices": loans(
+            plots.slices,
+            t["baseline"][["n", "recall"]],
+            label="Share of the good payers who are approved",
+            title="Which good payers get a loan?",
+        ),
+        "credit-fix": loans(
+            plots.before_after,
+            {"baseline": t["baseline"].drop("all"), "context-aware": t["fixed"].drop("all")},
+            {"roc_auc": "ROC AUC", "misses": "Good payers rejected"},
+            title="Who gains from the fix, and who loses?",
+        ),
+        "saving": orders(
+            plots.saving_curves,
+            {"Against the price rule": t["saving_over_price"]},
+            title="How much does the model add?",
         ),
     }

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checks import answers
-from labkit import audit, models, plots
+from labkit import audit, models, plots, weeks
 from labkit.audit.bootstrap import resample
 from labkit.metrics import lift
 from labkit.orders import Orders
@@ -17,8 +17,8 @@ GRID = np.arange(5, 96) / 100
 CAPACITY = 0.1
 LOOK_BACK = pd.Timedelta(days=30)
 PROFILED = ["distance_km", "promised_days", "days_late"]
+CLUES = ["distance_km", "promised_days", "dispatch", "day"]
 BANDS = ["up to 100 km", "100 to 500 km", "500 to 1,000 km", "over 1,000 km"]
-NORTHEAST = ["AL", "BA", "CE", "MA", "PB", "PE", "PI", "RN", "SE"]
 
 
 def tables(data: Orders) -> dict[str, pd.DataFrame]:
@@ -27,6 +27,7 @@ def tables(data: Orders) -> dict[str, pd.DataFrame]:
     threshold = cheapest(valid)
     both = pd.concat({"valid": valid, "test": test}, names=["part"]).reset_index("part")
     parts = {"train": data.train, "valid": valid, "test": test}
+    august = test[test["purchased_at"].dt.month == 8]
     return {
         "sources": pd.DataFrame({"text": {"orders": data.source}}),
         "parts": pd.DataFrame({name: _size(frame) for name, frame in parts.items()}).T,
@@ -35,6 +36,7 @@ def tables(data: Orders) -> dict[str, pd.DataFrame]:
             rule_lift=both.groupby("part").apply(lambda f: lift(f["late"], f["baseline_score"])),
             short_lift=both.groupby("part").apply(lambda f: lift(f["late"], -f["promised_days"])),
         ),
+        "against_rule": _against_rule(valid, test, threshold),
         "unweighted": _unweighted(*unweighted),
         "curve": audit.cost_curve(valid["late"], valid["score"], GRID, **COSTS),
         **_curves(valid),
@@ -43,10 +45,16 @@ def tables(data: Orders) -> dict[str, pd.DataFrame]:
         "equal_bins": _equal_bins(unweighted[0]),
         "slices": _slices(valid, threshold),
         "test_slices": _slices(test, threshold),
-        **_mistakes(valid, threshold),
+        "picked": _picked(valid, threshold),
+        **_twins(valid),
         **_uncertainty(test),
         "savings": _savings(test, threshold),
+        "loss_blocks": weeks.by_blocks(
+            (test["score"] >= threshold) * np.where(test["late"], MISS_COST, -ALARM_COST), test
+        ),
+        "auc_fall": _auc_fall(valid, test),
         "months": _months(both, threshold),
+        "august_routes": sliced(august, route(august), threshold),
         "afterwards": _afterwards(valid, test, threshold),
     }
 
@@ -63,10 +71,6 @@ def route(frame: pd.DataFrame) -> pd.Series:
     return frame["same_state"].map({True: "within one state", False: "across states"})
 
 
-def _week(frame: pd.DataFrame) -> pd.Series:
-    return frame["purchased_at"].dt.to_period("W")
-
-
 def _size(frame: pd.DataFrame) -> dict[str, float]:
     return {
         "n": len(frame),
@@ -74,6 +78,25 @@ def _size(frame: pd.DataFrame) -> dict[str, float]:
         "positive_rate": frame["late"].mean(),
         "promised_days": frame["promised_days"].median(),
     }
+
+
+def _against_rule(valid: pd.DataFrame, test: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    """The saving against the state rule, which also gets its cheapest threshold on validation."""
+    rule = valid["baseline_score"]
+    its_threshold = audit.choose_threshold(valid["late"], rule, np.unique(rule), **COSTS)
+    tables = {
+        name: audit.saving(
+            rows["late"],
+            rows["score"],
+            threshold,
+            **COSTS,
+            baseline=rows["baseline_score"],
+            baseline_threshold=its_threshold,
+            groups=weeks.week_of(rows),
+        )
+        for name, rows in {"valid": valid, "test": test}.items()
+    }
+    return pd.concat(tables).xs("baseline", level=1).drop(columns="against")
 
 
 def _curves(valid: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -109,29 +132,50 @@ def _slices(frame: pd.DataFrame, threshold: float) -> pd.DataFrame:
     return pd.concat([*(sliced(frame, by, threshold) for by in (route(frame), band)), states])
 
 
-def _mistakes(valid: pd.DataFrame, threshold: float) -> dict[str, pd.DataFrame]:
-    late = valid[valid["late"] == 1]
-    caught = late["score"] >= threshold
-    surest = audit.confident_mistakes(valid["late"], valid["score"], threshold)
-    rows = valid.iloc[surest["position"]]
-    rows = rows.assign(
-        sp_to_northeast=(rows["seller_state"] == "SP") & rows["customer_state"].isin(NORTHEAST)
-    )
-    return {
-        "missed": plots.percentiles(late[~caught], PROFILED),
-        "caught": plots.percentiles(late[caught], PROFILED),
-        "surest": rows.groupby(surest["mistake"]).agg(
-            n=("late", "size"),
-            distance_km=("distance_km", "median"),
-            promised_days=("promised_days", "median"),
-            same_state=("same_state", "sum"),
-            sp_to_northeast=("sp_to_northeast", "sum"),
-        ),
+def _picked(valid: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    """Medians of the mistakes, each followed by right decisions that are picked in the same way."""
+    on_time, late = (rows.sort_values("score") for _, rows in valid.groupby("late"))
+    picked = {
+        "missed": late[late["score"] < threshold],
+        "rightly unflagged": on_time[on_time["score"] < threshold],
+        "false alarms": on_time[on_time["score"] >= threshold],
+        "caught": late[late["score"] >= threshold],
+        "surest misses": late.head(10),
+        "on time, as low": on_time[on_time["score"] <= late["score"].iloc[9]],
+        "surest false alarms": on_time.tail(10),
+        "late, as high": late.tail(10),
     }
+    return pd.DataFrame({name: rows[PROFILED].median() for name, rows in picked.items()}).T
+
+
+def _twins(valid: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The late orders, and for each of them the on-time order with the nearest score."""
+    day, bought = pd.Timedelta(days=1), valid["purchased_at"]
+    rows = valid.assign(
+        dispatch=(valid["handed_at"] - bought) / day, day=(bought - bought.min().normalize()) / day
+    )
+    on_time, late = (part.sort_values("score") for _, part in rows.groupby("late"))
+    twins = pd.merge_asof(late[["score"]], on_time, on="score", direction="nearest")
+    return {"late_side": plots.percentiles(late, CLUES), "twins": plots.percentiles(twins, CLUES)}
+
+
+def _auc_fall(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
+    """The interval of validation's ROC AUC minus test's. Each period resamples its own weeks."""
+
+    def draws(rows: pd.DataFrame, seed: int) -> np.ndarray:
+        scores, week = rows["score"], weeks.week_of(rows)
+        return resample(rows["late"], scores, scores, "roc_auc", groups=week, seed=seed).draws["a"]
+
+    fall = draws(valid, 0) - draws(test, 1)
+    return pd.DataFrame([np.quantile(fall, [0.025, 0.975])], columns=["low", "high"])
 
 
 def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    units = {"orders": None, "days": test["purchased_at"].dt.to_period("D"), "weeks": _week(test)}
+    units = {
+        "orders": None,
+        "days": test["purchased_at"].dt.to_period("D"),
+        "weeks": weeks.week_of(test),
+    }
     resampled = {
         unit: resample(test["late"], test["score"], test["baseline_score"], groups=groups)
         for unit, groups in units.items()
@@ -148,7 +192,9 @@ def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _savings(test: pd.DataFrame, threshold: float) -> pd.DataFrame:
     """The saving against flagging nobody, overall and by route, with intervals from weeks."""
     tables = {
-        name: audit.saving(rows["late"], rows["score"], threshold, **COSTS, groups=_week(rows))
+        name: audit.saving(
+            rows["late"], rows["score"], threshold, **COSTS, groups=weeks.week_of(rows)
+        )
         for name, rows in [("all", test), *test.groupby(route(test))]
     }
     return pd.concat(tables).xs("nobody", level=1)[["saving", "low", "high"]]
@@ -183,6 +229,6 @@ def _afterwards(valid: pd.DataFrame, test: pd.DataFrame, threshold: float) -> pd
         "hindsight_cost": curve["cost"].min(),
         "top_precision": test.nlargest(int(CAPACITY * len(test)), "score")["late"].mean(),
         "unknown_labels": pd.isna(lab["known_labels"](valid, days.min())).sum(),
-        "weeks": _week(test).nunique(),
+        "weeks": weeks.week_of(test).nunique(),
     }
     return pd.Series(facts).to_frame("value")

@@ -18,6 +18,12 @@ def parts_of(lab: str, first: int, last: int) -> list[str]:
     return [heading for heading, number in found if first <= int(number or 0) <= last]
 
 
+def minutes(lab: str) -> int:
+    """How long a lab's parts on the core path take."""
+    core = " ".join(heading for heading in parts_of(lab, 0, 9) if "Optional:" not in heading)
+    return sum(map(int, re.findall(r"\((\d+) minutes\)", core)))
+
+
 def part_link(lab: str, number: int, words: str) -> str:
     (heading,) = parts_of(lab, number, number)
     return f"[{words}]({lab}.ipynb#{slug(heading)})"
@@ -26,4 +32,6 @@ def part_link(lab: str, number: int, words: str) -> str:
 def in_lab(lab: str, number: int) -> str:
     """The line that opens each move or part of the lesson."""
     words = f"{'move' if lab == 'lab' else 'part'} {number} of the {lab.replace('-', ' ')}"
-    return f"*First do {part_link(lab, number, words)}.*"
+    (heading,) = parts_of(lab, number, number)
+    optional = "Optional. " if "Optional:" in heading else ""
+    return f"*{optional}First do {part_link(lab, number, words)}.*"

@@ -7,7 +7,7 @@ import jinja2
 
 from autograder.course.labs import labs
 from findings import late_orders, showcase, thin_files
-from findings.links import in_lab, part_link, parts_of, slug
+from findings.links import in_lab, minutes, part_link, parts_of, slug
 from findings.record import Tables
 from labkit import course
 from labkit.slider import Slider
@@ -33,7 +33,7 @@ FILTERS = {
     "places": lambda value, digits: f"{value:.{digits}f}",
     "percent": lambda value, digits=0: f"{value:.{digits}%}",
     "interval": lambda row, digits=2: f"{row['low']:z.{digits}f} to {row['high']:z.{digits}f}",
-    "loss_interval": lambda saving: f"{-saving['high']:.2f} to {-saving['low']:.2f}",
+    "loss_interval": lambda saving: f"{-saving['high']:z.2f} to {-saving['low']:.2f}",
     "slug": slug,
     "range_of": lambda row, rate: f"{row[f'{rate}_low']:.0%} to {row[f'{rate}_high']:.0%}",
 }
@@ -63,7 +63,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     jinja.filters |= FILTERS
-    jinja.globals |= {"part_link": part_link, "in_lab": in_lab, "parts_of": parts_of}
+    jinja.globals |= {link.__name__: link for link in (part_link, in_lab, parts_of, minutes)}
     return jinja
 
 
@@ -75,11 +75,13 @@ def names(tables: Tables) -> dict[str, object]:
         "valid": tables["overall"].loc["valid"],
         "test": tables["overall"].loc["test"],
         "later": tables["afterwards"]["value"],
+        "rule": tables["against_rule"].loc["valid"],
         "break_even": late_orders.BREAK_EVEN,
         "capacity": late_orders.CAPACITY,
         "rules": thin_files.RULES,
         "stricter": thin_files.STRICTER,
         "labs": labs(),
+        "review_minutes": 60,
     }
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 from labkit import audit, credit
 
@@ -33,6 +35,8 @@ def tables() -> dict[str, pd.DataFrame]:
         "fixed_bins": _bins(fixed),
         "auc_gain": audit.compare(test["repaid"], fixed["score"], baseline["score"], "roc_auc"),
         "lowered": _levelled(baseline),
+        "recalibrated": _recalibrated(train, baseline),
+        "dropped": _dropped(baseline, fixed),
         "levelled": _levelled(fixed),
         "fooled": _report(fooled),
         "loan_costs": costs[["cost"]],
@@ -80,6 +84,24 @@ def _levelled(frame: pd.DataFrame) -> pd.DataFrame:
     }
     rows = [_served(informal, informal["segment"], round(t, 2)) for t in thresholds.values()]
     return pd.concat(rows).set_axis(list(thresholds))
+
+
+def _recalibrated(train: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
+    """Informal applicants, after Platt scaling of the baseline on those of train."""
+    fitted = train.assign(score=credit.baseline(train, train))
+    past, informal = (rows[rows["segment"] == "informal"] for rows in (fitted, baseline))
+    platt = LogisticRegression().fit(logit(past[["score"]]), past["repaid"])
+    informal = informal.assign(score=platt.predict_proba(logit(informal[["score"]]))[:, 1])
+    return _served(informal, informal["segment"], THRESHOLD)
+
+
+def _dropped(baseline: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
+    """The formal applicants whom the baseline approves and the fixed model rejects."""
+    changed = (baseline["score"] >= THRESHOLD) & (fixed["score"] < THRESHOLD)
+    rows = baseline[changed & (baseline["segment"] == "formal")]
+    return rows.groupby("segment").agg(
+        n=("repaid", "size"), mean_score=("score", "mean"), positive_rate=("repaid", "mean")
+    )
 
 
 def _verdicts(trials: Mapping[str, tuple[pd.DataFrame, audit.Rules]]) -> pd.DataFrame:

@@ -97,4 +97,4 @@ def test_the_data_sheet_has_every_column_and_the_real_split(real_orders):
     sheet = (course.ROOT / "datasets" / "olist.md").read_text(encoding="utf-8")
     assert [column for column in table.COLUMNS if f"`{column}`" not in sheet] == []
     for frame in parts(real_orders):
-        assert f"| {len(frame):,} | {frame.late.mean():.1%} |" in sheet
+        assert f"| {len(frame):,} |" in sheet and f"{frame.late.mean():.1%} of" in sheet

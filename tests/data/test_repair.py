@@ -63,6 +63,16 @@ def test_an_interval_weighs_each_week_by_its_orders():
     assert found.to_numpy().tolist() == [[0.75, 0, 1], [2, 2, 2]]
 
 
+def test_blocks_widen_an_interval_only_when_neighbouring_weeks_are_alike():
+    def width(values, block):
+        found = weeks.interval(pd.DataFrame({"x": values}), pd.Series(1, range(24)), block)
+        return found.high["x"] - found.low["x"]
+
+    runs, alternating = [0] * 12 + [1] * 12, [0, 1] * 12
+    assert width(runs, 4) > 1.5 * width(runs, 1)
+    assert width(alternating, 4) == 0 < width(alternating, 1)
+
+
 def test_the_librarys_brier_score_earns_nothing():
     cell = "def brier_score(y, chances):\n    return audit.brier_score(y, chances)"
     assert marking.mark("repair-lab", "brier_score", notebook("repair-lab", cell)).points == 0

@@ -91,6 +91,15 @@ def test_the_threshold_saves_on_validation_and_loses_on_test(story):
     assert cost(story.test, story.threshold) > 1.2 * cost(story.test, nobody)
 
 
+def test_late_orders_were_sent_later_and_bought_earlier_than_their_twins(story):
+    rows = story.valid.assign(dispatch=story.valid.handed_at - story.valid.purchased_at)
+    on_time, late = (part.sort_values("score") for _, part in rows.groupby("late"))
+    twins = pd.merge_asof(late[["score"]], on_time, on="score", direction="nearest")
+    assert late.distance_km.median() == pytest.approx(twins.distance_km.median(), rel=0.05)
+    assert late.dispatch.median() > 1.3 * twins.dispatch.median()
+    assert (twins.purchased_at.median() - late.purchased_at.median()).days > 10
+
+
 def test_choosing_again_each_month_helps_but_does_not_beat_nobody(story):
     total = 0
     for month, frame in story.test.groupby(story.test.purchased_at.dt.to_period("M")):
@@ -131,9 +140,12 @@ def claims(valid, test):
     def auc(frame):
         return roc_auc_score(frame.late, frame.score)
 
+    rule = audit.cost_curve(valid.late, valid.baseline_score, np.unique(valid.baseline_score))
     by_month = pd.concat([valid, test]).groupby(pd.Grouper(key="purchased_at", freq="MS")).late
     return {
         "validation pays": cost(valid, threshold) < cost(valid, everybody) < cost(valid, nobody),
+        "the rule is the best alternative": rule.cost.min() < cost(valid, everybody),
+        "the model adds a little to it": 0.8 < cost(valid, threshold) / rule.cost.min() < 0.95,
         "near is under break-even": near.late.mean() < 1 / 11 < valid.late.mean(),
         "near has low recall": flagged(near, 1) < 0.45 < 0.7 < flagged(far, 1),
         "near is ranked worse": auc(near) < auc(far) - 0.02,

@@ -3,12 +3,37 @@
 An interval's ends depend on the random draws, so they get more room than a rate or a cost.
 """
 
+import runpy
+
 import pytest
 
+from autograder.course.labs import labs
 from tests.lesson.test_figures import LIFT, ends, near
 
 LOCAL, FAR = "within one state", "across states"
 END = 0.015
+
+
+def test_most_of_the_saving_needs_no_model(measured):
+    rule, overall = measured["against_rule"], measured["overall"].loc["valid"]
+    assert list(rule.alternative_cost) == near([0.738, 0.618])
+    assert rule.saving["valid"] / rule.alternative_cost["valid"] == near(0.09, 0.01)
+    assert rule.alternative_cost["valid"] < min(overall.cost_nobody, overall.cost_everybody)
+
+
+def test_right_decisions_show_the_patterns_of_the_mistakes(measured):
+    km, promise = measured["picked"].distance_km, measured["picked"].promised_days
+    assert list(km[["rightly unflagged", "false alarms"]]) == near([313, 724], 3)
+    assert list(km[["surest false alarms", "late, as high"]]) == near([1_953, 1_932], 10)
+    assert list(promise[["surest misses", "on time, as low"]]) == near([30.5, 29], 0.5)
+
+
+def test_late_orders_differ_from_their_twins_only_in_what_the_model_lacks(measured):
+    late, twin = measured["late_side"].p50, measured["twins"].p50
+    seen = ["distance_km", "promised_days"]
+    assert list(late[seen] / twin[seen]) == near([1, 1], 0.06)
+    assert [late.dispatch, twin.dispatch] == near([2.9, 2.1], 0.1)
+    assert [late.day, twin.day] == near([14, 32], 1.5) and measured["late_side"].p75["day"] < 31
 
 
 def test_low_recall_within_one_state_is_mostly_what_the_costs_ask_for(measured):
@@ -33,10 +58,19 @@ def test_the_whole_loss_is_in_the_slice_that_looked_best(measured):
     assert savings.high[FAR] < 0 and savings.low[LOCAL] < 0 < savings.high[LOCAL]
 
 
-def test_the_loss_has_an_interval(measured):
+def test_the_loss_is_likely_but_not_certain(measured):
     assert measured["savings"].saving["all"] == near(-0.111)
-    assert ends(measured["savings"], "all") == near([-0.213, -0.010], END)
-    assert measured["savings"].high["all"] < 0
+    assert ends(measured["savings"], "all") == near([-0.22, -0.005], END)
+    assert list(measured["loss_blocks"].high) == near([0, 0, 0], END)
+
+
+def test_a_weaker_ranking_is_not_shown(measured):
+    assert ends(measured["auc_fall"], 0) == near([-0.002, 0.100], END)
+    assert measured["auc_fall"].low[0] < 0
+    august, before = measured["august_routes"], measured["slices"].positive_rate
+    assert list(august.roc_auc[[LOCAL, FAR]]) == near([0.68, 0.66])
+    assert list(august.positive_rate[[LOCAL, FAR]]) == near([0.101, 0.030], 0.001)
+    assert before[LOCAL] < before[FAR]
 
 
 def test_the_loss_has_two_causes(measured):
@@ -68,6 +102,19 @@ def test_the_formal_segment_is_not_calibrated(measured):
     assert third.n == 387 and [third.mean_score, third.observed_rate] == near([0.25, 0.13])
 
 
+def test_a_threshold_or_calibration_lowers_the_traders_errors_and_not_their_ranking(measured):
+    rows = [("baseline", "informal"), ("lowered", "opportunity"), ("recalibrated", "informal")]
+    found = [measured[table].loc[row] for table, row in rows]
+    assert [row.misses + row.false_alarms for row in found] == near([820, 718, 700], 5)
+    assert [row.roc_auc for row in found] == near([0.527] * 3, 0.001)
+    assert found[0].n - found[0].positives == 700
+
+
+def test_the_formal_applicants_who_lose_their_loan_mostly_do_not_repay(measured):
+    dropped = measured["dropped"].loc["formal"]
+    assert [dropped.mean_score, dropped.positive_rate] == near([0.54, 0.44])
+
+
 def test_the_first_gate_is_fooled_both_ways_and_the_stricter_one_stops_the_bug(measured):
     assert list(measured["fooled"].flagged) == [1, 1, 1]
     passed = measured["verdicts"].reasons == 0
@@ -89,6 +136,7 @@ def test_no_threshold_for_the_traders_gives_two_kinds_of_fairness(measured):
         ("original", [2.34, 1.87], [0.591, 0.551]),
         ("seller's overall rate", [2.75, 3.76], [0.720, 0.462]),
         ("seller's past rate", [2.03, 2.08], [0.564, 0.573]),
+        ("seller's dispatch days", [2.15, 2.07], [0.623, 0.590]),
         ("relative promise", [2.36, 1.87], [0.598, 0.546]),
         ("slack", [2.06, 2.83], [0.599, 0.448]),
     ],
@@ -97,6 +145,20 @@ def test_each_new_feature(everything, feature, lifts, auc_and_cost):
     row = everything["features"].loc[feature]
     assert list(row[["validation lift", "test lift"]]) == near(lifts, LIFT)
     assert list(row[["validation ROC AUC, one state", "test cost"]]) == near(auc_and_cost)
+
+
+@pytest.mark.slow
+def test_dispatch_days_help_on_validation_and_no_feature_repairs_the_model(everything):
+    assert everything["features"]["validation cost"]["seller's dispatch days"] == near(0.644)
+    assert ends(everything["dispatch_gain"], "gain") == near([0.003, 0.066], END)
+    assert everything["features"]["test cost"].min() > everything["overall"].cost_nobody["test"]
+
+
+@pytest.mark.slow
+def test_a_trial_that_divides_the_orders_takes_years(everything):
+    trials = everything["trials"]
+    assert trials.power["three groups"] == near(0.21, 0.02)
+    assert list(trials.weeks[["three groups", "same orders"]]) == near([106, 46], 6)
 
 
 @pytest.mark.slow
@@ -133,5 +195,14 @@ def test_a_threshold_for_each_order_saves_and_most_of_that_needs_no_model(everyt
     costs = everything["own_costs"]
     assert list(costs.cost) == near([0.490, 0.453, 0.353])
     assert ends(costs, "a threshold for each order") == near([0.024, 0.258], END)
+    assert list(everything["own_blocks"].low) == near([0, 0, 0], END)
     beyond = everything["saving_over_price"].loc[10]
     assert beyond.low < 0 < beyond.estimate < costs.estimate.iloc[-1] / 2
+
+
+@pytest.mark.slow
+def test_six_monitors_raise_an_alarm_in_a_third_of_calm_weeks(real_data, monkeypatch):
+    monkeypatch.setenv("LABKIT_DATA", str(real_data))
+    path = labs()["drift-lab"].path
+    rang = runpy.run_path(str(path))["any_alarm"]
+    assert f"in {rang.sum()} of {len(rang)} calm weeks" in path.read_text(encoding="utf-8")

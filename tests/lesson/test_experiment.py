@@ -14,7 +14,7 @@ LESSON = pages.PAGES["lesson.md.jinja"]
 
 @pytest.fixture
 def copy(tmp_path):
-    for folder in record.FOLDER, charts.FOLDER:
+    for folder in record.FOLDER, charts.FOLDER, charts.SLIDES:
         shutil.copytree(course.ROOT / folder, tmp_path / folder)
     for page in pages.PAGES.values():
         (tmp_path / page).parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,11 @@ def test_new_tables_leave_the_page_and_chart_that_use_them_stale(copy):
     tables = record.read(copy)
     tables["months"].loc["July", "cost"] += 0.001
     record.write(tables, copy)
-    assert experiment.stale(tables, copy) == [LESSON, charts.FOLDER / "months.png"]
+    assert experiment.stale(tables, copy) == [
+        LESSON,
+        charts.SLIDES / "months.png",
+        charts.FOLDER / "months.png",
+    ]
 
 
 def test_a_number_edited_by_hand(copy):

@@ -45,17 +45,14 @@ def test_long_routes(measured):
 
 
 def test_missed_against_caught(measured):
-    missed, caught = measured["missed"].p50, measured["caught"].p50
-    assert [missed.distance_km, caught.distance_km] == near([371, 814], 2)
-    assert [missed.days_late, caught.days_late] == [5, 9]
+    picked = measured["picked"].loc[["missed", "caught"]]
+    assert list(picked.distance_km) == near([371, 814], 2)
+    assert list(picked.days_late) == [5, 9]
 
 
 def test_the_most_confident_mistakes(measured, real_orders):
-    surest = measured["surest"]
-    assert list(surest.n) == [10, 10]
-    assert surest.promised_days["miss"] == 30.5
-    assert surest.distance_km["false alarm"] == near(1_950, 10)
-    assert surest.sp_to_northeast["false alarm"] > 5
+    assert measured["picked"].promised_days["surest misses"] == 30.5
+    assert measured["picked"].distance_km["surest false alarms"] == near(1_950, 10)
     # These are single orders' values, so the experiment does not record them.
     valid, _ = models.scored(real_orders)
     km = valid[valid.late == 1].nsmallest(10, "score").distance_km

@@ -95,7 +95,7 @@ def test_every_link_to_a_section_finds_its_heading(page):
         assert [slug(heading) for heading in headings].count(anchor) == 1, (target, anchor)
 
 
-@pytest.mark.parametrize("lab", ["lab", "credit-lab", "drift-lab"])
+@pytest.mark.parametrize("lab", ["lab", "credit-lab", "drift-lab", "repair-lab"])
 def test_each_part_of_a_lab_links_to_the_lesson_and_back_and_states_its_minutes(lab):
     opening, *parts = re.split(r"^## (?=\d\. )", prose(f"{lab}.ipynb"), flags=re.MULTILINE)
     for part in parts:
@@ -135,6 +135,20 @@ def test_without_its_results_the_lesson_keeps_its_headings_and_gives_no_answer()
     ]
     answers += [f"{tables['baseline'].roc_auc['informal']:.2f}", "looked best", "overlap"]
     assert [answer for answer in answers if answer in rest or answer not in whole] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "answers"),
+    [
+        ("week-04/README.md", ["11.8%", "twin", "control group**", "still at random"]),
+        ("datasets/olist.md", ["11.8%", "4.4%"]),
+        ("datasets/credit.md", ["log-odds"]),
+        ("datasets/simulated-orders.md", ["loses it on test", "leaks"]),
+    ],
+)
+def test_what_answers_a_question_is_marked_as_a_result(page, answers):
+    rest = re.sub(r"<!-- results -->.*?<!-- /results -->", "", read(page), flags=re.DOTALL)
+    assert [answer for answer in answers if answer in rest or answer not in read(page)] == []
 
 
 def test_the_lessons_slider_starts_at_the_lessons_confusion_matrix():

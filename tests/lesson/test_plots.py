@@ -99,3 +99,22 @@ def test_the_sizes_of_many_large_bins_do_not_overlap(steepness):
     (axes,) = drawn(plots.reliability({"test": table}))
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) == 10 and all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+@pytest.mark.parametrize("name", ["Small firms of the north-east" * 3, "HOME_AND_GARDEN" * 4])
+def test_a_long_slice_name_leaves_its_counts_on_the_chart(name):
+    table = audit.by_slice([1, 0], [0.9, 0.1], [name] * 2, 0.5).assign(n=120_000)
+    overview, bars = plots.slice_overview(table, 1 / 11), plots.slices(table)
+    for figure, label in (
+        (overview, drawn(overview)[0].texts[-1]),
+        (bars, drawn(bars)[0].get_yticklabels()[0]),
+    ):
+        box = label.get_window_extent()
+        assert "n = 120,000" in label.get_text() and box.x0 >= 0 and box.x1 <= figure.bbox.x1
+
+
+def test_no_line_runs_through_the_legend_of_the_costs():
+    costs = pd.Series([0.9, 0.2, 1.0], index=[0.1, 0.5, 0.9])
+    (axes,) = drawn(plots.cost_curve(costs, 1.0, 0.1, 0.5, baseline=0.3))
+    assert len(axes.get_legend().texts) == 5
+    assert not axes.get_legend().get_window_extent().overlaps(axes.bbox)

@@ -41,3 +41,9 @@ def test_one_stacked_table_is_split_by_slice():
     stacked = pd.DataFrame({"where": ["SP", "RJ", "SP"], "n": [1, 2, 3]})
     tables = tidy.tables(stacked, STATES)
     assert {name: list(table["n"]) for name, table in tables.items()} == {"SP": [1, 3], "RJ": [2]}
+
+
+def test_bins_that_were_numbered_with_floats_are_shown_as_whole_numbers():
+    bins = pd.DataFrame({"n": [3, 4]}, index=[0.0, 1.0])
+    assert [str(label) for label in tidy.table(bins).index] == ["0", "1"]
+    assert list(tidy.table(bins.set_axis([0.5, 1.0])).index) == [0.5, 1.0]

@@ -10,8 +10,9 @@ from labkit.course import ROOT
 FOUND_BEFORE = {
     "meeting-1": set(),
     "meeting-2": {"threshold", "curves", "cost", "reliability"},
-    "meeting-3": {"slices", "mistakes", "bootstrap", "months", "test-slices", "credit-reliability"},
+    "meeting-3": {"slices", "mistakes", "bootstrap", "months", "test-slices", "credit-slices"},
     "meeting-4": {"credit-fix"},
+    "optional": set(),
     "closing": {"saving"},
 }
 
@@ -41,5 +42,8 @@ def test_each_deck_opens_alone_and_every_slide_fits(browser, tmp_path):
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         too_tall = "c => c.flatMap((x, i) => x.scrollHeight > x.clientHeight + 25 ? [i + 1] : [])"
         assert page.eval_on_selector_all(".content", too_tall) == [], name
+        # A chart is drawn at 200 dots to the inch, and its labels are 10 points high.
+        label = "i => Math.min(i.width / i.naturalWidth, i.height / i.naturalHeight) * 2000 / 72"
+        assert min(page.evaluate(f"[...document.images].map({label})"), default=18) >= 18, name
     page.keyboard.press("ArrowRight")
     assert page.evaluate("scrollY") == 720
