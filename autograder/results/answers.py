@@ -94,8 +94,7 @@ def of(results: Results, record: Record) -> Answers:
     """There are none if nothing could be graded."""
     if record.marks is None or record.lab not in labs():
         return Answers()
-    path = _path(results, record)
-    return _read(path) if path.exists() else store(results, record)
+    return _read(_path(results, record)) or store(results, record)
 
 
 def upgraded(results: Results, record: Record) -> Record:
@@ -106,7 +105,7 @@ def upgraded(results: Results, record: Record) -> Record:
 def earlier(results: Results, record: Record, question: str, digest: str) -> Answer | None:
     """The version of an answer that has this digest."""
     paths = _path(results, record).parent.glob(f"{record.lab}-{'?' * 12}.json")
-    versions = (_read(path).questions.get(question) for path in paths)
+    versions = (each.questions.get(question) for each in map(_read, paths) if each)
     return next((answer for answer in versions if answer and answer.has_digest(digest)), None)
 
 
@@ -245,8 +244,11 @@ def _path(results: Results, record: Record) -> Path:
     return notebook.parent / "answers" / f"{notebook.stem}.json"
 
 
-def _read(path: Path) -> Answers:
-    fields = json.loads(path.read_bytes())
+def _read(path: Path) -> Answers | None:
+    try:
+        fields = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
     for name, answer in fields["questions"].items():
         answer["files"] = [KeptFile(**kept) for kept in answer["files"]]
         answer["outputs"] = [Output(**output) for output in answer["outputs"]]
