@@ -9,7 +9,7 @@ from autograder.grading.intake import belongings
 from autograder.grading.pipeline import grade
 from autograder.grading.runner import Result, Runner
 from autograder.results.records import Results
-from tests.grading.handing_in import worked, zip_of
+from tests.grading.handing_in import WRONG, worked, zip_of
 from tests.grading.small_course import SECOND, SMALL, small_course  # noqa: F401
 
 
@@ -67,11 +67,43 @@ def test_a_file_and_a_folder_never_share_a_path(tmp_path):
 
 def test_a_file_that_is_left_out_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(belongings, "MOST_BYTES", 100)
-    files = {"s/a.ipynb": worked(SMALL), "s/big.csv": "x" * 200, "s/helpers.py": "h"}
+    files = {"s/a.ipynb": worked(SMALL), "s/big.pdf": "x" * 200, "s/helpers.py": "h"}
     results, reached = graded(tmp_path, files)
     [record] = results
     assert list(reached[SMALL]) == ["helpers.py"]
-    assert record.status == "needs-attention" and "beside a notebook: big.csv" in record.note
+    assert record.status == "needs-attention" and "beside a notebook: big.pdf" in record.note
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_data_past_the_limit_is_named_and_flags_nobody(tmp_path, monkeypatch, as_zip):
+    monkeypatch.setattr(belongings, "MOST_BYTES", 100)
+    data = {"orders.csv": "x" * 60, "places.csv": "x" * 90}
+    data = {"olist.zip": zip_of(io.BytesIO(), data).getvalue()} if as_zip else data
+    files = {"a.ipynb": worked(SMALL), "deep/er/notes.txt": "y" * 70} | data
+    results, _ = graded(tmp_path, {"s/work.zip": zip_of(io.BytesIO(), files).getvalue()})
+    [record] = results
+    assert record.status == "graded" and "left out, past the limit" in record.note
+    assert [kept.name for kept in record.files] == ["work.zip/deep/er/notes.txt"]
+
+
+def test_the_backups_of_an_update_flag_nobody_and_hand_in_no_lab(tmp_path):
+    files = {
+        "s/my-small-lab.ipynb": worked(SMALL, the_cost="Second thoughts."),
+        "s/my-backups/my-small-lab-1.ipynb": worked(SMALL, the_cost="A.", cost_per_order=WRONG),
+        "s/my-backups/my-second-lab-1.ipynb": worked(SECOND),
+    }
+    [record] = graded(tmp_path, files)[0]
+    assert (record.file, record.status) == ("my-small-lab.ipynb", "graded")
+    assert [kept.for_marker for kept in record.files] == [False, False]
+
+
+def test_work_that_only_a_backup_has_goes_to_a_person(tmp_path):
+    files = {
+        "s/my-small-lab.ipynb": worked(SMALL, the_cost="New."),
+        "s/my-backups/my-small-lab-1.ipynb": worked(SMALL, the_cost="A.", the_advice="Lost."),
+    }
+    [record] = graded(tmp_path, files)[0]
+    assert [concern.code for concern in record.concerns] == ["backup", "other-answers"]
 
 
 def test_what_cannot_be_graded_is_kept(tmp_path):

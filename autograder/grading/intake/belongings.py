@@ -13,6 +13,7 @@ from labkit.text import text_of
 MOST_FILES = 500
 MOST_BYTES = 100 * 2**20
 """Of all the files beside one notebook, together."""
+DATA = (".csv", ".tsv", ".parquet", ".feather", ".gz", ".zip", ".pkl", ".joblib", ".npy", ".sqlite")
 CARD_BYTES = 200_000
 CARD = re.compile(r".*model[ _-]?card.*\.md", re.IGNORECASE)
 # What Canvas and browsers add to the name of a file that they have seen before.
@@ -28,11 +29,16 @@ class Belonging:
     is_card: bool = False
 
 
+def is_data(file: File) -> bool:
+    """Whether it is surely not something that a marker would read."""
+    return file.name.lower().endswith(DATA)
+
+
 def within_limits(files: Sequence[File]) -> tuple[list[File], list[File]]:
-    """The files that are kept, nearest and smallest first, and those that are left out."""
+    """The files that are kept, and those that are left out: first data, then the far and large."""
     kept: list[File] = []
     left_out, size = [], 0
-    for file in sorted(files, key=lambda file: (len(file.parts), file.size)):
+    for file in sorted(files, key=lambda file: (is_data(file), len(file.parts), file.size)):
         if len(kept) < MOST_FILES and size + file.size <= MOST_BYTES:
             kept.append(file)
             size += file.size

@@ -21,6 +21,7 @@ from labkit.errors import InputError
 from labkit.text import text_of
 from labkit.work.notebook import parse
 from labkit.work.rebuild import Rebuilt
+from labkit.work.updating import BACKUPS
 
 MOST_NOTEBOOKS = 50
 SCRIPT_BYTES = 1_000_000
@@ -69,8 +70,14 @@ class _Copy:
         """Whether it is the course's own solution, handed in with the rest of a clone."""
         return self.file.parts[-2:-1] == ("solutions",) and b"BEGIN SOLUTION" in self.content
 
+    @property
+    def is_backup(self) -> bool:
+        return BACKUPS in self.file.parts[:-1]
+
     def covers(self, other: "_Copy") -> bool:
-        """Whether the other is a script that adds nothing: this one's export, or its module."""
+        """Whether the other adds nothing, as this one's backup, its export or its module."""
+        if other.is_backup and not self.is_backup:
+            return other.work.keys() <= self.work.keys()
         if self.is_script or not other.is_script:
             return False
         return not (set(other.work) - set(self.work)) & set(labs()[self.lab].exercises)
@@ -88,7 +95,9 @@ class _Sorted:
 
 def submissions(hand_in: HandIn) -> list[Submission]:
     found = _sorted(hand_in.files)
-    chosen = [_chosen(lab, found) for lab in sorted({*found.copies, *found.unreadable})]
+    # A backup alone does not hand in a lab, unless there is nothing else.
+    meant = [lab for lab, copies in found.copies.items() if not all(c.is_backup for c in copies)]
+    chosen = [_chosen(lab, found) for lab in sorted({*(meant or found.copies), *found.unreadable})]
     if not chosen:
         first = next(iter(found.others), None)
         chosen = [
@@ -188,6 +197,9 @@ def _chosen(lab: str, found: _Sorted) -> Submission:
         copies.sort(key=lambda copy: (len(copy.work), not copy.is_untouched))
     *rest, best = copies
     chosen = Submission(lab, best.file, best.content, concerns=troubles)
+    if best.is_backup:
+        words = f"graded the backup {best.file.name}, which has answers that no other copy has"
+        chosen.concerns.append(Concern("backup", best.file.name, words))
     if solutions:
         words = f"{solutions[0]} is the course's own solution"
         chosen.concerns.append(Concern("our-solution", solutions[0], words))
@@ -222,7 +234,8 @@ def _add_files(submission: Submission, found: _Sorted, homes: list[tuple[str, ..
     home = belongings.folder_of(submission.file) if submission.file else ()
     # Each file, and whether it may hold answers to this lab.
     files = {
-        copy.file: name == lab and copy.file != notebook and not copy.is_untouched
+        copy.file: name == lab
+        and not (copy.file == notebook or copy.is_backup or copy.is_untouched)
         for name, copies in sorted(found.copies.items(), key=lambda item: item[0] == lab)
         for copy in copies
     }
@@ -252,7 +265,11 @@ def _add_files(submission: Submission, found: _Sorted, homes: list[tuple[str, ..
             f"left out, past the limit of {belongings.MOST_FILES} files or "
             f"{belongings.MOST_BYTES >> 20} MB beside a notebook: {_listed(left_out)}"
         )
-        submission.concerns.append(Concern("too-many-files", "", words))
+        # Data matters only if code reads it, and the run says so if that may have cost points.
+        if all(map(belongings.is_data, left_out)):
+            submission.notes.append(words)
+        else:
+            submission.concerns.append(Concern("too-many-files", "", words))
 
 
 def _listed(files: Sequence[File]) -> str:
