@@ -9,7 +9,6 @@ import math
 import random
 import sys
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial, singledispatch
@@ -20,11 +19,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labkit.checks import versions
 from labkit.checks.exercises import Case, Exercise, arguments
 
 # Code that does an exercise's calculation, and the parts that a check itself hands to a function.
 OFF_LIMITS = ("labkit.audit", "labkit.checks", "autograder")
-HANDED_OVER = ("labkit.checks.probes", "labkit.checks.swaps", "autograder.grading")
+HANDED_OVER = (
+    "labkit.checks.probes",
+    "labkit.checks.swaps",
+    versions.__name__,
+    "autograder.grading",
+)
 PASSED_ON, DEF_LINE = "passed to labkit", "`def` line changed"
 
 
@@ -50,7 +55,7 @@ class CallResult:
     def_line: str = ""
     """How the function's parameters differ from the exercise's."""
     warning: str = ""
-    """What a library warned of in the student's own code."""
+    """A line for each warning that may explain a failure, here or on a newer library."""
 
 
 class _Printed(io.StringIO):
@@ -73,6 +78,7 @@ class Caller:
     slips: dict[str, str] = field(default_factory=dict)
     """By kind, what was not as asked although the values may be right."""
     printed: _Printed = field(default_factory=_Printed)
+    warnings: list[str] = field(default_factory=list)
     calls: int = 0
 
     def __call__(self, **extra: Any) -> Any:
@@ -81,6 +87,7 @@ class Caller:
         asked = self.exercise.required, self.exercise.defaults
         outcome = invoke(self.function, given, *asked, self.calls, self.watched)
         self.printed.write(outcome.printed)
+        self.warnings += outcome.warning.splitlines()
         if outcome.fault:
             raise Fault(outcome.fault.kind, str(outcome.fault), raised=True)
         if outcome.def_line:
@@ -110,18 +117,25 @@ def invoke(
 ) -> CallResult:
     """One call, with the `required` arguments by position. The grader sends it to a worker."""
     before, printed = {name: _snapshot(value) for name, value in given.items()}, _Printed()
-    try:
-        call, def_line = _bound(function, given, required, defaults)
-        with _quiet(printed), _seeded(seed), _watching(watch):
-            result = call()
-    except Fault as fault:
-        return CallResult(None, [], printed.getvalue(), fault)
-    except (Exception, SystemExit) as error:
-        failure = Fault(type(error).__name__, _explain(error))
-        failure.__cause__ = error
-        return CallResult(None, [], printed.getvalue(), failure)
-    changed = [name for name, value in given.items() if not unchanged(value, before[name])]
-    return CallResult(result, changed, printed.getvalue(), None, def_line)
+    result, changed, fault, def_line = None, [], None, ""
+    # nbgrader takes anything on stderr for a failure, a harmless warning too.
+    with (
+        contextlib.redirect_stdout(printed),
+        contextlib.redirect_stderr(_Printed()),
+        versions.noting_warnings() as warned,
+    ):
+        try:
+            call, def_line = _bound(function, given, required, defaults)
+            with versions.like_pandas_3(), _seeded(seed), _watching(watch):
+                result = call()
+        except Fault as error:
+            result, fault = None, error
+        except (Exception, SystemExit) as error:
+            fault = Fault(type(error).__name__, _explain(error))
+            fault.__cause__ = error
+    if not fault:
+        changed = [name for name, value in given.items() if not unchanged(value, before[name])]
+    return CallResult(result, changed, printed.getvalue(), fault, def_line, "\n".join(warned[:5]))
 
 
 def _bound(
@@ -187,17 +201,6 @@ def unchanged(value: Any, before: Any) -> bool:
     if isinstance(before, np.ndarray):
         return np.array_equal(value, before)
     return callable(before) or value == before
-
-
-@contextlib.contextmanager
-def _quiet(printed: _Printed) -> Iterator[None]:
-    # nbgrader takes anything on stderr for a failure, a harmless warning too.
-    with (
-        contextlib.redirect_stdout(printed),
-        contextlib.redirect_stderr(_Printed()),
-        warnings.catch_warnings(action="ignore"),
-    ):
-        yield
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from labkit.checks import inspection
+from labkit.checks import inspection, versions
 from labkit.checks.calls import DEF_LINE, PASSED_ON
 from labkit.checks.exercises import (
     AS_ASKED,
@@ -146,6 +146,13 @@ def _cause(
         return "reads a notebook variable", (
             f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
             "whatever arguments it gets. Use only its arguments."
+        )
+    if shown.failed and any(warning.startswith(versions.CHAINED) for warning in shown.warnings):
+        return "chained assignment", (
+            "Your function selects a column and then changes the selection, as in "
+            "`table[column][rows] = value` or `table[column].fillna(..., inplace=True)`. In pandas "
+            "3 this chained assignment changes only a copy. Assign to the table itself, with "
+            "`table.loc[rows, column] = value` or `table[column] = ...`."
         )
     known = _best_match(exercise, found, position)
     misread = shown.failed and inspection.missing_brackets(inspection.source(function))

@@ -134,5 +134,7 @@ def _is_date(value: object) -> bool:
 
 def _column(values: list[Any], dtype: str | None) -> Any:
     dated = _is_date(next((value for value in values if value is not None), None))
-    column = np.array(values, dtype="datetime64[us]") if dated else values
+    # pandas 3 turns None in a text column into NaN, and pandas 2 does not.
+    filled = [np.nan if value is None else value for value in values] if None in values else values
+    column = np.array(values, dtype="datetime64[us]") if dated else filled
     return pd.Series(column).astype(dtype).values if dtype else column

@@ -6,6 +6,8 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+from labkit.checks import versions
+
 MIME = "application/vnd.labkit.notice+json"
 """The same notice as data, for `labkit check` and the grader."""
 
@@ -39,7 +41,8 @@ class Notice:
             + "".join(_folded(label, text) for label, text in self.folded)
             + "</div>"
         )
-        return {"text/plain": str(self), "text/html": page, MIME: {"kind": self.kind}}
+        data = {"kind": self.kind, "versions": versions.in_use()}
+        return {"text/plain": str(self), "text/html": page, MIME: data}
 
 
 def block(text: str) -> str:

@@ -46,6 +46,7 @@ class Trial:
     fault: Fault | None
     slips: dict[str, str]
     printed: str
+    warnings: Sequence[str] = ()
 
     @property
     def failed(self) -> bool:
@@ -89,7 +90,7 @@ def trial(
     try:
         facts = reader(call, **exercise.options)
     except Fault as fault:
-        return Trial(case, {}, [], fault, {}, call.printed.getvalue())
+        return Trial(case, {}, [], fault, {}, call.printed.getvalue(), call.warnings)
 
     def differences(rounded: bool) -> list[str]:
         each = (
@@ -105,7 +106,7 @@ def trial(
     if wrong and reader in tables.ORDERED and _same_rows(facts, case):
         call.slips["row order"] = "Your rows are right, but they are in the wrong order."
         wrong = []
-    return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue())
+    return Trial(case, facts, wrong, None, call.slips, call.printed.getvalue(), call.warnings)
 
 
 def _same_rows(facts: Facts, case: Case) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from IPython.display import display
 
-from labkit.checks import inspection, swaps
+from labkit.checks import inspection, swaps, versions
 from labkit.checks.diagnosis import (
     FAILED,
     NOT_ATTEMPTED,
@@ -18,7 +18,7 @@ from labkit.checks.diagnosis import (
 )
 from labkit.checks.exercises import Exercise, load_exercises, stand_ins
 from labkit.checks.notices import Notice, block
-from labkit.checks.trials import trials
+from labkit.checks.trials import Trial, trials
 from labkit.errors import InputError
 
 WAITING = "waiting"
@@ -29,6 +29,17 @@ WORDS = {
     NOT_ATTEMPTED: "Not attempted",
     WAITING: "Waiting",
 }
+OUTDATED = (
+    "Your results are right here. But your work may be marked with newer libraries than yours, and "
+    "your code uses something that they remove or change. Change your code so that it does not "
+    "cause this warning:\n\n{}"
+)
+ONLY_PANDAS_2 = (
+    "Your function works with your pandas 2, but your work is marked with pandas 3. There, a "
+    "change to a selected column never changes its table, `astype(str)` leaves a missing value "
+    "missing, a text column has its own dtype, and `groupby(...).apply` leaves out the columns "
+    "that you group by. This is what pandas 3 would do:"
+)
 
 
 class Tutor:
@@ -102,9 +113,24 @@ class Tutor:
 
     def _try(self, function: swaps.Function, exercise: Exercise) -> Diagnosis:
         found = trials(function, exercise, exercise.cases)
-        return diagnose(function, exercise, found, self._namespace)
+        warned = [w for t in found for w in t.warnings if not w.startswith(versions.CHAINED)]
+        if _all_right(found) and warned:
+            return Diagnosis(FAILED, OUTDATED.format(warned[0]))
+        if _all_right(found) and versions.PANDAS_2:
+            with versions.text_like_pandas_3():
+                found = trials(function, exercise, exercise.cases)
+        verdict = diagnose(function, exercise, found, self._namespace)
+        if verdict.outcome != PASSED and versions.PANDAS_2:
+            with versions.as_installed():
+                if _all_right(trials(function, exercise, exercise.cases)):
+                    return replace(verdict, message=f"{ONLY_PANDAS_2}\n\n{verdict.message}")
+        return verdict
 
     def _exercise(self, name: str) -> Exercise:
         if name not in self.exercises:
             raise InputError(f"No exercise is called {name!r}. Try: {', '.join(self.exercises)}.")
         return self.exercises[name]
+
+
+def _all_right(found: list[Trial]) -> bool:
+    return not any(t.failed or t.slips for t in found)

@@ -6,6 +6,7 @@ import pytest
 
 from autograder import marking
 from autograder.course.labs import labs
+from labkit.checks import Tutor, versions
 from labkit.checks.exercises import load_exercises
 from tests.checks.answering import (
     EXERCISES,
@@ -33,8 +34,11 @@ def test_a_lab_with_a_corpus_has_several_answers_to_each_exercise(kind):
 
 @pytest.mark.parametrize(("lab", "name", "cells"), corpus("right"))
 def test_a_right_answer_earns_full_marks(lab, name, cells):
-    mark = marking.mark(lab, name, notebook(lab, *cells))
+    namespace = notebook(lab, *cells)
+    mark = marking.mark(lab, name, namespace)
     assert mark.points == mark.max_points, mark.message
+    if versions.PANDAS_2:  # where the student's own check is stricter than the grader
+        assert Tutor(lab, namespace).verdict(name).message == ""
 
 
 @pytest.mark.parametrize(("lab", "name", "cells"), corpus("wrong"))

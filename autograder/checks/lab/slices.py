@@ -93,6 +93,8 @@ slice_report = Spec(
         ),
     ],
     hidden=_slices,
+    # In pandas 2, `from_dict` loses the values of a NaN key among numbers. Both results count.
+    also_right=[{'.from_dict(rows, orient="index")': "(list(rows.values()), index=list(rows))"}],
     mistakes=[
         Mistake(
             "missing keys dropped",
