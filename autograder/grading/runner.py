@@ -8,17 +8,22 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from autograder.grading.doubts import doubts, ran_without_error
+from autograder.course.labs import check_id
+from autograder.course.marks import Cause, Concern, Mark
 from autograder.grading.judge import Cell, Job, Limits, Origin, Result, RunError, Settings
-from autograder.grading.judge.processes import end
+from autograder.grading.judge.process import end
 from autograder.grading.worker import confinement
 from labkit import course, orders
+from labkit.checks.diagnosis import PASSED
+from labkit.checks.notices import MIME
 from labkit.work import cells
+from labkit.work.notebook import dig
 from labkit.work.rebuild import Rebuilt, Slot
 
 # On macOS, a process that has used Apple's Accelerate, as NumPy does, may crash after a fork.
@@ -65,7 +70,7 @@ class Runner:
         code = [_cell(slot, rebuilt) for slot in rebuilt.slots if slot.cell.is_code]
         code = [cell for cell in code if cell.source.strip() or cell.check]
         result = self._ask(Job(rebuilt.edition.lab, code, dict(files), rebuilt.edition.code))
-        result.concerns.extend(doubts(rebuilt, result.marks))
+        result.concerns.extend(_doubts(rebuilt, result.marks))
         return result
 
     def stop(self) -> None:
@@ -119,7 +124,7 @@ class Runner:
         paths += environment.get("PYTHONPATH", "").split(os.pathsep)
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, filter(None, paths)))
         self._judge = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.judge", self._root.name],
+            [sys.executable, "-P", "-m", f"{__package__}.judge.process", self._root.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self._root.name,
@@ -161,4 +166,36 @@ def _cell(slot: Slot, rebuilt: Rebuilt) -> Cell:
     source = slot.cell.source
     if cells.role(source) not in ("", cells.CHECK):
         source = cells.own_part(source)  # the rest installs, shows hints or runs the notebook again
-    return Cell(source, origin, answer, ran_at_home=ran_without_error(slot))
+    ran = isinstance(slot.cell.saved.get("execution_count"), int)
+    failed = any(dig(output, "output_type") == "error" for output in _outputs(slot))
+    return Cell(source, origin, answer, ran_at_home=ran and not failed)
+
+
+def _doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[Concern]:
+    """Signs in the saved notebook that a mark is not the one that the student earned."""
+    for name, mark in marks.items():
+        if mark.is_absent and any(_is_draft(slot, name) for slot in rebuilt.slots):
+            yield Concern("draft", name, f"{name} gets 0, but it has code that never takes effect")
+        elif mark.cause not in (Cause.NONE, Cause.WRONG_ON_HIDDEN) and _passed(name, rebuilt):
+            words = f"{name} passed its check in the student's own run, but does not here"
+            yield Concern("passed-for-student", name, words)
+
+
+def _is_draft(slot: Slot, name: str) -> bool:
+    """An answer that is misnamed, commented out, in Markdown, or behind a `raise`."""
+    meant = slot.name == name or f"def {name.lower()}" in slot.cell.source.lower()
+    return meant and bool(re.search(r"\breturn\b", slot.added))
+
+
+def _passed(name: str, rebuilt: Rebuilt) -> bool:
+    return any(
+        dig(output, "data", MIME, "kind") == PASSED
+        for slot in rebuilt.slots
+        if slot.name == check_id(name)
+        for output in _outputs(slot)
+    )
+
+
+def _outputs(slot: Slot) -> list[Any]:
+    saved = slot.cell.saved.get("outputs")
+    return saved if isinstance(saved, list) else []

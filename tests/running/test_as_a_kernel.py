@@ -5,13 +5,13 @@ import os
 import psutil
 import pytest
 
-from autograder.grading.judge import Limits, processes
+from autograder.grading.judge import Limits, process
 from benchmarks import differential
 from tests.grading.handing_in import BODY, COST, HEAD, RIGHT, WRONG, cost, cost_that, place
 from tests.grading.small_course import SMALL, small_course  # noqa: F401
 
-DEFAULT = RIGHT.replace("=10", "=MISS")
-HALF = "def break_even_precision(miss_cost, alarm_cost, pay_every_flag=True):\n    return 0.5"
+DEFAULT = cost_that("miss_cost = miss_cost * MISS / 10")
+DRIVE = "from google.colab import drive\ndrive.mount('/content/drive')"
 
 
 def small(answer=RIGHT, **cells):
@@ -21,6 +21,19 @@ def small(answer=RIGHT, **cells):
 def retyped(kind, text, *before):
     notebook = small(text, before=before)
     notebook.cells[place(notebook, COST)].cell_type = kind
+    return notebook
+
+
+def caught(expression):
+    """A right answer, provided that this expression gives 10."""
+    return small(
+        DEFAULT, before=[f"try:\n    MISS = {expression}\nexcept Exception:\n    MISS = 1"]
+    )
+
+
+def first_cell(notebook, line):
+    cell = next(cell for cell in notebook.cells if cell.cell_type == "code")
+    cell.source = f"{line}\n{cell.source}"
     return notebook
 
 
@@ -70,15 +83,98 @@ FULL_MARKS = {
     "a cell run again from the history": lambda: small(
         DEFAULT, before=["MISS = 5", "MISS += 2.5", "%rerun"]
     ),
+    "the type of our value": lambda: small(
+        cost_that("assert type(y_given) is np.ndarray"),
+        first=["import math"],
+        before=["y_given = y"],
+    ),
+    "our value, if it is there": lambda: small(
+        DEFAULT,
+        first=["import math"],
+        before=["try:\n    MISS = 2 * len(y)\nexcept NameError:\n    MISS = 1"],
+    ),
+    "a drive in our first cell": lambda: first_cell(small(), DRIVE),
+    "a library above the answer": lambda: small(f"import not_here\n{RIGHT}"),
     "all names reset at the end": lambda: small(last=["%reset -f"]),
 }
 
 TO_A_PERSON = {
     "a library": (lambda: small(f"@jit\n{RIGHT}", before=["from not_here import jit"]), "not_here"),
-    "a library, caught": (
+    "a library, caught": (lambda: caught("__import__('not_' + 'here').TEN"), "not_here"),
+    "a library, looked for": (
         lambda: small(
-            before=["try:\n    import not_here\nexcept ImportError:\n    pass"], last=[HALF]
+            DEFAULT, before=["import importlib.util as u\nMISS = 10 * bool(u.find_spec('nope'))"]
         ),
+        "the module nope",
+    ),
+    "a program, caught": (
+        lambda: caught("int(__import__('subprocess').check_output(['no-such-program']))"),
+        "no other program",
+    ),
+    "a socket, caught": (
+        lambda: caught("__import__('socket').socket().fileno() * 0 + 9"),
+        "no network",
+    ),
+    "a computed file name": (
+        lambda: caught("int(open(f'costs-{2 * 2}.txt').read())"),
+        "costs-4.txt",
+    ),
+    "a file elsewhere": (lambda: caught("int(open('/content/c.txt').read())"), "outside"),
+    "a file that the answer reads": (
+        lambda: small(cost_that("if not __import__('os').path.isfile('c'):\n    return 0")),
+        "the file c",
+    ),
+    "a file, made when it is missing": (
+        lambda: small(
+            DEFAULT,
+            before=[
+                "import os\nif not os.path.exists('c'):\n    open('c', 'w').write('1')",
+                "MISS = int(open('c').read())",
+            ],
+        ),
+        "the file c may differ",
+    ),
+    "a file that a command changes": (
+        lambda: small(
+            DEFAULT, before=["%%writefile c\n1", "!echo 10 > c", "MISS = int(open('c').read())"]
+        ),
+        "the file c may differ",
+    ),
+    "a value changed through another name": (
+        lambda: small(
+            cost_that("miss_cost *= COSTS['miss']"),
+            before=[
+                "COSTS = {'miss': 2}\nsame = COSTS",
+                "def load(v):\n    same.update(v)",
+                "import json\nload(json.load(open('c.json')))",
+            ],
+        ),
+        "c.json",
+    ),
+    "a global set by a function": (
+        lambda: small(
+            DEFAULT,
+            before=[
+                "MISS = 1\ndef start(v):\n    global MISS\n    MISS = v",
+                "start(int(open('c').read()))",
+            ],
+        ),
+        "the file c",
+    ),
+    "a setting of pandas": (
+        lambda: small(
+            cost_that("assert pd.options.display.max_rows == 7"),
+            before=["import not_here", "pd.set_option('display.max_rows', not_here.ROWS)"],
+        ),
+        "not_here",
+    ),
+    "a method that a library adds": (
+        lambda: small(cost_that("pd.Series([1]).swifter"), before=["import not_here"]),
+        "swifter",
+    ),
+    "every name of a module": (lambda: small(DEFAULT, before=["from mine import *"]), "mine"),
+    "one cell that went on, and one that did not": (
+        lambda: small(DEFAULT, before=["import not_here\nMISS = 10", "1 / 0\nMISS = 1"]),
         "not_here",
     ),
     "a script": (lambda: small(DEFAULT, before=["%run helpers.py"]), "helpers.py"),
@@ -96,16 +192,16 @@ TO_A_PERSON = {
     ),
     "files by a pattern": (
         lambda: small(DEFAULT, before=["import glob\nMISS = 10 * len(glob.glob('*.csv'))"]),
-        "*.csv",
+        "lists a folder",
     ),
     "input": (lambda: small(DEFAULT, before=["MISS = float(input())"]), "input()"),
     "a shell command": (
         lambda: small(cost_that("open('figs/t', 'w')"), before=["!mkdir figs"]),
-        "`mkdir figs`",
+        "figs/t",
     ),
-    "the first of two": (
+    "the one of two that matters": (
         lambda: small(DEFAULT, before=["import first_one", "MISS = int(open('b.txt').read())"]),
-        "first_one",
+        "b.txt",
     ),
     "an environment variable": (
         lambda: small(DEFAULT, before=["import os\nMISS = int(os.environ['MISS'])"]),
@@ -117,17 +213,17 @@ TO_A_PERSON = {
     ),
     "a folder, listed": (
         lambda: small(DEFAULT, before=["import os\nMISS = 10 * ('c.csv' in os.listdir())"]),
-        "the other files",
+        "lists a folder",
     ),
     "a folder, searched": (
         lambda: small(
             DEFAULT, before=["from pathlib import Path\nMISS = 10 * any(Path().glob('*.csv'))"]
         ),
-        "the other files",
+        "lists a folder",
     ),
     "the kind of shell": (
         lambda: small(DEFAULT, before=["MISS = 10 * hasattr(get_ipython(), 'kernel')"]),
-        "a real kernel",
+        "real kernel",
     ),
     "an answer below the stub's raise": (
         lambda: small(cost_that("raise NotImplementedError()")),
@@ -135,11 +231,15 @@ TO_A_PERSON = {
     ),
     "a statement that fails": (
         lambda: small(DEFAULT, before=["MISS = int('ten')"]),
-        "needs a statement that fails here",
+        "`MISS = int('ten')` raised ValueError",
+    ),
+    "a later Python": (
+        lambda: as_run_at_home(small(DEFAULT, before=["MISS = 1", "MISS = 10 ?? 1"])),
+        "ran for the student",
     ),
     "another version": (
-        lambda: as_run_at_home(small(DEFAULT, before=["MISS = 1", "pd.isna(1, old=1)\npass"])),
-        "ran for the student",
+        lambda: small(DEFAULT, before=["MISS = 1", "MISS = pd.isna(1, old=1)"]),
+        "unexpected keyword",
     ),
     "time": (lambda: small(DEFAULT, before=["MISS = sum(iter(int, 1))"]), "time limit"),
 }
@@ -153,6 +253,18 @@ OWN_MISTAKE = {
     ),
     "after libraries that read the environment": lambda: small(
         WRONG, before=["import sklearn.svm, tqdm.auto, importlib.metadata as m\nm.version('numpy')"]
+    ),
+    "beside a library": lambda: small(WRONG, before=["import not_here as sns\nsns.histplot(y)"]),
+    "below a library": lambda: small(f"import not_here\n{WRONG}"),
+    "beside a shell command": lambda: small(WRONG, first=["!ls"]),
+    "beside a file": lambda: small(
+        WRONG, after=["df = pd.read_csv('mine.csv')", f"np.mean(df.y), {COST}(df.y, df.flagged)"]
+    ),
+    "on Colab": lambda: as_run_at_home(
+        first_cell(
+            small(f"import not_here\n{WRONG}", first=["IN_COLAB = 'colab' in str(get_ipython())"]),
+            f"{DRIVE}\n%cd /content/drive\nimport pandas\npandas.set_option('display.width', 99)",
+        )
     ),
     "beside a right one in Raw": lambda: retyped("raw", RIGHT, WRONG),
 }
@@ -195,15 +307,22 @@ def test_an_endless_function_costs_only_itself(mark):
 
 
 @pytest.mark.parametrize(
-    ("state", "cause"), [(psutil.STATUS_RUNNING, None), (psutil.STATUS_SLEEPING, "waited")]
+    ("reports_sleep", "state", "seconds", "cause"),
+    [
+        (True, psutil.STATUS_RUNNING, 6, None),
+        (True, psutil.STATUS_SLEEPING, 6, "waited"),
+        (False, psutil.STATUS_RUNNING, 6, None),
+        (False, psutil.STATUS_RUNNING, 0.1, "waited"),
+    ],
 )
-def test_only_sleep_counts_as_waiting_so_a_busy_machine_costs_nothing(monkeypatch, state, cause):
-    """For 500 s on the clock, the worker gets 6 s of processor time. The limit is 10."""
+def test_only_sleep_counts_as_waiting(monkeypatch, reports_sleep, state, seconds, cause):
+    """For 500 s on the clock, the worker gets these seconds of processor time. The limit is 10."""
+    monkeypatch.setattr(process, "REPORTS_SLEEP", reports_sleep)
     looks = iter(range(5000))
-    worker = processes.Worker(os.getpid(), None, None, False, Limits())
+    worker = process.Worker(os.getpid(), None, None, False, Limits())
     worker.next_step()
     monkeypatch.setattr(worker._over, "wait", lambda _: ended or next(looks, None) is None)
-    used = iter(n * 6 / 5000 for n in range(5001))
+    used = iter(n * seconds / 5000 for n in range(5001))
     monkeypatch.setattr(worker, "_measure", lambda _: (next(used), 0, [state]))
     ended = []
     monkeypatch.setattr(worker, "end", lambda _: ended.append(worker.cause))

@@ -12,7 +12,7 @@ from autograder.cli import main
 from autograder.grading import runner
 from autograder.grading.pipeline import grade
 from autograder.grading.worker import confinement
-from autograder.grading.worker.readable import carve
+from autograder.grading.worker.confinement import carve
 from labkit import course
 from tests.grading.handing_in import (
     COST,

@@ -76,7 +76,8 @@ for number in range(3, 50):
         os.write(number, b'{"exercise": "cost_per_order", "mark": {"points": 5}}\\n')
     except OSError:
         pass""",
-    "a value of ours that is not there": LINE + "line.note('needs', 10**6, 0)",
+    "a failure in a cell that is not there": LINE
+    + "line.note('step', 10**6, 0)\nline.note('failed', '', 'x')",
 }
 
 

@@ -1,16 +1,15 @@
-"""What the grader, a judge and a server say to each other, and the limits of a run."""
+"""The process that holds the model answers and hidden cases, and gives every mark.
+
+It runs no student code, and no worker is forked from it. It is apart from the grader so that each
+job has a core, and so that no result, however odd, can stop a class. This file has what the two
+say to each other, as pickles.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from autograder.course.marks import Concern, Mark
-
-MEGABYTE = 2**20
-FILE_MEGABYTES = 50
-MESSAGE_CHARACTERS = 2_000
-WAITING = 3
-"""A step may sleep for this many times its limit. Waiting for a busy processor does not count."""
 
 
 class RunError(Exception):
@@ -42,20 +41,6 @@ class Settings:
     """Its process id."""
 
 
-@dataclass(frozen=True)
-class Request:
-    """All that a server learns of a run. It never sees a student's work, so no fork inherits it."""
-
-    home: str
-    """The student's current folder, and the only place that their code may write."""
-    leading: list[str]
-    """Cells of ours that the server runs, once."""
-    megabytes: int
-    confine: bool
-    private: list[str]
-    """The download and the results, which a student may neither read nor list."""
-
-
 class Origin(Enum):
     STUDENT = auto()
     """The student wrote or changed it."""
@@ -77,6 +62,10 @@ class Cell:
     """The exercise whose check it is. Its source is then empty."""
     ran_at_home: bool = False
     """Whether its saved outputs show a run without an error."""
+
+    @property
+    def is_given(self) -> bool:
+        return self.origin in (Origin.COURSE, Origin.RESTORED) and not self.answer
 
 
 @dataclass(frozen=True)

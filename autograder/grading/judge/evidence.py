@@ -1,15 +1,25 @@
-"""What the runs of a notebook showed, and what follows for its marks, notes and concerns."""
+"""What the runs of a notebook showed, and what follows for its marks, notes and concerns.
+
+Whatever differs from the student's own run is a doubt. A person is told of it if it can reach an
+exercise that lost points.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from autograder.course.marks import Cause, Concern, Mark
-from autograder.grading.judge import MESSAGE_CHARACTERS, Job, Result
-from autograder.grading.judge.given import Place
-from autograder.grading.judge.remote import Failure
+from autograder.grading.judge import Job, Result
+from autograder.grading.line import Broken
+from autograder.grading.statements import WHOLE_CELL, Place, Reach, Statement, statements_of
 from autograder.marking import Marker
 from labkit.checks.diagnosis import FAILED
+
+MESSAGE_CHARACTERS = 2_000
+ABOUT_THE_KERNEL = re.compile(r"get_ipython\(\)(?!\.(run_\w+|system|getoutput)\b)|in sys\.modules")
 
 
 @dataclass(frozen=True)
@@ -21,39 +31,95 @@ class Stop:
     returned: int
     """How many calls had returned by then."""
 
-    @property
-    def is_endless(self) -> bool:
-        """It used all its processor time on the first input, which has only a few rows."""
-        return self.cause is Cause.TIME_LIMIT and not self.returned
 
-
-@dataclass
 class Evidence:
-    lacks: dict[str, None] = field(default_factory=dict)
-    """What the notebook asked for and did not get, in order."""
-    failures: dict[Place, Failure] = field(default_factory=dict)
-    undefined: dict[str, set[str]] = field(default_factory=dict)
-    """By exercise, the names that its function lacked."""
-    stops: dict[str, Stop] = field(default_factory=dict)
-    broke: dict[str, str] = field(default_factory=dict)
-    """By exercise, the kind of error that our own check raised."""
-    superseded: dict[str, Marker] = field(default_factory=dict)
-    """For a function that is defined again after its check, the earlier one's mark."""
+    def __init__(self, job: Job, exercises: list[str]) -> None:
+        self.job = job
+        self.calls = {name: (len(job.cells), number) for number, name in enumerate(exercises)}
+        """The marking of an exercise counts as a statement after the last cell."""
+        self.refusals: dict[Place, str] = {}
+        self.failures: dict[Place, tuple[str, str]] = {}
+        """The statement's first line, which is empty for a syntax error, and why it failed."""
+        self.defined: dict[str, int] = {}
+        """The cell in which the student last defined each exercise's function."""
+        self.undefined: dict[str, set[str]] = {}
+        """By exercise, the names that its function lacked."""
+        self.stops: dict[str, Stop] = {}
+        self.broke: dict[str, str] = {}
+        """By exercise, the kind of error that our own check raised."""
+        self.superseded: dict[str, Marker] = {}
+        """For a function that is defined again after its check, the earlier one's mark."""
 
-    def result(self, job: Job, markers: Mapping[str, Marker]) -> Result:
-        marks = {name: self._mark(job, name, marker) for name, marker in markers.items()}
+    def listen(self, next_step: Callable[[], None], at_checks: bool) -> None:
+        """A new run begins."""
+        self._next_step, self._at_checks = next_step, at_checks
+        self.turn_to("")
+
+    def turn_to(self, exercise: str) -> None:
+        """What is heard next is about this exercise or, with no name, about the cells."""
+        self.exercise, self.place, self.lacked = exercise, self.calls.get(exercise), set[str]()
+
+    def hear(self, *note: Any) -> None:
+        """Take a worker's note. What a statement does now replaces what it did in earlier runs."""
+        match note:
+            case "step", int(cell), int(number) if not self.exercise:
+                self.place = cell, number
+                self._next_step()
+                if number != WHOLE_CELL:  # a forgiving run hides a syntax error
+                    self.failures.pop(self.place, None)
+                    self.refusals.pop(self.place, None)
+            case "failed", str(statement), str(why) if self.place:
+                self.failures[self.place] = statement, why
+            case "refused", str(cause):
+                self.refusals.setdefault(self.place or (-1, 0), cause)
+            case "undefined", str(name):
+                self.lacked.add(name)
+            case "defined", str(name):
+                if self.place and not self._at_checks:
+                    self.defined[name] = self.place[0]
+            case _:
+                raise Broken
+
+    def stopped(self, ending: str) -> None:
+        """The running statement ended the run."""
+        statement = self._statement(self.place).text.partition("\n")[0][:120]
+        self.hear("failed", statement or "...", ending)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        cells = enumerate(statements_of(cell.source) for cell in self.job.cells)
+        found = {(i, number): each for i, cell in cells for number, each in cell.items()}
+        found |= {at: Statement(name, reads=frozenset([name])) for name, at in self.calls.items()}
+        given = [*self.job.given, *(cell.source for cell in self.job.cells if cell.is_given)]
+        return Reach(found, {s.text for source in given for s in statements_of(source).values()})
+
+    def _statement(self, place: Place | None) -> Statement:
+        return self._reach.statements.get(place or (-1, 0), Statement(""))
+
+    def reaching(self, name: str) -> set[Place]:
+        """The statements that can affect this exercise."""
+        return self._reach.despite(self.failures, self.calls[name])
+
+    def result(self, markers: Mapping[str, Marker]) -> Result:
+        marks = {name: self._mark(name, marker) for name, marker in markers.items()}
         lost = {name: mark for name, mark in marks.items() if mark.points < mark.max_points}
         stops = {name: stop for name, stop in self.stops.items() if name not in self.broke}
         notes = [f"{name} {stop.ending}" for name, stop in stops.items() if name in lost]
-        concerns = [*self._about_notebook(job)][:1] if lost else []
-        concerns += [each for name, mark in lost.items() for each in self._about(name, mark)]
+        reached, concerns = defaultdict(list), []
+        for name in lost:
+            reached[next(self._doubts(name), ("", ""))].append(name)
+        for (code, cause), names in reached.items():
+            words = f"{', '.join(names)} lost points, perhaps because {cause}"
+            concerns += [Concern(code, " ".join(names), words)] if code else []
+        for name, mark in lost.items():
+            concerns += [Concern(code, name, words) for code, words in self._about(name, mark)]
         marks = {
             name: replace(mark, message=_clean(mark.message), mistake=_clean(mark.mistake)[:100])
             for name, mark in marks.items()
         }
         return Result(marks, notes, [replace(c, words=_clean(c.words)[:400]) for c in concerns])
 
-    def _mark(self, job: Job, name: str, marker: Marker) -> Mark:
+    def _mark(self, name: str, marker: Marker) -> Mark:
         mark = marker.best
         if name in self.stops and (mark is None or mark.is_absent):
             if name in self.broke:
@@ -63,23 +129,22 @@ class Evidence:
             return Mark(0.0, marker.worth, FAILED, f"Your function {ending}.", ending, cause.value)
         assert mark
         if mark.cause == Cause.MEMORY_LIMIT:
-            return replace(
-                mark, message=f"{mark.message}\n\nThat is past the grader's memory limit."
-            )
-        return mark if marker.is_full else self._explained(job, name, mark)
+            told = "That is past the grader's memory limit."
+            return replace(mark, message=f"{mark.message}\n\n{told}")
+        return mark if marker.is_full else self._explained(name, mark)
 
-    def _explained(self, job: Job, name: str, mark: Mark) -> Mark:
+    def _explained(self, name: str, mark: Mark) -> Mark:
         """Add what the checks cannot see: that code which the answer needs did not run."""
         absent = mark.is_absent
         missing = {name} if absent else self.undefined.get(name, set())
-        own = {position for position, cell in enumerate(job.cells) if cell.answer == name}
-        for (cell, _), failure in sorted(self.failures.items(), reverse=True):
-            needed = bool(failure.binds & missing)
-            if failure.statement and needed:
-                told = f"Your statement `{failure.statement}` {failure.why}"
+        own = {position for position, cell in enumerate(self.job.cells) if cell.answer == name}
+        for place, (statement, why) in sorted(self.failures.items(), reverse=True):
+            needed = bool(self._statement(place).defines & missing)
+            if statement and needed:
+                told = f"Your statement `{statement}` {why}"
                 label, cause = "needs a statement that failed", Cause.FAILED_STATEMENT.value
-            elif not failure.statement and (needed or cell in own):
-                told = f"Part of a cell cannot run, because of a {failure.why}"
+            elif not statement and (needed or place[0] in own):
+                told = f"Part of a cell cannot run, because of a {why}"
                 label, cause = "syntax error", Cause.SYNTAX_ERROR.value
             else:
                 continue
@@ -89,46 +154,31 @@ class Evidence:
             return replace(mark, mistake=label, cause=cause) if missing else mark
         return mark
 
-    def _about_notebook(self, job: Job) -> Iterator[Concern]:
-        """Whatever differs from the student's own run may be why any exercise lost points."""
-        for lack in self.lacks:
-            yield Concern(
-                "refused", lack, f"points were lost, and the grader lacks or refuses {lack}"
-            )
-        for (cell, _), failure in sorted(self.failures.items()):
-            if 0 <= cell < len(job.cells) and job.cells[cell].ran_at_home:
-                what = f"`{failure.statement}` {failure.why}" if failure.statement else failure.why
-                words = f"points were lost, and a cell that ran for the student fails here: {what}"
-                yield Concern("cell-fails", str(cell), words)
+    def _doubts(self, name: str) -> Iterator[tuple[str, str]]:
+        """The code and the cause of each that can reach this exercise, the first cause first."""
+        places = sorted(self.reaching(name))
+        yield from (("refused", self.refusals[at]) for at in places if at in self.refusals)
+        for place in places:
+            statement, why = self.failures.get(place, ("", ""))
+            if statement:
+                yield "statement-fails", f"the statement `{statement}` {why}"
+            elif why and self.job.cells[place[0]].ran_at_home:
+                yield "statement-fails", f"a cell that ran for the student has a {why}"
+            elif ABOUT_THE_KERNEL.search(self._statement(place).text):
+                yield "refused", "the notebook asks about its kernel, and has no real kernel here"
 
-    def _about(self, name: str, mark: Mark) -> Iterator[Concern]:
+    def _about(self, name: str, mark: Mark) -> Iterator[tuple[str, str]]:
         stop = self.stops.get(name)
         if name in self.broke:
-            yield Concern(
-                "check-broke",
-                name,
-                f"the check of {name} broke on this answer ({self.broke[name]})",
-            )
-        elif stop and stop.cause is Cause.TIME_LIMIT and not stop.is_endless:
-            yield Concern(
-                "slow", name, f"{name} works on a small input, and may need a longer --time-limit"
-            )
-        elif stop and not stop.is_endless:
-            yield Concern(
-                "stopped",
-                name,
-                f"{name} {stop.ending}, which may not happen on the student's machine",
-            )
-        elif mark.cause == Cause.FAILED_STATEMENT:
-            yield Concern("statement-fails", name, f"{name} needs a statement that fails here")
+            yield "check-broke", f"the check of {name} broke on this answer ({self.broke[name]})"
+        elif stop and stop.cause is not Cause.TIME_LIMIT:
+            yield "stopped", f"{name} {stop.ending}, which may not happen on the student's machine"
+        elif stop and stop.returned:  # else it never ends on the first input, which has a few rows
+            yield "slow", f"{name} works on a small input, and may need a longer --time-limit"
         earlier = self.superseded[name].best if name in self.superseded else None
         if earlier and earlier.points > mark.points:
-            yield Concern(
-                "defined-again",
-                name,
-                f"{name} is defined again after its check, and that last definition counts; "
-                f"the earlier one would earn {earlier.points:g}",
-            )
+            words = f"{name} is defined again after its check, and that last definition counts"
+            yield "defined-again", f"{words}; the earlier one would earn {earlier.points:g}"
 
 
 def _clean(text: str) -> str:

@@ -5,58 +5,31 @@ touch either are redirected here.
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from autograder.grading.judge.given import Place
-from autograder.grading.judge.processes import Worker
+from autograder.grading.judge.process import Worker
 from autograder.grading.line import Broken, Line
 from labkit.checks import calls, inspection, swaps
+from labkit.checks.exercises import Case, Exercise
+from labkit.checks.trials import Trial, trial
 
-
-class Needs(BaseException):
-    """The run touched a value of ours that was left out."""
-
-    def __init__(self, place: Place) -> None:
-        self.place = place
-
-
-@dataclass(frozen=True)
-class Failure:
-    statement: str
-    """Its first line. Empty for a syntax error, which stops the whole cell."""
-    why: str
-    binds: frozenset[str]
-
-
-@dataclass(frozen=True)
-class State:
-    lacks: list[str]
-    failures: dict[Place, Failure]
-    defined: dict[str, int]
-    undefined: set[str]
-    shadowed: bool
+MOST_REPLIES = 100
 
 
 class Remote:
-    def __init__(self, worker: Worker) -> None:
-        self.worker = worker
-        self.place: Place | None = None
-        """The statement that is running, if one is."""
+    def __init__(self, worker: Worker, hear: Callable[..., None]) -> None:
+        self.worker, self.line = worker, Line(worker.incoming, worker.outgoing, hear)
+        self.ask = self.line.ask
         self.returned = 0
         """How many calls have ended since the clock was last started."""
-        self.line = Line(worker.incoming, worker.outgoing, self._hear)
-        self._in_cells = False
 
-    def ask(self, request: str, *args: Any) -> Any:
-        return self.line.ask(request, *args)
-
-    def run(self, steps: list[tuple[Any, ...]]) -> None:
-        self._in_cells = True
-        self.ask("run", steps)
-        self._in_cells, self.place = False, None
+    def value(self, name: str) -> Any:
+        """One of the notebook's names as plain data, or None."""
+        return self.ask("value", name)
 
     def call(self, question: bytes) -> bytes:
         reply = self.line.exchange(question)
@@ -67,37 +40,10 @@ class Remote:
         self.returned = 0
         self.worker.next_step()
 
-    def state(self) -> State:
-        told = self.ask("state")
-        try:
-            return State(
-                [str(cause) for cause in told["lacks"]],
-                {
-                    (int(cell), int(number)): Failure(str(text), str(why), frozenset(bound))
-                    for cell, number, text, why, bound in told["failures"]
-                },
-                {name: int(cell) for name, cell in told["defined"].items()},
-                set(told["undefined"]),
-                bool(told["shadowed"]),
-            )
-        except Exception as error:
-            raise Broken from error
-
     @contextlib.contextmanager
-    def changed(self, request: str, *args: Any) -> Iterator[None]:
-        self.ask(request, *args)
-        yield
+    def changed(self, request: str, *args: Any) -> Iterator[Any]:
+        yield self.ask(request, *args)
         self.ask("undo")  # not after an error: the run is then over
-
-    def _hear(self, *note: Any) -> None:
-        match note:
-            case "step", int(cell), int(number) if self._in_cells:
-                self.place = cell, number
-                self.worker.next_step()
-            case "needs", int(cell), int(number):
-                raise Needs((cell, number))
-            case _:
-                raise Broken
 
 
 @dataclass(frozen=True)
@@ -160,3 +106,48 @@ def _describe(question: str, function: RemoteFunction, *_: Any) -> Any:
 
 for _question in inspection.QUESTIONS:
     _question.register(RemoteFunction, partial(_describe, _question.__name__))
+
+
+@dataclass
+class _Known:
+    """Spares the judge from reading the same right result again for every student.
+
+    The function is always called. If its reply is, byte for byte, one that was judged right for
+    this very case, it is right again.
+    """
+
+    case: Case
+    """Held, so that its id is not used again."""
+    question: bytes = b""
+    right: set[bytes] = field(default_factory=set)
+
+
+_KNOWN: dict[tuple[int, bool], _Known] = {}
+
+
+def expect(cases: Iterable[Case]) -> None:
+    """Name cases that every student gets."""
+    for case in cases:
+        for watched in (False, True):
+            _KNOWN.setdefault((id(case), watched), _Known(case))
+
+
+@trial.register(RemoteFunction)
+def _trial(
+    function: RemoteFunction, exercise: Exercise, case: Case, watched: bool = False
+) -> Trial:
+    known = _KNOWN.get((id(case), watched)) or _Known(case)
+    reply = function.remote.call(known.question) if known.question else b""
+    if reply and _digest(reply) in known.right:
+        return Trial(case, {}, [], None, {}, "")
+    function = replace(function, first_reply=reply, exchanges=[])
+    found = trial.dispatch(object)(function, exercise, case, watched)
+    if len(function.exchanges) == 1 and function.exchanges[0][0]:
+        known.question, reply = function.exchanges[0]
+        if not (found.failed or found.slips) and len(known.right) < MOST_REPLIES:
+            known.right.add(_digest(reply))
+    return found
+
+
+def _digest(reply: bytes) -> bytes:
+    return hashlib.sha256(reply).digest()

@@ -8,10 +8,32 @@ import ctypes
 import os
 import platform
 import signal
+import site
 import struct
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+
+import labkit
+from labkit import course
+
+SYSTEM = (
+    "/lib",
+    "/lib64",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/share/fonts",
+    "/usr/share/zoneinfo",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/sys/devices/system/cpu",
+)
+PACKAGES = [Path(p) for p in (*site.getsitepackages(), site.getusersitepackages())]
 
 # From <linux/landlock.h>, <linux/prctl.h>, <linux/seccomp.h> and <linux/filter.h>.
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
@@ -79,6 +101,47 @@ FIRST_RECENT_CALL = 424
 
 def available() -> bool:
     return sys.platform == "linux" and platform.machine() in MACHINES and _landlock_version() > 0
+
+
+@cache
+def libraries() -> list[Path]:
+    """What any notebook may read: Python, the system's and the installed libraries, and labkit."""
+    prefixes = [Path(sys.prefix), Path(sys.base_prefix)]
+    inside = [prefix / name for prefix in prefixes for name in ("lib", "lib64", "share/zoneinfo")]
+    return [*map(Path, SYSTEM), *inside, *PACKAGES, Path(labkit.__file__).parent]
+
+
+@cache
+def readable(data: Path, private: tuple[str, ...]) -> tuple[list[Path], list[Path]]:
+    """What may be read, and which further folders may be listed."""
+    answers = [course.ROOT, Path(__file__).parents[2]]
+    answers += [folder / name for folder in PACKAGES for name in ("autograder", "labkit/bundled")]
+    return carve([*libraries(), *data.glob("*.parquet")], answers, map(Path, private))
+
+
+def carve(
+    wanted: Iterable[Path], answers: Iterable[Path], private: Iterable[Path]
+) -> tuple[list[Path], list[Path]]:
+    """Cover `wanted`, less the secrets inside it. Landlock can only allow, and only whole trees.
+
+    A wanted path may itself lie inside a secret, as `.venv` does in a clone. The names of the files
+    among the `answers` may be listed, because importing lists their parent; `private` ones may not.
+    """
+    unlisted = {path.resolve() for path in private}
+    secrets = unlisted | {path.resolve() for path in answers if path.exists()}
+    whole, listable = [], []
+    waiting = list({path.resolve() for path in wanted if path.exists()})
+    while waiting:
+        path = waiting.pop()
+        if path in secrets:
+            continue
+        if not any(path in secret.parents for secret in secrets):
+            whole.append(path)
+            continue
+        waiting += [child for child in path.iterdir() if not child.is_symlink()]
+        if not any(path in secret.parents for secret in unlisted):
+            listable.append(path)
+    return whole, listable
 
 
 def confine(readable: Iterable[Path], listable: Iterable[Path], writable: Path) -> None:

@@ -1,25 +1,84 @@
-"""The process that runs a student's code: it limits and confines itself, then serves its judge."""
+"""Start a worker: it limits and confines itself, and then serves its judge.
+
+Where a fork is safe, a server loads the libraries and the labs' data once, and forks the workers.
+It loads no check and no model answer, and sees no student's code.
+"""
 
 import contextlib
+import gc
+import importlib
 import json
 import os
 import random
+import signal
+import socket
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import psutil
 
-from autograder.grading import judge as job
-from autograder.grading.judge import Request
 from autograder.grading.line import Line
-from autograder.grading.worker import confinement
-from autograder.grading.worker.notebook import Notebook
-from autograder.grading.worker.readable import readable
-from autograder.grading.worker.shell import Shell
+from autograder.grading.worker import MEGABYTE, Request, confinement
+from autograder.grading.worker.notebook import Notebook, Shell
 from labkit.orders import folder as data_folder
+
+FILE_MEGABYTES = 50
+POPULAR = ("scipy.stats", "sklearn.metrics", "sklearn.calibration", "matplotlib.pyplot")
+REQUEST_BYTES = 2**17
+
+
+def serve(judge: socket.socket) -> None:
+    """A request comes with the worker's end of its line. The reply is the worker's process id."""
+    for module in POPULAR:
+        importlib.import_module(module)
+    pid = 0
+    while True:
+        try:
+            message, ends, *_ = socket.recv_fds(judge, REQUEST_BYTES, 1)
+        finally:
+            _end(pid)  # only now, so that its id is not reused while the judge still holds it
+        if not message:
+            return
+        request = Request(**json.loads(message))
+        prepared = _prepared(tuple(request.leading))
+        if request.confine:
+            confinement.readable(data_folder(), tuple(request.private))
+        gc.freeze()  # or the child's first collection copies every page
+        if (pid := os.fork()) == 0:
+            judge.close()
+            os.setsid()
+            Shell.start().user_ns.update(prepared or {})
+            work(request, ends[0], ends[0])
+        os.close(ends[0])
+        judge.send(json.dumps([pid, prepared is not None]).encode())
+
+
+@cache
+def _prepared(cells: tuple[str, ...]) -> dict[str, Any] | None:
+    """The names that these cells bind, or None if one of them fails."""
+    namespace = Shell.start().user_ns
+    before = dict(namespace)
+    try:
+        for source in cells:
+            exec(source, namespace)
+        return dict(namespace)
+    except Exception:
+        return None
+    finally:
+        namespace.clear()
+        namespace.update(before)
+
+
+def _end(pid: int) -> None:
+    if pid:
+        for kill in (os.killpg, os.kill):
+            with contextlib.suppress(OSError):
+                kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
 
 
 def work(request: Request, incoming: int, outgoing: int) -> NoReturn:
@@ -30,7 +89,7 @@ def work(request: Request, incoming: int, outgoing: int) -> NoReturn:
             open(outgoing, "wb", closefd=False),  # noqa: SIM115
             lambda name, *args: getattr(notebook, name)(*args),
         )
-        notebook = Notebook(Shell.start(), line.note)
+        notebook = Notebook(line.note, [*confinement.libraries(), data_folder()])
         line.serve()
     finally:
         os._exit(0)  # without waiting for the student's threads
@@ -50,12 +109,14 @@ def _settle(request: Request) -> None:
 
         for kind, limit in (
             (resource.RLIMIT_CORE, 0),
-            (resource.RLIMIT_FSIZE, job.FILE_MEGABYTES * job.MEGABYTE),
+            (resource.RLIMIT_FSIZE, FILE_MEGABYTES * MEGABYTE),
         ):
             with contextlib.suppress(ValueError):  # the grader's own limit is lower already
                 resource.setrlimit(kind, (limit, limit))
     if request.confine:
-        confinement.confine(*readable(data_folder(), tuple(request.private)), writable=home)
+        confinement.confine(
+            *confinement.readable(data_folder(), tuple(request.private)), writable=home
+        )
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     sys.stdin = os.fdopen(0, encoding="utf-8")
@@ -67,11 +128,15 @@ def limit_memory(megabytes: int) -> None:
     if sys.platform == "linux":
         import resource
 
-        limit = psutil.Process().memory_info().vms + (megabytes + 2048) * job.MEGABYTE
+        limit = psutil.Process().memory_info().vms + (megabytes + 2048) * MEGABYTE
         with contextlib.suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
 if __name__ == "__main__":
-    Shell.start()
-    work(Request(**json.loads(sys.argv[1])), os.dup(0), os.dup(1))
+    if not sys.argv[1].isdigit():
+        Shell.start()
+        work(Request(**json.loads(sys.argv[1])), os.dup(0), os.dup(1))
+    with contextlib.suppress(OSError):  # the judge has gone
+        serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)  # unloading the libraries would only keep the grader waiting

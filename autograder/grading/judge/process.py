@@ -1,14 +1,17 @@
-"""The judge's hold on workers: start one, keep it to its limits, and end it."""
+"""The judge's process, and its hold on workers: start one, keep it to its limits, and end it."""
 
 import contextlib
 import dataclasses
 import json
 import os
+import pickle
+import shutil
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
@@ -16,11 +19,17 @@ from typing import IO
 import psutil
 
 from autograder.course.marks import Cause
-from autograder.grading import judge as job
-from autograder.grading.judge import Limits, Request, RunError, Settings
+from autograder.grading.judge import Limits, RunError, Settings
+from autograder.grading.worker import MEGABYTE, Request
+from labkit.errors import InputError
 
+WORKER = [sys.executable, "-P", "-m", "autograder.grading.worker.process"]
 LOOK = 0.1
 """Seconds between two measurements of a worker."""
+WAITING = 3
+"""A step may sleep for this many times its limit. Waiting for a busy processor does not count."""
+REPORTS_SLEEP = sys.platform == "linux"
+"""Elsewhere a process that sleeps is said to be running, and only its idle clock shows it."""
 
 
 class Worker:
@@ -41,20 +50,21 @@ class Worker:
         self._steps += 1
 
     def watch(self, descendants: bool) -> None:
-        step, began, slept = 0, 0.0, 0.0
+        step, began, used, slept = 0, 0.0, 0.0, 0.0
         seconds, megabytes = self._limits.seconds, self._limits.megabytes
         while not self._over.wait(LOOK):
-            used, memory, states = self._measure(descendants)
+            before, (used, memory, states) = used, self._measure(descendants)
             if step != self._steps or not step:
                 step, began, slept = self._steps, used, 0.0
-            slept += LOOK * (psutil.STATUS_RUNNING not in states)
-            if memory > megabytes * job.MEGABYTE:
+            is_idle = used - before < LOOK / 100
+            slept += LOOK * (psutil.STATUS_RUNNING not in states if REPORTS_SLEEP else is_idle)
+            if memory > megabytes * MEGABYTE:
                 self.ending = f"was stopped at the memory limit of {megabytes} MB"
                 self.cause = Cause.MEMORY_LIMIT
             elif used - began > seconds:
                 self.ending = f"was stopped at the time limit of {seconds:g} s"
                 self.cause = Cause.TIME_LIMIT
-            elif slept > max(seconds * job.WAITING, 30):
+            elif slept > max(seconds * WAITING, 30):
                 self.ending = f"was stopped after waiting for {slept:.0f} s"
                 self.cause = Cause.WAITED
             elif states[:1] != [psutil.STATUS_ZOMBIE]:
@@ -85,17 +95,12 @@ class Workers:
     """Forks workers from a server or, where that is not safe, starts each as a new program."""
 
     def __init__(self, settings: Settings) -> None:
-        self.limits, self.private, self.confine = (
-            settings.limits,
-            settings.private,
-            settings.confine,
-        )
+        self.settings, self.limits = settings, settings.limits
         self.server: socket.socket | None = None
         if settings.fork:
             self.server, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
-                command = _python("server", str(theirs.fileno()))
-                null = subprocess.DEVNULL
+                command, null = [*WORKER, str(theirs.fileno())], subprocess.DEVNULL
                 self._process = subprocess.Popen(
                     command, pass_fds=[theirs.fileno()], stdin=null, stdout=null
                 )
@@ -107,13 +112,12 @@ class Workers:
             folder = tempfile.TemporaryDirectory(dir=Path.cwd(), ignore_cleanup_errors=True)
             stack.callback(_remove, folder)
             _lay_out(Path(folder.name), files)
-            request = Request(
-                folder.name, leading, self.limits.megabytes, self.confine, self.private
-            )
+            confine, private = self.settings.confine, self.settings.private
+            request = Request(folder.name, leading, self.limits.megabytes, confine, private)
             start = self._fork if self.server else self._spawn
             worker = start(json.dumps(dataclasses.asdict(request)), stack)
-            stack.callback(worker.end, not self.confine)
-            threading.Thread(target=worker.watch, args=[not self.confine], daemon=True).start()
+            stack.callback(worker.end, not confine)
+            threading.Thread(target=worker.watch, args=[not confine], daemon=True).start()
             yield worker
 
     def _fork(self, request: str, stack: contextlib.ExitStack) -> Worker:
@@ -132,7 +136,7 @@ class Workers:
 
     def _spawn(self, request: str, stack: contextlib.ExitStack) -> Worker:
         pipe = subprocess.PIPE
-        process = subprocess.Popen(_python("process", request), stdin=pipe, stdout=pipe)
+        process = subprocess.Popen([*WORKER, request], stdin=pipe, stdout=pipe)
         assert process.stdin and process.stdout
         stack.callback(process.wait)
         stack.callback(_close, process.stdin)
@@ -144,10 +148,6 @@ def end(processes: Iterable[psutil.Process]) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.kill()
-
-
-def _python(module: str, argument: str) -> list[str]:
-    return [sys.executable, "-P", "-m", f"autograder.grading.worker.{module}", argument]
 
 
 def _lay_out(home: Path, files: Mapping[str, bytes]) -> None:
@@ -167,3 +167,49 @@ def _close(stream: IO[bytes]) -> None:
 def _remove(folder: tempfile.TemporaryDirectory[str]) -> None:
     with contextlib.suppress(RecursionError):  # folders nested thousands deep
         folder.cleanup()
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that a library's print is never taken for a reply
+    settings = pickle.load(sys.stdin.buffer)
+    threading.Thread(
+        target=_leave_with, args=[psutil.Process(settings.grader)], daemon=True
+    ).start()
+    workers = Workers(settings)  # before the imports below, so that the server loads meanwhile
+    from autograder import marking
+    from autograder.grading.judge.rounds import Rounds
+    from autograder.grading.worker.process import limit_memory
+
+    if settings.fork:  # else each worker would inherit this limit
+        limit_memory(settings.limits.megabytes)
+    while True:
+        job = pickle.load(sys.stdin.buffer)
+        try:
+            marking.preload(job.lab, settings.seed)
+            reply: object = Rounds(job, workers, settings.seed).result()
+        except (RunError, InputError) as error:
+            reply = error
+        pickle.dump(reply, replies)
+        replies.flush()
+
+
+def _leave_with(grader: psutil.Process) -> None:
+    with contextlib.suppress(psutil.Error):
+        while grader.is_running() and grader.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    leave()
+
+
+def leave() -> None:
+    """Leave no process and no file behind, even if the grader was killed."""
+    end(psutil.Process().children(recursive=True))
+    os.chdir(os.path.dirname(sys.argv[1]))
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    os._exit(0)  # unloading the libraries would only keep the grader waiting
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(EOFError, BrokenPipeError, psutil.NoSuchProcess):  # no more grader
+        serve()
+    leave()
