@@ -11,9 +11,9 @@
 # call **segments**. Most are *formal*: they have a job with a regular salary. Some are *informal*:
 # they are traders, such as market sellers, who mostly use cash.
 #
-# A *credit bureau* is a company that records how people have repaid loans, and gives each person
-# a score. It knows a lot about formal applicants and little about informal ones. The model's
-# overall results look good, and you are asked to approve it for use.
+# A *credit bureau* records how people have repaid loans, and gives each person a score. It knows
+# little about informal applicants. The model's overall results look good, and you are asked to
+# approve it.
 #
 # **The applicants are simulated.** None of these numbers describes a real lender or real people.
 #
@@ -57,9 +57,7 @@ show(test.head())
 # **approve** an applicant whose probability is 0.5 or more. So a *false negative* is a good payer
 # who is rejected, and a *false positive* is a bad payer who is approved.
 #
-# The next cell fits three models. The first is the lender's model, which does not use
-# `cash_flow`. We call it the *baseline*, because the other two must beat it. Part 4 explains
-# those two.
+# The next cell fits the lender's model, our *baseline*, and two more for part 4.
 
 # %%
 test["p_baseline"] = credit.baseline(train, test)
@@ -69,8 +67,7 @@ test["p_fixed"] = credit.context_aware(train, test)
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests check the rules listed with each exercise and the two rules below, and nothing else.
-# Some of their inputs are as large as the real data, with many slices.
+# Hidden tests, some with large inputs, check only each exercise's rules and these two.
 #
 # - **Any index.** A `frame` may have any index, even one with repeated labels.
 # - **As asked.** Keep the `def` line as it is. Return the type, the names and the order of rows
@@ -278,8 +275,7 @@ if tutor.ready("calibration_by_slice"):
 # 3. **Training minimises the total error.** It does not check whether most of that error falls on
 #    one group.
 #
-# The first point also means that an overall result is true only for one *mix* of applicants: one
-# set of shares for the segments.
+# So an overall result is true only for one *mix* of the segments.
 #
 # **Guess.** What will the accuracy be where 60% of the applicants are informal?
 #
@@ -548,9 +544,8 @@ if tutor.ready("wilson_interval"):
 #
 # - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice,
 #   or does not use it. Features or interactions can improve the ranking. A threshold cannot.
-# - **ROC AUC is similar, but the rates differ.** The model ranks both slices about equally well.
-#   The rates come from the threshold, and from how many in each slice repay. Whether to accept
-#   the difference is a choice of *policy*: a person must decide, because the data cannot.
+# - **ROC AUC is similar, but the rates differ.** The rates come from the threshold, and from how
+#   many in each slice repay. Whether to accept that is a choice of *policy*: a person must decide.
 #
 # Which of these two describes the baseline? Which describes the context-aware model?
 
@@ -717,10 +712,9 @@ show(loan_costs["cost"].rename("cost per applicant"))
 print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(threshold=2 / 3)))
 
 # %% [markdown]
-# The limits on the true positive rate were chosen for a threshold of 0.5. That threshold is right
-# only if the two mistakes cost the same. When the costs change, the lender must choose again:
-# accept a higher cost, or change the limits. A gate checks only what you tell it to check. Test
-# it with a model that must fail, and with a model that must pass.
+# The limits were chosen for two mistakes that cost the same. When the costs change, the lender must
+# choose them again. A gate checks only what you tell it to check. Test it with a model that must
+# fail, and with one that must pass.
 #
 # Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
 # **On the core path, go to the last cell and hand in. Then do part 1 of [the repair
@@ -769,8 +763,6 @@ axes = "Threshold for traders", "Gap: informal minus formal"
 show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap"), percent=True))
 
 # %% [markdown]
-# Remember three more things.
-#
 # - **Proxies.** The law often forbids decisions that depend on sex, ethnicity or other *protected
 #   attributes*. `segment` is not a protected attribute, but it can be closely related to one.
 #   Then it is called a *proxy*. Whether a model may use such a column is a legal question, and

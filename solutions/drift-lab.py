@@ -12,9 +12,8 @@
 # Now the operations manager wants to know why. Was our interval too narrow? Would another policy
 # have done better? Would a monitor have warned us?
 #
-# **This lab is a post-mortem: a study of what went wrong, made afterwards.** We have already seen
-# test, and we try these ideas because of what we saw. So a good result here is only a proposal. It
-# must still be tested on new orders.
+# **This is a post-mortem**: we try these ideas after seeing test. So a good result here is only a
+# proposal, which must be tested on new orders.
 #
 # | Part | The question | Minutes |
 # |---|---|---|
@@ -44,8 +43,7 @@ print(data.source)
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests check the rules listed with each exercise and the two rules below, and nothing else.
-# Some of their inputs are as large as the real data.
+# Hidden tests, some with large inputs, check only each exercise's rules and these two.
 #
 # - **Any index.** `y`, `scores`, `blocks` and `periods` may be NumPy arrays or pandas Series. A
 #   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
@@ -133,8 +131,7 @@ if tutor.ready("block_bootstrap"):
     show(plots.bootstrap(lifts, ranges, title="Does it matter what we resample?"))
 
 # %% [markdown]
-# Is the gain over the baseline rule still above zero? The library measures the model and the rule
-# on the same resampled weeks.
+# Is the gain over the baseline rule still above zero?
 
 # %%
 paired = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)
@@ -504,8 +501,8 @@ if tutor.ready("replay_policy"):
 # with $z = 3$. A **monitor** raises an **alarm** when the observed rate is outside that range. A
 # chart of this is called a *control chart*.
 #
-# If the monitor raises an alarm when nothing has really changed, we call that a **false alert**.
-# We need this new name because *false alarm* already means an on-time order that is flagged.
+# An alarm when nothing has really changed is a **false alert**. (A *false alarm* is an on-time
+# order that is flagged.)
 #
 # **By hand.** We expect a late rate of 10%. This week 3 of 100 orders are late. Does the monitor
 # raise an alarm? What if 12 of 400 are late?

@@ -9,8 +9,7 @@
 #
 # Olist is an online marketplace in Brazil. Its operations team wants to know, at the moment of
 # purchase, which orders will arrive late. Then someone can contact the seller or warn the customer.
-# A model already gives each order a **score** from 0 to 1. A higher score means a higher risk. Your
-# job is to find out whether the team should use this model.
+# A model gives each order a **score** from 0 (low risk) to 1 (high risk). Should the team use it?
 #
 # This is the first of four steps on [the core path](README.md#your-path). If you have not done
 # weeks 1 to 3 of this course, read [Before you start](before-you-start.md).
@@ -52,9 +51,8 @@ show = viewer(data.source)
 print(data.source)
 
 # %% [markdown]
-# If that line says *simulated*, you are not using the real orders, usually because they could not
-# be downloaded. The exercises and your marks are the same. In your answers, always use the
-# numbers that you see on your own screen.
+# If that line says *simulated*, the real orders are not in use. The exercises and your marks are
+# the same. Always answer with the numbers on your own screen.
 #
 # ## What is already decided (10 minutes)
 #
@@ -85,9 +83,8 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 # %% [markdown]
 # ### Rules for every exercise
 #
-# When you are marked, hidden tests call your functions with inputs that you have not seen. Some are
-# as large as the real data, with many slices. The tests check the rules listed with each exercise
-# and the two rules below, and nothing else.
+# Hidden tests call your functions with new inputs, some as large as the real data. They check only
+# each exercise's rules and these two.
 #
 # - **Any index.** `y`, `scores`, `flagged` and `samples` may be NumPy arrays or pandas Series. A
 #   Series or a DataFrame may have any index, even one with repeated labels, so select rows by
@@ -119,9 +116,6 @@ show(valid[["customer_state", "distance_km", "promised_days", "score", "late"]].
 # |---|---|---|
 # | **Late** | **true positive**: we *catch* it | **false negative**: a *miss* |
 # | **On time** | **false positive**: a *false alarm* | **true negative** |
-#
-# We often use the short names: a **miss** is a false negative, and a **false alarm** is a false
-# positive.
 #
 # ### Precision and recall
 #
@@ -195,9 +189,8 @@ if tutor.ready("threshold_table"):
 slider(valid["late"], valid["score"], source=data.source, with_costs=False)
 
 # %% [markdown]
-# The curves show all thresholds at once, so they judge the **ranking**: how well the scores put
-# late orders above on-time orders. A higher curve is better. Each curve can be summarised in one
-# number.
+# The curves judge the **ranking**: how well the scores put late orders above on-time orders. One
+# number summarises each curve.
 #
 # - **ROC AUC** is the area under the ROC curve. It is the probability that a random late order has
 #   a higher score than a random on-time order. Random scores get 0.5, and perfect scores get 1.
@@ -223,9 +216,8 @@ points = {name: plots.curve_points(valid["late"], ranking) for name, ranking in 
 show(plots.curves(points, marked=[0.5, 0.7]))
 
 # %% [markdown]
-# You may also know **F1**, which combines precision and recall in one number. It treats a miss
-# and a false alarm as equally bad. The two mistakes usually have different costs, so we do not
-# use F1.
+# We do not use **F1**, which combines precision and recall, because it treats a miss and a false
+# alarm as equally bad.
 #
 # **What do you conclude?** Tell the manager what would change if the threshold went from 0.5 to
 # 0.7. Write two or three sentences, with numbers from your table. Can this table say which
@@ -249,8 +241,7 @@ show(plots.curves(points, marked=[0.5, 0.7]))
 #
 # *"So which threshold should we use? I need one number."*
 #
-# The data cannot answer that until someone says what each mistake costs. Suppose that the team
-# agrees on these costs:
+# That depends on what each mistake costs. Suppose that the team agrees:
 #
 # - A **miss costs 10**: a complaint, a refund, perhaps a lost customer.
 # - A **false alarm costs 1**: a few minutes of someone's time.
@@ -343,8 +334,7 @@ if tutor.ready("cheapest_threshold"):
         print(f"If a miss costs {price:2}, the cheapest threshold is {best:.2f}")
 
 # %% [markdown]
-# The library `labkit.audit` does the same search, and should agree with you. We call the cheapest
-# threshold `CHOSEN`, and use it for the rest of the lab.
+# The library `labkit.audit` should agree with you. We keep the cheapest threshold as `CHOSEN`.
 
 # %%
 CHOSEN = audit.choose_threshold(valid["late"], valid["score"], GRID)
@@ -378,9 +368,8 @@ for name, other in others.items():
 #
 # *"Most of those flags are wrong. How can that save money?"*
 #
-# Each right flag prevents a miss. That saves more than several wrong flags cost. The **break-even
-# precision** is the precision at which the flags cost exactly as much as they save. It depends on
-# which flags you pay for.
+# One right flag pays for several wrong flags. At the **break-even precision**, the flags cost
+# exactly as much as they save.
 #
 # **By hand.** You flag 110 orders. A miss costs 10. How many of the 110 must be late, so that you
 # save as much as you pay? Answer (a) if every flag costs 1, and (b) if only a false alarm costs
@@ -512,9 +501,8 @@ if tutor.ready("reliability_table"):
         show(bins_found)
 
 # %% [markdown]
-# Look at `n` in the second table. When one bin holds most of the orders, the table says little
-# about them. Bins of **equal count** solve this: `pd.qcut` puts the same number of orders in each
-# bin. The lower chart uses them.
+# In the second table, one bin holds most of the orders and hides their differences. So the lower
+# chart uses bins of **equal count**, from `pd.qcut`.
 
 # %%
 equal_count = unweighted.groupby(pd.qcut(unweighted["score"], 5), observed=True).agg(
@@ -550,10 +538,9 @@ if tutor.ready("reliability_table"):
 #
 # *"You catch about two of every three late orders. Is that true in my region?"*
 #
-# A **slice** is a group of orders that have something in common, such as the customer's state. Look
-# at three kinds of slice: by the features that the model depends on, by what matters to the
-# business, and by groups for whom a failure would be unfair. Always report a slice's size, `n`. A
-# recall that comes from four late orders tells you almost nothing.
+# A **slice** is a group of orders with something in common. Slice by what the model depends on, by
+# what matters to the business, and by groups for whom a failure would be unfair. Always report a
+# slice's size, `n`: four late orders tell you almost nothing.
 #
 # **Guess.** An order's *route* is either within one state or across states. For which route is
 # recall higher?
@@ -657,8 +644,8 @@ routes = audit.by_slice(valid["late"], valid["score"], valid["route"], CHOSEN)
 show(plots.slice_overview(routes, BREAK_EVEN, "How good is the model on each route?"))
 
 # %% [markdown]
-# Next, the customer's state. It matters to the business: São Paulo (SP) is the largest market. It
-# also matters for fairness: does a customer's chance of a warning depend on where they live?
+# Next, the customer's state. It matters to the business, and for fairness: does a warning depend on
+# where you live?
 
 # %%
 states = audit.by_slice(valid["late"], valid["score"], valid["customer_state"], CHOSEN)
@@ -845,9 +832,8 @@ show(
 #
 # *"Is the model really better than the baseline rule, or was it lucky?"*
 #
-# We have made all our choices, so now we look at test. Nothing that we see there may change the
-# model or the threshold. If it did, test would become a second validation set, and we would have no
-# fair estimate of the model on new orders.
+# We have made all our choices, so now we look at test. If we changed anything because of it, test
+# would become a second validation set, and we would have no fair estimate left.
 
 # %%
 print(f"Test: {len(test):,} orders, {test['late'].mean():.1%} of them late")
@@ -857,10 +843,9 @@ print(f"Lift of the rule:  {lift(test['late'], test['baseline_score']):.2f}")
 # %% [markdown]
 # ### The bootstrap
 #
-# Other orders would have given other numbers. We cannot collect new test sets, but we can imitate
-# them. A **resample** draws rows from test at random, as many as test has. It draws *with
-# replacement*: some orders are drawn twice or more, and some are not drawn. Here is one resample.
-# Run the cell a few times.
+# Other orders would have given other numbers. To imitate them, a **resample** draws as many rows as
+# test has, at random and *with replacement*: some orders are drawn twice or more, and some never.
+# Run this cell a few times.
 
 # %%
 resample = test.sample(len(test), replace=True)
@@ -951,12 +936,8 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
     )
 
 # %% [markdown]
-# The last digit of an interval depends on the random draws, so yours may differ a little from a
-# classmate's.
-#
-# Now compare two models that are more similar: our model, and a damaged copy. In the copy, a
-# quarter of the scores are lost and replaced by 0. Do their two intervals overlap? Does the
-# interval of the gain include zero?
+# Now compare our model with a damaged copy, in which a quarter of the scores are replaced by 0. Do
+# their two intervals overlap? Does the interval of the gain include zero?
 
 # %%
 if tutor.ready("paired_bootstrap", "percentile_interval"):
@@ -969,14 +950,11 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # %% [markdown]
 # ### Whole weeks, and a second baseline
 #
-# Two more checks, which the library does for us.
-#
 # - A strike or a storm delays many orders in the same week, so orders are not independent. It is
 #   safer to resample **whole weeks**. We do that from here on.
-# - Beating one baseline does not mean beating every simple rule. Here is a second rule, *shortest
-#   promise first*: the fewer days promised, the higher the score. We thought of this rule after
-#   seeing test. So its result can make us doubt the model, but cannot show that we should use the
-#   rule.
+# - A model may beat one baseline and not another. Our second rule is *shortest promise first*. We
+#   thought of it after seeing test, so its result can make us doubt the model, but cannot recommend
+#   the rule.
 #
 # **Guess.** Does the model also beat the second rule?
 
@@ -1109,8 +1087,7 @@ if tutor.ready("monthly_report"):
     show(monthly, plots.months(monthly, BREAK_EVEN))
 
 # %% [markdown]
-# The model's inputs can drift too. Compare these monthly means with the share flagged in your
-# table.
+# The model's inputs can drift too. Compare these means with the share flagged.
 
 # %%
 show(by_month[["promised_days", "distance_km", "score"]].mean())
@@ -1157,8 +1134,6 @@ print(f"ROC AUC on test:       {roc_auc_score(test['late'], test['score']):.2f}"
 #
 # ### Which orders changed the cost?
 #
-# Look again at the chart of the two routes in move 4.
-#
 # **Guess.** On test, for which route do the flags do worse, compared with flagging nobody?
 
 # %%
@@ -1172,8 +1147,8 @@ show(plots.slice_overview(test_routes, BREAK_EVEN, "And how good is it on test?"
 # *"Your threshold gives my team a different amount of work every month. We can act on one order in
 # ten."*
 #
-# The amount of work that a team can do is its **capacity**. To plan by capacity, flag a fixed share
-# of the orders: those with the highest scores.
+# To plan by the team's **capacity**, flag a fixed share of the orders: those with the highest
+# scores.
 #
 # **By hand.** The scores are 0.2, 0.9, 0.4, 0.7 and 0.1. The team can act on 50% of the orders.
 # Which orders are flagged?
@@ -1215,8 +1190,7 @@ if tutor.ready("flag_top"):
     print(f"Break-even is {BREAK_EVEN:.1%}")
 
 # %% [markdown]
-# We had this idea after we saw test, and these numbers have no interval. They can suggest a
-# policy, but only new orders can confirm it.
+# We had this idea after we saw test, so only new orders can confirm it.
 #
 # **What do you conclude?**
 #
@@ -1301,8 +1275,8 @@ card.draft("my-card/MODEL_CARD.md", card.render(title, facts))
 # </details>
 
 # %% [markdown]
-# The other four rows need your judgement. Write one or two sentences for each in the next cell. The
-# last cell of this notebook joins all the rows in `my-card/MODEL_CARD.md`. Do not edit that file.
+# Write one or two sentences for each of the other four rows. The last cell joins all the rows in
+# `my-card/MODEL_CARD.md`. Do not edit that file.
 
 # %% [markdown] question="model_card" points=4 card=true
 # **Intended use.** To rank new orders, so that the operations team knows which sellers to contact
@@ -1315,9 +1289,9 @@ card.draft("my-card/MODEL_CARD.md", card.render(title, facts))
 # for flagging nobody (n = 15,094). On validation it ranked orders within one state badly, with a
 # ROC AUC of 0.59 (n = 5,237).
 #
-# **Before using it.** Confirm the two costs, and choose the threshold on recent orders. Never act
-# on a random tenth of the orders. Each week, monitor the late rate and precision in that control
-# group, by route. Stop flagging on a route when its precision there stays below 9.1% for a month.
+# **Before using it.** Confirm the two costs, and choose the threshold on recent orders. Keep a
+# random tenth of the orders as a control group. Each week, monitor its late rate and precision, by
+# route. Stop flagging on a route when that precision stays below 9.1% for a month.
 #
 # **Marking guide.** A rule that uses outcomes, such as precision or the late rate, earns the last
 # point only if it is measured on orders that nobody acts on.

@@ -12,9 +12,8 @@
 # manager gives you one more week to fix it. You will try new features, a better way to validate,
 # and a better way to decide.
 #
-# **This is a post-mortem, not a new test score.** A post-mortem is a study of what went wrong,
-# after it happened. We have already seen test, and we chose these ideas because of what we saw. So
-# a result that looks good here is only a proposal. It still needs a trial on new orders.
+# **This is a post-mortem**: a study of what went wrong. We chose these ideas after seeing test, so
+# a good result here is only a proposal. It needs a trial on new orders.
 #
 # **Only part 1 is on [the core path](README.md#your-path).**
 #
@@ -55,10 +54,9 @@ print(data.source)
 # We put all the orders in one table, `history`. We treat an order's outcome as known when its
 # promised day ends, at midnight. That time is in the column `known_at`.
 #
-# As before, a **miss** (a false negative) costs 10, and a **false alarm** (a false positive) costs
-# 1. The function `try_features` repeats the first lab with some extra features. It fits the model
-# on train, chooses the cheapest threshold on validation, and then scores test. Every cost is per
-# order. **Lift** is average precision divided by the late rate, so a random ranking has about 1.
+# As before, a miss costs 10 and a false alarm 1, and every cost is per order. `try_features`
+# repeats the first lab with extra features: it fits on train, chooses the cheapest threshold on
+# validation, and scores test.
 
 # %%
 history = pd.concat(
@@ -100,8 +98,7 @@ print(f"On test, flagging nobody costs {bill(data.test, False).mean():.3f} per o
 # %% [markdown]
 # ### Rules for every exercise
 #
-# Hidden tests check the rules listed with each exercise and the two rules below, and nothing
-# else.
+# Hidden tests check only each exercise's rules and these two.
 #
 # - **Any index.** An argument with one value for each order may be a NumPy array or a pandas
 #   Series. A Series or a DataFrame may have any index, even one with repeated labels, so select
@@ -295,9 +292,8 @@ show(pd.DataFrame(original | with_dispatch | with_relative))
 # the parcel. Its days are the mean for this pair of states, over the last 21 days. Both use only
 # what was known at the purchase, so slack does not leak.
 #
-# **We had seen test when we chose slack.** We tried about twelve versions of this feature while we
-# could see all the months. We kept one that looked good on test as a whole. Remember this when you
-# read its results.
+# **We had seen test when we chose slack.** We tried about twelve versions, and kept one that looked
+# good on test.
 #
 # **Guess.** Will slack raise the lift? Run the next cell. Then decide from the validation rows
 # alone: would you keep slack?

@@ -9,14 +9,7 @@ from labkit.plots.decisions import (
     reliability,
     threshold_trade,
 )
-from labkit.plots.groups import (
-    before_after,
-    boxes,
-    mistake_profile,
-    percentiles,
-    slice_overview,
-    slices,
-)
+from labkit.plots.groups import before_after, mistake_profile, slice_overview, slices
 from labkit.plots.periods import alarms, lines, months
 from labkit.plots.uncertainty import bootstrap, intervals, saving_curves
 
@@ -24,7 +17,6 @@ __all__ = [
     "alarms",
     "before_after",
     "bootstrap",
-    "boxes",
     "cost_curve",
     "curve_points",
     "curves",
@@ -33,7 +25,6 @@ __all__ = [
     "lines",
     "mistake_profile",
     "months",
-    "percentiles",
     "reliability",
     "saving_curves",
     "slice_overview",

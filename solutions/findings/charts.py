@@ -15,6 +15,7 @@ from PIL.PngImagePlugin import PngInfo
 from findings import late_orders
 from findings.record import Tables
 from labkit import credit, plots
+from labkit.plots.groups import boxes
 
 Chart = partial[Figure]
 """A call to `labkit.plots` that is not yet made, so that its arguments can be digested."""
@@ -113,7 +114,7 @@ def _orders(t: Tables) -> dict[str, Chart]:
             title="On test, the slice that looked best loses money",
         ),
         "mistakes": chart(
-            plots.boxes,
+            boxes,
             {"late": t["late_side"], "on-time twin": t["twins"]},
             {
                 "distance_km": "Distance (km)",
@@ -175,7 +176,7 @@ def _slides(t: Tables) -> dict[str, Chart]:
     return {
         "reliability": orders(plots.reliability, {"With class weights": t["bins"]}),
         "mistakes": orders(
-            plots.boxes,
+            boxes,
             {"late": t["late_side"], "on-time twin": t["twins"]},
             {"distance_km": "Distance (km)", "dispatch": "Days until the seller sent the parcel"},
             title="At the same score, late orders were sent later",

@@ -8,6 +8,7 @@ from labkit import audit, models, plots, weeks
 from labkit.audit.bootstrap import resample
 from labkit.metrics import lift
 from labkit.orders import Orders
+from labkit.plots.groups import percentiles
 from labkit.slider import slider
 
 MISS_COST, ALARM_COST = 10, 1
@@ -156,7 +157,7 @@ def _twins(valid: pd.DataFrame) -> dict[str, pd.DataFrame]:
     )
     on_time, late = (part.sort_values("score") for _, part in rows.groupby("late"))
     twins = pd.merge_asof(late[["score"]], on_time, on="score", direction="nearest")
-    return {"late_side": plots.percentiles(late, CLUES), "twins": plots.percentiles(twins, CLUES)}
+    return {"late_side": percentiles(late, CLUES), "twins": percentiles(twins, CLUES)}
 
 
 def _auc_fall(valid: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:

@@ -140,7 +140,10 @@ def test_without_its_results_the_lesson_keeps_its_headings_and_gives_no_answer()
 @pytest.mark.parametrize(
     ("page", "answers"),
     [
-        ("week-04/README.md", ["11.8%", "twin", "control group**", "still at random"]),
+        (
+            "week-04/README.md",
+            ["11.8%", "twin", "control group**", "still at random", "sellers slow"],
+        ),
         ("datasets/olist.md", ["11.8%", "4.4%"]),
         ("datasets/credit.md", ["log-odds"]),
         ("datasets/simulated-orders.md", ["loses it on test", "leaks"]),
