@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from autograder import review
 from autograder.checks.compiling import Key, hidden_cases, keys
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_VARIABLE, Cause, Mark
@@ -168,6 +169,8 @@ class Marker:
 
 def mark(lab: str, exercise: str, namespace: Mapping[str, Any], seed: str = "") -> Mark:
     """Mark a function in this process, which has no protection from it."""
+    if labs()[lab].is_review:
+        return review.mark_in(namespace, exercise, labs()[lab].exercises[exercise])
     marker = Marker(lab, exercise, seed)
     marker.try_in(namespace)
     assert marker.best

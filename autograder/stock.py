@@ -6,9 +6,11 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 from nbgrader import preprocessors, utils
+from nbgrader.converters import GenerateAssignment
 from traitlets.config import Config
 
 from autograder.course.marks import SEED_FILE, SEED_VARIABLE
+from autograder.course.masters import ClearSolutions
 
 Resources = dict[str, Any]
 
@@ -48,5 +50,9 @@ def configure(config: Config) -> None:
     if (seed := Path(SEED_FILE)).exists():  # nbgrader runs in the course directory
         os.environ[SEED_VARIABLE] = seed.read_text(encoding="utf-8").strip()
     config.Execute.timeout = 120
+    config.GenerateAssignment.preprocessors = [
+        ClearSolutions if step is preprocessors.ClearSolutions else step
+        for step in GenerateAssignment.preprocessors.default()
+    ]
     config.Autograde.autograde_preprocessors.insert(1, RequirePoints)
     config.GenerateFeedback.preprocessors.prepend([preprocessors.ClearHiddenTests, HideTracebacks])

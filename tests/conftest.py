@@ -39,6 +39,14 @@ def simulated_data(tmp_path_factory):
         yield folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def secrets_folder(tmp_path_factory):
+    """No test writes a secret into the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AUTOGRADER_SECRETS", str(tmp_path_factory.mktemp("secrets")))
+        yield
+
+
 def lacking(what):
     """Skip for a user who lacks something. CI must have it all."""
     strict = os.environ.get("CI") == "true" and not os.environ.get("ALLOW_SKIPS")

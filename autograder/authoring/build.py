@@ -24,7 +24,7 @@ def generated() -> dict[Path, str]:
         built = Master(lab, solved, for_students(solved))
         files[lab.solved_path] = nbformat.writes(solved) + "\n"
         files[lab.student_path] = nbformat.writes(built.released) + "\n"
-        if lab.exercises:
+        if lab.functions:
             files[VISIBLE / f"{lab.name}.jsonl"] = visible_checks(lab.name)
         files |= recorded(built.edition())
     return files

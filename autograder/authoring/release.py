@@ -12,12 +12,15 @@ from pathlib import Path, PurePosixPath
 import jinja2
 
 import labkit
+from autograder import review
 from autograder.authoring import build, installable, variants
 from autograder.authoring.variants import Address, Variant
 from autograder.course.labs import labs
 from labkit import course
 from labkit.errors import InputError
 from labkit.files import write
+from labkit.review import SAMPLE
+from labkit.review.cases import Pool
 
 # A new kind of file stays private until someone names it here.
 COPIED = ("requirements/student.txt", ".gitattributes", "hatch_build.py", "LICENSE", "start.py")
@@ -51,6 +54,8 @@ def contents(variant: Variant) -> dict[str, bytes]:
         raise InputError(f"Out of date or edited by hand: {names}. Run `autograder build` first.")
     files = {name: (course.ROOT / name).read_bytes() for name in COPIED} | installable.files()
     files |= {name: (PACKAGE.parent / name).read_bytes() for name in _helper(variant)[0]}
+    if variant.draw != SAMPLE and any(labs()[name].is_review for name in variant.labs):
+        files[f"labkit/review/{Pool.file(variant.draw)}"] = review.opened(variant.draw)[0]
     pages = _pages(variant)
     for name, content in pages.items():
         if PRIVATE.search(content):
@@ -117,6 +122,7 @@ def earlier(folder: Path) -> Released:
             fields["lesson_results"],
             fields["personal"],
             fields["address"] and Address(**fields["address"]),
+            fields.get("draw", SAMPLE),
         )
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(

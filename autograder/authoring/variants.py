@@ -11,6 +11,7 @@ import nbformat
 
 from autograder.course.labs import MODEL_ANSWERS, Lab, generated
 from labkit.errors import InputError
+from labkit.review import SAMPLE
 from labkit.work import cells
 
 CODE_OR_LINK = re.compile(r"(`+).*?\1|!?\[(?P<text>[^\]]*)\]\((?P<target>[^)\s]+)\)", re.DOTALL)
@@ -78,6 +79,8 @@ class Variant:
     lesson_results: bool = False
     personal: bool = False
     address: Address | None = None
+    draw: str = SAMPLE
+    """The name of the review lab's marked cases."""
 
 
 def is_sampled(lab: Lab) -> bool:
@@ -89,6 +92,8 @@ def notebook(lab: Lab, variant: Variant) -> bytes:
     """The students' notebook, with the cells that this variant adds under its title."""
     copy, added = nbformat.read(lab.student_path, as_version=4), []
     copy.cells = [c for c in copy.cells if c.source != MODEL_ANSWERS.format(lab=lab.name)]
+    for cell in copy.cells if lab.is_review else ():
+        cell.source = cell.source.replace(f'DRAW = "{SAMPLE}"', f'DRAW = "{variant.draw}"')
     if published := variant.address:
         added.append(generated(cells.SET_UP, requirement=published.requirement))
         for cell in (cell for cell in copy.cells if cell.cell_type == "markdown"):

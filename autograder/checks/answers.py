@@ -7,13 +7,13 @@ from functools import cache
 from typing import Any
 
 from autograder.checks.spec import Edit, Spec
-from autograder.course.labs import labs
+from autograder.course.labs import BLANK_REVIEW, labs
 from labkit.errors import InputError
 
 
 def specs(lab: str) -> dict[str, Spec]:
     """A lab's checks, in order, from `autograder/checks/<lab>` or the header's `checks`."""
-    exercises, header = labs()[lab].exercises, labs()[lab].source.metadata
+    exercises, header = labs()[lab].functions, labs()[lab].source.metadata
     module = header.get("checks", f"autograder.checks.{lab.replace('-', '_')}")
     if not exercises:
         return {}
@@ -36,6 +36,8 @@ def model_answer(lab: str, exercise: str) -> str:
 
 def stub(lab: str, exercise: str) -> str:
     """An exercise's cell as a student receives it."""
+    if labs()[lab].is_review:
+        return BLANK_REVIEW.format(name=exercise)
     solution = "### BEGIN SOLUTION.*?### END SOLUTION"
     return re.sub(
         solution, "raise NotImplementedError()", labs()[lab].solution(exercise), flags=re.S

@@ -26,11 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--without", action="append", default=[], metavar="LAB", help="take this lab out")
     add("--lesson", action=switch, help="include the results, which answer the marked questions")
     add("--personal", action=switch, help="give each student their own 80%% of the data")
+    add("--fresh-cases", action="store_true", help="replace the review lab's marked cases")
 
 
 def run(args: argparse.Namespace) -> int:
+    from autograder import review
     from autograder.authoring import release, variants
     from autograder.course.labs import labs
+    from labkit.review import SAMPLE
     from labkit.work import workspace
 
     folder = args.folder.expanduser()
@@ -48,6 +51,11 @@ def run(args: argparse.Namespace) -> int:
         variant = replace(variant, lesson_results=args.lesson)
     if args.personal is not None:
         variant = replace(variant, personal=args.personal)
+    if not any(labs()[name].is_review for name in variant.labs):
+        if args.fresh_cases:
+            raise InputError("--fresh-cases is for the review lab. Add it with --lab review.")
+    elif args.fresh_cases or variant.draw == SAMPLE:
+        variant = replace(variant, draw=review.new_draw())
     count = release.release(folder, variant)
     print(f"Wrote {count} files to {args.folder}. Publish that folder as a repository of its own.")
     print("Students start with: python start.py", *_summary(variant), sep="\n")
@@ -55,6 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _summary(variant: "Variant") -> Iterator[str]:
+    from autograder import review
     from autograder.authoring import release, variants
     from autograder.course.labs import labs
 
@@ -62,7 +71,7 @@ def _summary(variant: "Variant") -> Iterator[str]:
     for lab in (labs()[name] for name in variant.labs):
         notes = [f"with {', '.join(lab.data)}"] * bool(lab.data)
         notes += [f"for practice, and not counted: {', '.join(lab.practice)}"] * bool(lab.practice)
-        if variant.personal:
+        if variant.personal and not lab.is_review:
             same = "no personal sample, because its code does not call `personal.sample`"
             notes.append("a sample for each student" if variants.is_sampled(lab) else same)
         yield f"  {lab.name}" + f" ({'; '.join(notes)})" * bool(notes)
@@ -84,6 +93,9 @@ def _summary(variant: "Variant") -> Iterator[str]:
         yield "\n  ".join(
             [f"\nNot published, because the course does not use them. {why}", *strays]
         )
+    if any(labs()[name].is_review for name in variant.labs):
+        yield f"\nThe key to the review lab's cases is in {review.secret(variant.draw)}"
+        yield "Keep a private copy of that file: the lab cannot be graded without it."
     if variant.address:
         yield f"\nEach notebook's set-up cell installs {variant.address.requirement}"
         if not variant.address.on_github:

@@ -30,6 +30,15 @@ points("{lab}", "{exercise}", globals())
 ### END HIDDEN TESTS"""
 
 EXERCISE_LIMIT = "An answer that calls `labkit.audit` earns none of them."
+BLANK_REVIEW = """\
+{name} = dict(
+    threshold=...,
+    saving=(..., ...),
+    calibrated=...,
+    problem=...,
+    where=...,
+    act=...,
+)"""
 FOR_PRACTICE = "**For practice.** This does not count in your grade."
 CRITERIA = "A complete answer meets each of these criteria:"
 MODEL_ANSWERS = """\
@@ -90,6 +99,16 @@ class Lab:
         return self.source.metadata.get("after", "")
 
     @property
+    def is_review(self) -> bool:
+        """Whether its exercises are cases to review, which `autograder.review` marks."""
+        return bool(self.source.metadata.get("review"))
+
+    @property
+    def functions(self) -> list[str]:
+        """The exercises that ask for a function, and so have checks in `autograder.checks`."""
+        return [] if self.is_review else list(self.exercises)
+
+    @property
     def solved_path(self) -> Path:
         return SOLUTIONS / f"{self.name}.ipynb"
 
@@ -132,7 +151,7 @@ class Lab:
     def _worth(self, cell: NotebookNode) -> str:
         """What an exercise or a question is worth, and what earns those points."""
         if name := cell.metadata.get("exercise"):
-            points, limit = self.exercises[name], EXERCISE_LIMIT
+            points, limit = self.exercises[name], EXERCISE_LIMIT * (name in self.functions)
         elif name := cell.metadata.get("question"):
             points, limit = self.questions[name], self.source.metadata.get("limit", "")
         else:
@@ -147,12 +166,14 @@ class Lab:
 
     def _expand(self, cell: NotebookNode) -> Iterator[NotebookNode]:
         if name := cell.metadata.get("exercise"):
-            yield v4.new_code_cell(cell.source, metadata=_graded(name, solution=True))
+            blank = {"blank": BLANK_REVIEW.format(name=name)} if self.is_review else {}
+            yield v4.new_code_cell(cell.source, metadata=_graded(name, solution=True) | blank)
             check = generated(cells.CHECK, exercise=name)
             check.source += HIDDEN_TESTS.format(lab=self.name, exercise=name)
             check.metadata.update(_graded(check_id(name), False, points=self.exercises[name]))
             yield check
-            yield generated(cells.HINT, exercise=name)
+            if name in self.functions:
+                yield generated(cells.HINT, exercise=name)
         elif name := cell.metadata.get("question"):
             metadata = _graded(name, solution=True, points=self.questions[name])
             text = self._card_rows(cell.source) if cell.metadata.get("card") else cell.source

@@ -37,6 +37,8 @@ class Mark:
     mistake: str
     cause: str = Cause.NONE
     """A `Cause`, for code to decide by. The message is for people alone."""
+    details: dict[str, str] = field(default_factory=dict)
+    """For a case to review: its `draw`, the typed `id`, its `problem`, and what was `said`."""
 
     @property
     def is_absent(self) -> bool:

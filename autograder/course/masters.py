@@ -17,10 +17,20 @@ from labkit.work.rebuild import Rebuilt
 TEXTS = Path(__file__).with_name("earlier")
 """For each cell that `labkit.work.editions` records: its key, its text and its solved text."""
 
+
+class ClearSolutions(preprocessors.ClearSolutions):
+    """A cell may bring its own `blank`. Outside a function, nbgrader's stub would stop the run."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> tuple:
+        cell, resources = super().preprocess_cell(cell, resources, index)
+        cell.source = cell.metadata.pop("blank", cell.source)
+        return cell, resources
+
+
 # What `nbgrader generate_assignment` runs, less the steps that need a gradebook.
 RELEASE_STEPS = (
     preprocessors.LockCells,
-    preprocessors.ClearSolutions,
+    ClearSolutions,
     preprocessors.ClearOutput,
     preprocessors.ClearHiddenTests,
     preprocessors.ClearMarkScheme,

@@ -1,0 +1,111 @@
+"""Models to review: a new practice case for every number, and three marked cases for each id."""
+
+import numbers
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import display
+
+from labkit.checks.diagnosis import FAILED, NOT_ATTEMPTED, PASSED
+from labkit.checks.notices import Notice
+from labkit.personal import StudentId
+from labkit.review import answers, making
+from labkit.review.answers import Incomplete
+from labkit.review.cases import Case, Pool, generator, one_id
+
+if TYPE_CHECKING:
+    from labkit.review.feedback import Feedback
+
+__all__ = ["Tutor", "marked", "practice"]
+
+SAMPLE = "sample"
+"""The draw of a course that has no instructor: its marked cases are three practice cases."""
+SAMPLE_NUMBERS = (111, 107, 106)
+NAMES = ("review_1", "review_2", "review_3")
+
+
+class Practice(Case):
+    """A case that can check your answers."""
+
+    number: int
+
+    def check(self, **given: Any) -> "Feedback | Notice":
+        """Commit to `threshold`, `saving`, `calibrated`, `problem`, `where` and `act`."""
+        from labkit.review.feedback import Feedback  # the charts are slow to import
+
+        found = answers.read(self.brief, given or None)
+        if found.is_blank:
+            return Notice("hint", "No answers yet", "Replace each `...`, and run this cell again.")
+        if found.faults:
+            raise Incomplete("\n".join(["Nothing was checked yet.", *found.faults.values()]))
+        return Feedback(self, planted(self.number)[1], found)
+
+
+def practice(number: int) -> Practice:
+    """A case for any whole number. The same number always gives the same case."""
+    if not isinstance(number, numbers.Integral):
+        raise Incomplete(f"Give a whole number, as in review.practice(7), and not {number!r}.")
+    made = planted(int(number))[0]
+    case = Practice(made.name, made.brief, made.codes)
+    case.number = int(number)
+    return case
+
+
+def planted(number: int) -> tuple[Case, making.Key]:
+    """A practice case and its key. Numbers that follow each other have different settings."""
+    setting = making.settings()[number % len(making.settings())]
+    return making.make(f"Practice case {number}", setting, generator("practice", number))
+
+
+def marked(student: StudentId, draw: str | None = None) -> tuple[Case, ...]:
+    """Your three cases. `draw` names the instructor's set: by default, the one that you have."""
+    # The grader puts a notebook's own draw beside it.
+    files = [*Path(__file__).parent.glob(Pool.file("*")), *Path().glob(Pool.file("*"))]
+    draws = {path.name.split(".")[1]: path for path in files}
+    newest = max(draws, default=SAMPLE)
+    draw = newest if draw is None else one_id(draw)
+    if draw not in (draws or [SAMPLE]):
+        advice = "Get the newest files of your instructor's course, and restart the kernel."
+        if draws:
+            advice = (
+                f'It has those of "{newest}". To answer them, type DRAW = "{newest}" above. Any '
+                "answers that you have already given would not fit them: keep a copy of this "
+                "notebook first, if you must still hand those in."
+            )
+        raise Incomplete(f'Your copy of the course does not have the cases of "{draw}".\n{advice}')
+    if draw != SAMPLE and one_id(student):
+        print(f"These are the cases of {one_id(student)}, from the draw {draw}.")
+        return tuple(Pool.unpacked(draws[draw].read_bytes()).hand(student).values())
+    why = "You have typed no id" if draws else "No instructor has drawn cases for this copy"
+    print(f"{why}, so these are three practice cases. They do not count for a grade.")
+    return tuple(planted(number)[0] for number in SAMPLE_NUMBERS)
+
+
+class Tutor:
+    """Says whether the answers to a marked case can be read. It cannot know if they are right."""
+
+    exercises = NAMES
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+
+    def check(self, name: str) -> None:
+        case = self._namespace.get(name.replace("review", "case"))
+        if not isinstance(case, Case):
+            display(
+                Notice(FAILED, f"Not yet: `{name}`", "Run the cell with your student id first.")
+            )
+            return
+        found = answers.read(case.brief, self._namespace.get(name))
+        if found.is_blank:
+            display(Notice(NOT_ATTEMPTED, f"Not attempted: `{name}`", "Replace each `...` above."))
+        elif found.faults:
+            faults = "\n".join(f"- {fault}" for fault in found.faults.values())
+            display(Notice(FAILED, f"Not complete: `{name}`", faults))
+        else:
+            body = "All the answers can be read. You learn whether they are right after marking."
+            display(Notice(PASSED, f"Complete: `{name}`", body))
+
+    def progress(self) -> None:
+        for name in NAMES:
+            self.check(name)
