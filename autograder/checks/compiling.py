@@ -60,7 +60,7 @@ def keys(lab: str) -> dict[str, Key]:
             rules={},
             cases=[],
             mistakes=[],
-            stub_statements=inspection.statements_with_stub(stub(lab, name)),
+            stub_statements=inspection.statements_in(stub(lab, name), name),
             stand_in=_address(spec.stand_in, name) if spec.stand_in else "",
         )
         found[name] = Key(exercise, spec, right)

@@ -109,12 +109,12 @@ def to_show(exercise: Exercise, found: Sequence[Trial]) -> list[int]:
 
 
 def _not_implemented(function: Any, exercise: Exercise) -> Diagnosis:
-    if inspection.statements_with_stub(inspection.source(function)) > exercise.stub_statements:
+    if inspection.statements_with_stub(function) > exercise.stub_statements:
         return Diagnosis(
             FAILED,
             "Your function still has the line `raise NotImplementedError()`. Python stops at that "
-            "line, so your answer is never returned. Delete the line, check that the function "
-            "ends with `return`, and run its cell again.",
+            "line, so your answer is never returned. Delete the line, or the whole empty function "
+            "if you wrote a new one. Check that yours ends with `return`, and run its cell again.",
             "`raise NotImplementedError()` left in",
         )
     return Diagnosis(

@@ -3,6 +3,7 @@
 import ast
 import dis
 import inspect
+import linecache
 import textwrap
 import tokenize
 from collections.abc import Iterator
@@ -69,16 +70,26 @@ def source(function: object) -> str:
         return ""
 
 
-QUESTIONS: tuple[Any, ...] = (data_read, unused_arguments, source)
+@singledispatch
+def statements_with_stub(function: object) -> int:
+    """The size of a function that still raises NotImplementedError, or else 0."""
+    code = getattr(inspect.unwrap(function), "__code__", None)  # type: ignore[arg-type]
+    if code is None or NotImplementedError.__name__ not in code.co_names:
+        return 0
+    cell = "".join(linecache.getlines(code.co_filename))
+    # Under a magic such as %%time, Python keeps no text, but it knows which lines hold code.
+    return statements_in(cell, code.co_name) or len({n for *_, n in code.co_lines() if n})
+
+
+QUESTIONS: tuple[Any, ...] = (data_read, unused_arguments, source, statements_with_stub)
 """What a diagnosis may ask about a function. The grader sends these to the function's process."""
 
 
-def statements_with_stub(source: str) -> int:
-    """How many statements a function has if it still raises NotImplementedError, or else 0."""
-    statements = [node for node in _nodes(source) if isinstance(node, ast.stmt)]
-    if not any(_is_stub(statement) for statement in statements):
-        return 0
-    return sum(not _does_nothing(statement) for statement in statements)
+def statements_in(cell: str, name: str) -> int:
+    """Of every function with this name: a student may write a new one above the empty one."""
+    functions = (n for n in _nodes(cell) if isinstance(n, ast.FunctionDef) and n.name == name)
+    nodes = (node for function in functions for node in ast.walk(function))
+    return sum(isinstance(node, ast.stmt) and not _does_nothing(node) for node in nodes)
 
 
 def missing_brackets(source: str) -> tuple[str, str] | None:
@@ -98,12 +109,6 @@ def _nodes(source: str) -> Iterator[ast.AST]:
         return ast.walk(ast.parse(textwrap.dedent(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return iter(())
-
-
-def _is_stub(statement: ast.stmt) -> bool:
-    raised = statement.exc if isinstance(statement, ast.Raise) else None
-    name = raised.func if isinstance(raised, ast.Call) else raised
-    return isinstance(name, ast.Name) and name.id == "NotImplementedError"
 
 
 def _does_nothing(statement: ast.stmt) -> bool:

@@ -170,6 +170,16 @@ def test_an_answer_beside_a_leftover_raise_is_told_to_delete_it(edit):
     assert "Delete the line" in said(edited("lab", "cost_per_order", edit)).message
 
 
+def test_an_answer_above_the_empty_function_is_not_called_unattempted():
+    assert "Delete the line" in said(f"{COST}return 1\n{COST}raise NotImplementedError()").message
+
+
+@pytest.mark.parametrize(("work", "outcome"), [("n = len(y)", "failed"), ("", "not-attempted")])
+def test_an_attempt_is_seen_where_python_keeps_no_text(work, outcome):
+    exec(f"{COST}{work}\n    raise NotImplementedError()", namespace := {})
+    assert Tutor("lab", namespace).verdict("cost_per_order").outcome == outcome
+
+
 def test_a_stub_with_only_notes_in_it_is_not_attempted():
     cell = COST + '"""To do."""\n    # YOUR CODE HERE\n    raise NotImplementedError()\n    pass'
     assert said(cell).outcome == "not-attempted"
