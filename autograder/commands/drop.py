@@ -19,10 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from autograder.results import account, reports
-    from autograder.results.account import deciding
+    from autograder.results.account import decisions
 
     with account.opened(args.results) as (results, book):
         marks = account.Account(results, book)
-        done = deciding.drop(marks, args.student, args.lab, args.item, args.reason)
+        done = decisions.drop(marks, args.student, args.lab, args.item, args.reason)
         print(done, *reports.publish(results, book), sep="\n")
     return 0

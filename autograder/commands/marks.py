@@ -77,10 +77,10 @@ def _hand_out(account: "Account", args: argparse.Namespace) -> None:
 
 
 def _add(account: "Account", args: argparse.Namespace) -> list[str]:
-    from autograder.results.by_hand import adding, reading
+    from autograder.results.by_hand import adding
     from autograder.results.reports import publish
 
-    files = [reading.read(path, args.encoding) for path in args.add]
+    files = [adding.read(path, args.encoding) for path in args.add]
     outcome = adding.add(account, (row for file in files for row in file.rows), args.replace)
     for note in (note for file in files for note in file.notes):
         print(note)

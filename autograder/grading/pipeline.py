@@ -20,6 +20,7 @@ from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
 from autograder.grading.runner import Runner
 from autograder.results import course_directory, gradebook
+from autograder.results.account import decisions
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish
 from labkit.errors import InputError
@@ -61,6 +62,7 @@ def grade(
         results.course.mkdir(exist_ok=True)
         stack.enter_context(results.locked())
         book = stack.enter_context(gradebook.opened(results.course))
+        decisions.load(results)
         seed = course_directory.secret_seed(results.course)
         try:
             tally.set_aside = take_in(everyone, results, nbgrader_deadlines(source), take_older)

@@ -1,12 +1,20 @@
 """Bring a record that an earlier release wrote up to today's format, one version at a time."""
 
-from collections.abc import Callable
+import hashlib
+import json
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nbgrader import utils
 
 from labkit.errors import InputError
+
+if TYPE_CHECKING:
+    from autograder.results.records import Record
+
+NO_CODE = "sentence"
+"""The code of a concern that was stored as a sentence."""
 
 Fields = dict[str, Any]
 Keep = Callable[[str, str, bytes], str]
@@ -44,7 +52,7 @@ def _from_2(fields: Fields, keep: Keep) -> Fields:
     """Version 2 held each concern as a sentence."""
     for found in (fields["intake"], fields["grading"]):
         found["concerns"] = [
-            {"code": "format-2", "details": words, "words": words} for words in found["concerns"]
+            {"code": NO_CODE, "details": words, "words": words} for words in found["concerns"]
         ]
     return fields
 
@@ -63,3 +71,18 @@ def up_to_date(fields: Fields, path: Path, keep: Keep) -> Fields:
     for step in STEPS[version - 1 :]:
         fields = step(fields, keep)
     return fields
+
+
+def settled_record(state: str, records: "Iterable[Record]") -> "Record | None":
+    """The record that a settlement of format 1 is for. It hashed the sentences of the concerns."""
+    older = (
+        "this file seems older than the one that it replaced; if so, grade the newer download again"
+    )
+    absent = "this is the grade of an earlier download; the latest has no readable copy of this lab"
+    for record in records:
+        sentences = [each.words for each in record.intake.concerns + record.grading.concerns]
+        sentences += [older] * record.may_be_older + [absent] * record.not_in_latest
+        work = [record.digest, sorted(kept.digest for kept in record.files), record.score]
+        if hashlib.sha256(json.dumps([work, sorted(sentences)]).encode()).hexdigest()[:16] == state:
+            return record
+    return None

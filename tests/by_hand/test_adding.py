@@ -7,7 +7,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.results import account
-from autograder.results.by_hand import reading
+from autograder.results.by_hand import adding
 from tests.by_hand.made_up import graded, marks, notebook, page_data, rows
 from tests.grading.small_course import SMALL, small_course  # noqa: F401
 
@@ -181,7 +181,7 @@ REORDERED = (
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text, saved_as, encoding):
     (tmp_path / "a.csv").write_bytes(text.encode(saved_as))
-    file = reading.read(tmp_path / "a.csv", encoding)
+    file = adding.read(tmp_path / "a.csv", encoding)
     [row] = file.rows
     assert not file.faults
     assert (row.student, row.lab, row.item, row.points) == (TWO, "lab", "why", 1.5)

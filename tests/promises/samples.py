@@ -1,4 +1,6 @@
+"""What each release's users stored. Never make a sample again with today's code."""
+
 from pathlib import Path
 
-SAMPLES = Path(__file__).with_name("005ef18")
-"""Written by `make_samples.py`, with that release's code. Never make them again with today's."""
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(release) for release in ("005ef18", "be99d2e"))
+SAMPLES = FORMAT_1

@@ -1,17 +1,27 @@
-"""What `autograder settle` and `autograder drop` keep: `decisions.json`."""
+"""`autograder settle` and `autograder drop`: check a decision, and keep it in `decisions.json`.
+
+Giving no reason undoes one.
+"""
 
 import dataclasses
 import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from autograder.results.records import Record
+from autograder.results import migrations
+from autograder.results.account.roster import one_of
+from autograder.results.records import ATTENTION, Record, Results
+from autograder.students import folded
 from labkit.errors import InputError
 from labkit.files import write
 
+if TYPE_CHECKING:
+    from autograder.results.account import Account
+
 FILE = "decisions.json"
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -30,11 +40,26 @@ class Settlement:
 
     key: str
     lab: str
-    state: str = field(default="", compare=False)
-    """The `state_of` the record that they saw."""
+    work: str = field(default="", compare=False)
+    """A digest of the files and the automatic score that they saw."""
+    causes: list[list[str]] = field(default_factory=list, compare=False)
+    """The code and the details of each concern that they saw."""
     reason: str = field(default="", compare=False)
     points: float | None = field(default=None, compare=False)
     """For all of the work, where none of it could be graded."""
+
+    def holds_for(self, record: Record) -> bool:
+        """Only while the work is the one that was seen, and gives no new cause to look."""
+        if self.key != record.key or record.lab not in ("", self.lab) or self.work != _work(record):
+            return False
+        new = [each for each in record.concerns if [each.code, each.details] not in self.causes]
+        if any(code == migrations.NO_CODE for code, _ in self.causes):
+            # A stored sentence has no code to compare. It stands for what this same work raises.
+            return all(each in record.intake.concerns + record.grading.concerns for each in new)
+        return not new
+
+
+Decision = TypeVar("Decision", Drop, Settlement)
 
 
 @dataclass
@@ -50,33 +75,125 @@ class Decisions:
         return ""
 
     def settled(self, record: Record) -> Settlement | None:
-        """A settlement holds only while the work and the causes are the ones that were seen."""
-        for settlement in self.settlements:
-            is_theirs = settlement.key == record.key and record.lab in ("", settlement.lab)
-            if is_theirs and settlement.state == state_of(record):
-                return settlement
-        return None
+        return next((each for each in self.settlements if each.holds_for(record)), None)
 
     def save(self, folder: Path) -> None:
         fields = {"format": FORMAT, **dataclasses.asdict(self)}
         write(folder / FILE, json.dumps(fields, indent=1, ensure_ascii=False).encode())
 
 
-def state_of(record: Record) -> str:
+def _work(record: Record) -> str:
     work = [record.digest, sorted(kept.digest for kept in record.files), record.score]
-    causes = sorted((each.code, each.details) for each in record.concerns)
-    return hashlib.sha256(json.dumps([work, causes]).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(work).encode()).hexdigest()[:16]
 
 
-def load(folder: Path) -> Decisions:
-    path = folder / FILE
+def _causes(record: Record) -> list[list[str]]:
+    return [[concern.code, concern.details] for concern in record.concerns]
+
+
+def load(results: Results) -> Decisions:
+    """Load them before any record changes: a settlement of format 1 needs the one that was seen."""
+    path = results.root / FILE
     if not path.exists():
         return Decisions()
     try:
         saved = json.loads(path.read_bytes())
-        if saved["format"] == FORMAT:
-            drops = [Drop(**fields) for fields in saved["drops"]]
-            return Decisions(drops, [Settlement(**fields) for fields in saved["settlements"]])
+        if saved["format"] > FORMAT:
+            raise InputError(f"{path} was written by a newer version of the course. Use that one.")
+        for fields in saved["settlements"] if saved["format"] == 1 else ():
+            seen = migrations.settled_record(fields.pop("state"), results.of(fields["key"]))
+            fields |= {"work": _work(seen), "causes": _causes(seen)} if seen else {}
+        drops = [Drop(**fields) for fields in saved["drops"]]
+        decisions = Decisions(drops, [Settlement(**fields) for fields in saved["settlements"]])
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged. Delete it, and settle and drop again.") from error
-    raise InputError(f"{path} was written by a newer version of the course. Use that version.")
+    if saved["format"] < FORMAT:
+        decisions.save(results.root)
+    return decisions
+
+
+def settle(
+    account: "Account", student: str, lab: str | None, points: float | None, reason: str | None
+) -> str:
+    key = account.roster.require(student)
+    who, lab = account.roster.students[key].label, lab and account.roster.lab(lab)
+    own = [each for each in account.of(key) if each.is_own and not each.dropped]
+    if lab:  # a file whose lab could not be told may stand for one that is missing
+        own = [each for each in own if each.lab == lab] or [each for each in own if not each.lab]
+    found = [each for each in own if reason is not None and each.status == ATTENTION]
+    found = found or [each for each in own if each.settled]
+    if not found:
+        state = "is settled" if reason is None else "needs attention"
+        raise InputError(f"Nothing that {who} handed in{f' for {lab}' if lab else ''} {state}.")
+    statement = min(found, key=lambda each: each.lab)
+    if len(found) > 1 and statement.lab:
+        raise InputError(f"Say with --lab which it is: {', '.join(each.lab for each in found)}.")
+    record = statement.record
+    lab = record.lab or ("" if points is None else account.roster.lab(lab))
+    if reason is not None:
+        if statement.impossible:
+            raise InputError(f"{statement.impossible[0]}. Give that mark again first.")
+        _check_points(account, who, lab, record.marks is not None, points)
+        if lab != record.lab and lab in account.roster.handed_in[key]:
+            raise InputError(
+                f"{who} has another submission for {lab}. Settle this without --points."
+            )
+    settlement = Settlement(key, lab, _work(record), _causes(record), reason or "", points)
+    _keep(account, account.decisions.settlements, settlement, reason)
+    what = ", ".join(filter(None, (who, lab)))
+    return f"{what} needs attention again." if reason is None else f"Settled: {what}."
+
+
+def _check_points(
+    account: "Account", who: str, lab: str, is_graded: bool, points: float | None
+) -> None:
+    if is_graded and points is not None:
+        raise InputError(
+            f"{who} has marks in {lab}, so --points is not for them. Override a mark with "
+            "`autograder marks --add`, or change the total in adjustments.csv."
+        )
+    if lab and not is_graded and points is None:
+        raise InputError(
+            f"{who} has no score in {lab}. Give the total with --points, or leave the work out "
+            "with `autograder drop`."
+        )
+    if points is not None and not 0 <= points <= account.max_total(lab):
+        raise InputError(f"--points must be from 0 to {account.max_total(lab):g}.")
+
+
+def drop(
+    account: "Account", student: str | None, lab: str | None, item: str | None, reason: str | None
+) -> str:
+    if not student and not item:
+        raise InputError("Say what to drop, with --student, --item or both.")
+    roster = account.roster
+    key = roster.require(student) if student else None
+    if item:
+        having = [n for n in roster.labs if folded(item) in map(folded, account.items(n))]
+        lab = having[0] if len(having) == 1 and not lab else roster.lab(lab)
+        item = one_of(item, account.items(lab), f"exercise or question of {lab}")
+        others = [name for name in account.items(lab) if name != item]
+        if reason and all(account.decisions.dropped(key or "", lab, name) for name in others):
+            raise InputError(f"Nothing of {lab} would count. At least one item must stay.")
+    elif lab:
+        lab = roster.lab(lab)
+    _keep(
+        account, account.decisions.drops, Drop(key, lab or None, item or None, reason or ""), reason
+    )
+    what = " in ".join(filter(None, (item, lab))) or "all work"
+    who = roster.students[key].label if key else "everyone"
+    return f"{'Counted again' if reason is None else 'Dropped'}: {what}, for {who}."
+
+
+def _keep(account: "Account", kept: list[Decision], decision: Decision, reason: str | None) -> None:
+    if reason is not None and not folded(reason):
+        raise InputError("Write the --reason in words. The student reads it in their feedback.")
+    if decision in kept:
+        kept.remove(decision)
+    elif reason is None:
+        raise InputError("There is no such decision to undo. Give the options that made it.")
+    if reason is not None:
+        kept.append(decision)
+    account.decisions.save(account.results.root)

@@ -1,23 +1,90 @@
-"""Take marks into the gradebook, and say what was left out and why."""
+"""Take in files of marks, from a marking page or a spreadsheet. Say what was left out, and why."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from autograder import spreadsheets
 from autograder.course.guides import guides
 from autograder.course.labs import labs
 from autograder.results import answers, gradebook
 from autograder.results.account import Account
 from autograder.results.account.roster import one_of
 from autograder.results.by_hand import anonymity, versions
-from autograder.results.by_hand.reading import Row
 from autograder.results.gradebook import Entry
 from autograder.results.records import Record
 from labkit.errors import InputError
 
+TAKE_BACK = "automatic"
+
+
+@dataclass(frozen=True)
+class TypedMark:
+    where: str
+    student: str
+    lab: str
+    item: str
+    points: float | None
+    """None takes back a mark that was given by hand."""
+    comment: str
+    marker: str
+    criteria: tuple[int, ...]
+    """The numbers of the criteria that were met, from 1."""
+    version: str
+
 
 @dataclass
-class Outcome:
+class MarksFile:
+    rows: list[TypedMark] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read(path: Path, encoding: str | None = None) -> MarksFile:
+    table = spreadsheets.read_columns(path, ("student", "item", "points"), encoding)
+    file, blank = MarksFile(notes=[table.note] if table.note else []), 0
+    for row in table.rows:
+        if row["automatic"] and not row["marker"]:
+            continue  # the automatic marks of a marks.csv
+        # `1,5` typed between commas has its 5 in the next column.
+        is_split = row["points"].isdecimal() and row["comment"].isdecimal()
+        try:
+            if row.beyond or is_split and table.separator == ",":
+                raise InputError(
+                    f"A value seems to be split by {table.separator!r}. Put it in quotation marks."
+                )
+            if row["points"]:
+                file.rows.append(_mark(row, path.stem))
+            else:
+                blank += 1
+        except InputError as fault:
+            file.faults.append(f"{row.where}: {fault}")
+    if blank:
+        file.notes.append(f"{path.name}: rows with no points are skipped ({blank:,}).")
+    return file
+
+
+def _mark(row: spreadsheets.Row, file_name: str) -> TypedMark:
+    typed, points = row["points"], spreadsheets.quantity(row["points"])
+    if (points is None or points < 0) and typed.casefold() != TAKE_BACK:
+        raise InputError(f"{typed!r} is not a mark. Write a number from 0 up, such as 2 or 1.5.")
+    return TypedMark(
+        row.where,
+        row["student"],
+        row["lab"],
+        row["item"],
+        None if points is None else round(points, 2),
+        row["comment"].replace("\r\n", "\n"),
+        row["marker"] or file_name,
+        tuple(map(int, re.findall(r"\d{1,3}", row["criteria"]))),
+        row["version"].casefold(),
+    )
+
+
+@dataclass
+class Added:
     taken: int = 0
     known: int = 0
     """Marks that the gradebook had already."""
@@ -28,29 +95,29 @@ class Outcome:
     faults: list[str] = field(default_factory=list)
 
 
-def add(account: Account, rows: Iterable[Row], overwrite: bool = False) -> Outcome:
+def add(account: Account, rows: Iterable[TypedMark], overwrite: bool = False) -> Added:
     """Take the rows in order, and commit them together."""
     adder = _Adder(account, overwrite)
     for row in rows:
         try:
             adder.add(row)
         except InputError as fault:
-            adder.outcome.faults.append(f"{row.where}: {fault}")
+            adder.added.faults.append(f"{row.where}: {fault}")
     account.book.db.commit()
-    return adder.outcome
+    return adder.added
 
 
 class _Adder:
     def __init__(self, account: Account, overwrite: bool) -> None:
         self.results, self.book = account.results, account.book
-        self.overwrite, self.outcome = overwrite, Outcome()
+        self.overwrite, self.added = overwrite, Added()
         self.handed_out = {} if overwrite else versions.handed_out(self.results)
         self.account = account
         self.coded = {anonymity.code(key): key for key in account.roster.students}
         self.records: dict[str, dict[str, Record]] = {}
         self.answers: dict[tuple[str, str], dict[str, answers.Answer]] = {}
 
-    def add(self, row: Row) -> None:
+    def add(self, row: TypedMark) -> None:
         record, entry = self._find(row)
         if row.points is not None and row.points > entry.max_points:
             raise InputError(f"{entry.name} has {entry.max_points:g} points, not {row.points:g}.")
@@ -69,19 +136,19 @@ class _Adder:
             if is_outdated and row.points is not None:
                 grade = self.book.find_grade(entry.name, record.lab, record.lab, record.key)
                 grade.needs_manual_grade = True
-                self.outcome.outdated.append(f"{what}: {new} counts until it is marked again")
+                self.added.outdated.append(f"{what}: {new} counts until it is marked again")
         elif is_outdated or entry.waiting and agrees and not (row.version or self.overwrite):
             state = "waits to be marked again" if entry.waiting else "has a newer mark"
-            self.outcome.outdated.append(f"{what}: {state}, so {new} changes nothing")
+            self.added.outdated.append(f"{what}: {state}, so {new} changes nothing")
         elif agrees:
             self._confirm(record, entry, row)
         elif self.overwrite or entry.waiting and row.version:
             self._take(record, entry, row)
-            self.outcome.replaced.append(both)
+            self.added.replaced.append(both)
         else:
-            self.outcome.conflicts.append(both)
+            self.added.conflicts.append(both)
 
-    def _confirm(self, record: Record, entry: Entry, row: Row) -> None:
+    def _confirm(self, record: Record, entry: Entry, row: TypedMark) -> None:
         """The points stay. The row may bring a comment, other ticks, or a look at a new version."""
         row = replace(row, comment=row.comment or entry.comment)
         ticked = _criteria(record, entry, row)
@@ -91,17 +158,17 @@ class _Adder:
         elif row.comment != entry.comment:
             kept = entry.points, row.comment, entry.marker, entry.criteria
             gradebook.give(self.book, record, entry.name, *kept)
-            self.outcome.taken += 1
+            self.added.taken += 1
         else:
-            self.outcome.known += 1
+            self.added.known += 1
 
-    def _take(self, record: Record, entry: Entry, row: Row) -> None:
+    def _take(self, record: Record, entry: Entry, row: TypedMark) -> None:
         comment = row.comment if row.comment or entry.by_hand else None
         criteria = _criteria(record, entry, row)
         gradebook.give(self.book, record, entry.name, row.points, comment, row.marker, criteria)
-        self.outcome.taken += 1
+        self.added.taken += 1
 
-    def _find(self, row: Row) -> tuple[Record, Entry]:
+    def _find(self, row: TypedMark) -> tuple[Record, Entry]:
         """A mark for a partner is a mark for the work that they share."""
         key = self.coded.get(row.student.upper()) or self.account.roster.require(row.student)
         if key not in self.records:
@@ -124,7 +191,7 @@ class _Adder:
         return self.answers[work].get(item)
 
 
-def _criteria(record: Record, entry: Entry, row: Row) -> tuple[str, ...]:
+def _criteria(record: Record, entry: Entry, row: TypedMark) -> tuple[str, ...]:
     """Those ticked, unless they do not add up: someone has then typed other points over them."""
     guide = guides(record.lab).get(entry.name)
     met = [c for n, c in enumerate(guide.criteria if guide else (), start=1) if n in row.criteria]

@@ -1,17 +1,11 @@
-"""Store what a release's users would have, and the names that it offered them.
+"""Store what a release's users would have.
 
 Run it with that release's code first on the path: `python make_samples.py FOLDER`.
 The imports are those of 005ef18.
 """
 
-import argparse
-import dataclasses
-import importlib
-import inspect
 import json
 import os
-import pkgutil
-import re
 import shutil
 import sys
 import tempfile
@@ -26,28 +20,11 @@ from nbformat import v4
 from autograder import gradebook
 from autograder.checks.answers import model_answer
 from autograder.cli import main as autograder
-from labkit import card, course
+from labkit import card
 from labkit.audit.example import subscribers
 from labkit.cli import main as labkit
 from labkit.orders import store
 from labkit.orders.simulate import simulate
-
-REFERENCE = "audit plots card checks display metrics orders models credit"
-IN_THE_DOCS = {
-    "autograder.checks": "wrong_answers",
-    "autograder.checks.draws": "any_index scores",
-    "autograder.checks.spec": "Mistake Spec case",
-    "autograder.cli": "main",
-    "autograder.grading": "grade Tally Limits",
-    "autograder.marking": "Mark mark points",
-    "autograder.stock": "configure",
-    "labkit.audit.example": "save_example",
-    "labkit.checks.exercises": "MAIN Case",
-    "labkit.checks.tables": "table",
-    "labkit.checks.values": "flags interval number",
-    "labkit.cli": "main",
-    "labkit.errors": "InputError",
-}
 
 
 def started(lab):
@@ -96,69 +73,10 @@ def audit(folder):
     columns = ["--label", "cancelled", "--score", "score", "--slice", "plan"]
     predictions = str(shutil.copy(folder / "simulated-predictions.csv", "."))
     assert labkit(["evaluate", predictions, *columns, "--out", "report"]) == 0
-    shutil.copy("report/report.json", folder)
     text = Path("report/MODEL_CARD.md").read_text("utf-8")
     edited = text.replace(f"*To do: {card.ROWS['Not for']}*", "Setting prices.")
     assert edited != text
     (folder / "MODEL_CARD.md").write_text(edited, "utf-8")
-
-
-def described(value):
-    """A function's parameters with their plain defaults, or a class's, with its members."""
-    if not (inspect.isroutine(value) or inspect.isclass(value)):
-        return None
-    found = {}
-    if not (inspect.isclass(value) and issubclass(value, Exception)):
-        plain = (bool, int, float, str, type(None))
-        found["parameters"] = [
-            [p.name, p.kind.name, *([repr(p.default)] if isinstance(p.default, plain) else [])]
-            for p in inspect.signature(value).parameters.values()
-        ]
-    if inspect.isclass(value):
-        fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-        members = dict.fromkeys(field.name for field in fields)
-        members |= {n: described(getattr(value, n)) for n in vars(value) if n[0] != "_"}
-        found["members"] = members
-    return found
-
-
-def names():
-    offered = {module: set(names.split()) for module, names in IN_THE_DOCS.items()}
-    for name in REFERENCE.split():
-        module = importlib.import_module(f"labkit.{name}")
-        own = [
-            n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
-        ]
-        offered[module.__name__] = {n for n in getattr(module, "__all__", own) if n[0] != "_"}
-    sources = "\n".join(path.read_text("utf-8") for path in course.ROOT.glob("solutions/*.py"))
-    for name, used in re.findall(rf"\b({REFERENCE.replace(' ', '|')})\.(\w+)", sources):
-        if hasattr(importlib.import_module(f"labkit.{name}"), used):
-            offered[f"labkit.{name}"].add(used)
-    for module, used in re.findall(r"^from (labkit\.[\w.]+) import (.+)", sources, re.MULTILINE):
-        offered.setdefault(module, set()).update(used.split(", "))
-    return {
-        f"{module}:{name}": described(getattr(__import__(module, fromlist=[name]), name))
-        for module in sorted(offered)
-        for name in sorted(offered[module])
-    }
-
-
-def flags():
-    found = {}
-    for program in ("labkit", "autograder"):
-        for command in pkgutil.iter_modules([str(course.ROOT / program / "commands")]):
-            parser = argparse.ArgumentParser(add_help=False)
-            importlib.import_module(f"{program}.commands.{command.name}").configure(parser)
-            found[f"{program} {command.name}"] = [
-                [action.option_strings, action.required, action.nargs, action.choices]
-                for action in parser._actions
-            ]
-    return found
-
-
-def one_to_a_line(path, entries):
-    lines = (f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items())
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
@@ -168,8 +86,6 @@ if __name__ == "__main__":
         os.environ["LABKIT_DATA"] = scratch
         for lab in labs():
             nbformat.write(started(lab), samples / f"started-{lab}.ipynb")
-        one_to_a_line(samples / "names.json", names())
-        one_to_a_line(samples / "flags.json", flags())
         audit(samples)
         results(samples)
         store.save(simulate().iloc[::100])

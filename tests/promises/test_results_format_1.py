@@ -13,7 +13,7 @@ from autograder.results.records import Results
 from labkit.errors import InputError
 from tests.grading.handing_in import folder_of, rows
 from tests.grading.small_course import quickly_graded
-from tests.promises.samples import SAMPLES
+from tests.promises.samples import FORMAT_1
 
 BY_HAND = {
     ("sample01_101", "rate_under_mix"): (1, ""),
@@ -25,7 +25,7 @@ BY_HAND = {
 
 @pytest.fixture
 def out(tmp_path):
-    shutil.unpack_archive(SAMPLES / "results.zip", tmp_path / "out")
+    shutil.unpack_archive(FORMAT_1 / "results.zip", tmp_path / "out")
     return tmp_path / "out"
 
 
@@ -75,20 +75,20 @@ def test_the_marking_pages_can_be_made(out, tmp_path):
 
 
 def test_a_regrade_keeps_each_mark_by_hand_and_asks_for_none_again(out):
-    assert quickly_graded(SAMPLES / "download.zip", out).marked == 3
+    assert quickly_graded(FORMAT_1 / "download.zip", out).marked == 3
     assert by_hand(out) == BY_HAND
     assert [r.origin.attachment_id for r in Results(out)] == ["501", "503", "504", "506"]
     assert [r.status for r in Results(out)] == ["graded"] * 3 + ["needs-attention"]
 
 
 def test_records_are_regraded_without_their_download(out, tmp_path):
-    later = {"sample04_104_507_lab.ipynb": (SAMPLES / "started-drift-lab.ipynb").read_bytes()}
+    later = {"sample04_104_507_lab.ipynb": (FORMAT_1 / "started-drift-lab.ipynb").read_bytes()}
     assert quickly_graded(folder_of(tmp_path / "later", later), out).marked == 4
     assert by_hand(out) == BY_HAND
 
 
 def test_an_answer_that_changes_after_the_upgrade_is_to_be_marked_again(out, tmp_path):
-    shutil.unpack_archive(SAMPLES / "download.zip", tmp_path / "in")
+    shutil.unpack_archive(FORMAT_1 / "download.zip", tmp_path / "in")
     [path] = tmp_path.glob("in/*project.ipynb")
     path.write_bytes(path.read_bytes().replace(b"A sample answer.", b"A better answer."))
     quickly_graded(tmp_path / "in", out)
@@ -99,7 +99,7 @@ def test_an_answer_that_changes_after_the_upgrade_is_to_be_marked_again(out, tmp
 @pytest.mark.slow
 def test_a_real_regrade_gives_the_same_scores(out):
     before = [(record.score, record.status) for record in Results(out)]
-    tally = grade(SAMPLES / "download.zip", out, 1, Limits(10, 2048))
+    tally = grade(FORMAT_1 / "download.zip", out, 1, Limits(10, 2048))
     assert (tally.marked, tally.changes) == (3, [])
     assert [(record.score, record.status) for record in Results(out)] == before
     assert by_hand(out) == BY_HAND

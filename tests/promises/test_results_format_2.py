@@ -1,0 +1,82 @@
+"""A results folder of be99d2e opens whole, and grading it again keeps every mark and decision."""
+
+import shutil
+
+import pytest
+
+from autograder.cli import main
+from autograder.grading.pipeline import grade
+from autograder.results import account
+from autograder.results.records import Results
+from tests.grading.handing_in import folder_of, rows
+from tests.grading.small_course import quickly_graded
+from tests.promises.samples import FORMAT_2
+
+RESUBMITTED = "sample05_105"
+
+
+@pytest.fixture
+def out(tmp_path):
+    shutil.unpack_archive(FORMAT_2 / "results.zip", tmp_path / "out")
+    return tmp_path / "out"
+
+
+def tables(out):
+    """But for the student who has marks for earlier answers."""
+    return {
+        name: [row for row in rows(out / name) if row["student"] != RESUBMITTED]
+        for name in ("totals.csv", "marks.csv")
+    }
+
+
+def assert_same_marks(out, stored):
+    """Each stored row is there. A lab may have gained a question since."""
+    now = tables(out)
+    assert [row for row in stored["marks.csv"] if row not in now["marks.csv"]] == []
+    columns = ("student", "lab", "total", "late", "status")
+    assert [[row[name] for name in columns] for row in now["totals.csv"]] == [
+        [row[name] for name in columns] for row in stored["totals.csv"]
+    ]
+    with account.opened(out) as opened:
+        statements = [each for each in account.Account(*opened) if each.lab == "credit-lab"]
+    entries = {(each.key, entry.name): entry for each in statements for entry in each.entries}
+    ticked = entries["sample01_101", "for_whom"]
+    assert len(ticked.criteria) == 2 and not ticked.waiting
+    changed, same = entries[RESUBMITTED, "for_whom"], entries[RESUBMITTED, "sign_off"]
+    assert (changed.points, changed.waiting) == (1, True)
+    assert (same.points, same.marker) == (2, "Marker 2")
+    assert [each.settled.reason for each in statements if each.settled] == [
+        "Marked on paper",
+        "As it stands",
+    ]
+
+
+def test_it_opens_whole(out):
+    stored = tables(out)
+    assert main(["export", str(out)]) == 0
+    assert tables(out) == stored
+    assert_same_marks(out, stored)
+    assert "Left the course" in (out / "feedback/sample06_106/credit-lab.html").read_text("utf-8")
+    assert "Sample 1 answers" in (out / "feedback/sample01_101/credit-lab.html").read_text("utf-8")
+
+
+def test_the_answer_that_changed_is_handed_out(out, tmp_path):
+    assert main(["marks", str(out), "--out", str(tmp_path / "pages")]) == 0
+    [page] = tmp_path.glob("pages/*.html")
+    assert "Sample 5 has a better answer" in page.read_text("utf-8")
+
+
+def test_the_same_downloads_graded_again_keep_all_that_was_given_and_decided(out):
+    """Notebooks are really run, because a settlement holds only for the same score."""
+    stored, scores = tables(out), [record.score for record in Results(out)]
+    assert grade(FORMAT_2 / "download.zip", out).marked >= 5
+    grade(FORMAT_2 / "project.zip", out)
+    assert [record.score for record in Results(out)] == scores
+    assert_same_marks(out, stored)
+
+
+def test_a_settlement_does_not_cover_other_work(out, tmp_path):
+    later = {"sample03_103_600_my-credit-lab.ipynb": "{"}
+    quickly_graded(folder_of(tmp_path / "later", later), out)
+    [row] = (row for row in rows(out / "totals.csv") if row["student"] == "sample03_103")
+    assert (row["total"], row["status"]) == ("", "needs-attention")
