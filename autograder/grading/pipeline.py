@@ -1,18 +1,24 @@
 """Grade a download: take in what is new, then mark whatever is not up to date."""
 
 import contextlib
+import hashlib
+import json
 import queue
-from collections.abc import Generator, Iterator
+import sys
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+from types import ModuleType
 
 from nbgrader.api import Gradebook
 from tqdm import tqdm
 
+import autograder
+import labkit
 from autograder.course.labs import labs
-from autograder.grading import fingerprint
+from autograder.course.masters import master
 from autograder.grading.intake import download
 from autograder.grading.intake.recording import nbgrader_deadlines, take_in
 from autograder.grading.intake.students import hand_ins
@@ -24,6 +30,10 @@ from autograder.results.account import decisions
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish
 from labkit.errors import InputError
+
+PACKAGES: tuple[ModuleType, ...] = (autograder, labkit)
+NOT_CODE = {"__pycache__", "bundled"}
+"""`bundled` is a wheel's copy of the labs, each of which has a fingerprint of its own."""
 
 
 @dataclass
@@ -68,7 +78,7 @@ def grade(
             tally.set_aside = take_in(everyone, results, nbgrader_deadlines(source), take_older)
             present = sorted({record.lab for record in results if record.digest} & set(labs()))
             course_directory.set_up(results.course, book, present)
-            versions = fingerprint.of_labs(present, limits, seed)
+            versions = _fingerprints(present, limits, seed)
             due, tally.unchanged = _due(results, book, versions, again)
             runners = [Runner(limits, [source, out], seed) for _ in range(jobs)]
             with contextlib.closing(_marked(due, results, runners)) as done:
@@ -105,7 +115,7 @@ def _due(
             if (
                 not again
                 and record.status != ATTENTION  # what was in doubt may have been put right
-                and record.graded_as == fingerprint.of_record(record, versions[record.lab])
+                and record.graded_as == _digest(versions[record.lab], record.digest)
                 and course_directory.is_filed(results, book, record)
             ):
                 unchanged += 1
@@ -156,7 +166,7 @@ def _file(done: Marked, results: Results, book: Gradebook, versions: dict[str, s
     record = done.record
     gradebook.enter(book, record, answered=record.answers, changed=done.changed)
     course_directory.file_away(results, record, done.notebooks)
-    results.save(replace(record, graded_as=fingerprint.of_record(record, versions[record.lab])))
+    results.save(replace(record, graded_as=_digest(versions[record.lab], record.digest)))
 
 
 def _changes(results: Results) -> list[str]:
@@ -167,3 +177,31 @@ def _changes(results: Results) -> list[str]:
             lines.append(f"{record.student.label}, {record.lab}: {record.earlier_score:g} -> {new}")
         results.save(replace(record, unlisted=False))
     return lines
+
+
+def _fingerprints(names: Iterable[str], limits: Limits, seed: str) -> dict[str, str]:
+    """For each lab, a digest that changes whenever the same notebook could get another mark."""
+    shared = _digest(code_digests(), _libraries(), float(limits.seconds), limits.megabytes, seed)
+    return {lab: _digest(shared, master(lab).solved) for lab in names}
+
+
+def code_digests() -> dict[str, str]:
+    """Every file of both packages, so that no move or new file can be missed."""
+    found = {}
+    for package in PACKAGES:
+        root = Path(package.__path__[0])
+        for path in root.rglob("*"):
+            inside = path.relative_to(root.parent)
+            if NOT_CODE.isdisjoint(inside.parts) and path.name[0] != "." and path.is_file():
+                found[inside.as_posix()] = hashlib.sha256(path.read_bytes()).hexdigest()
+    return found
+
+
+def _libraries() -> list[str]:
+    """Python's version, and the name and version of all that is installed."""
+    installed = {path.name for folder in sys.path for path in Path(folder).glob("*.*-info")}
+    return [sys.version, *sorted(installed)]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

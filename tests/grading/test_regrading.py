@@ -17,7 +17,7 @@ from autograder.course.labs import check_id, labs
 from autograder.course.marks import Concern
 from autograder.course.masters import Master, master
 from autograder.demo import sample_class
-from autograder.grading import fingerprint, pipeline
+from autograder.grading import pipeline
 from autograder.grading.judge import Limits
 from autograder.grading.pipeline import grade
 from autograder.grading.runner import Runner
@@ -82,7 +82,7 @@ def test_a_doubtful_mark_is_never_kept(graded):
 def test_whatever_could_change_a_mark_has_it_marked_again(graded, tmp_path, monkeypatch, change):
     (source, out), options = graded, {}
     package = folder_of(tmp_path / "package", {"deep/er/check.py": "a = 1"})
-    monkeypatch.setattr(fingerprint, "PACKAGES", [types.SimpleNamespace(__path__=[package])])
+    monkeypatch.setattr(pipeline, "PACKAGES", [types.SimpleNamespace(__path__=[package])])
     monkeypatch.syspath_prepend(tmp_path)
     quickly_graded(source, out)
     folder_of(package, {"__pycache__/check.pyc": "no change"})
@@ -107,7 +107,7 @@ def test_whatever_could_change_a_mark_has_it_marked_again(graded, tmp_path, monk
 
 def test_the_fingerprint_covers_all_of_our_code_that_grading_loads():
     ours = [m for name, m in sys.modules.items() if name.split(".")[0] in ("autograder", "labkit")]
-    covered = fingerprint.code_digests()
+    covered = pipeline.code_digests()
     assert len(ours) > 20 and any(name.endswith(".jsonl") for name in covered)
     for stem in (module.__name__.replace(".", "/") for module in ours):
         assert {f"{stem}.py", f"{stem}/__init__.py"} & covered.keys()

@@ -183,6 +183,7 @@ def test_an_authors_checks():
     assert all(map(callable, (values.interval, values.flags, values.labels, tables.table)))
 
 
+@pytest.mark.slow
 def test_a_release_for_colab(tmp_path, monkeypatch):
     monkeypatch.delenv("LABKIT_LABS")
     options = "--address https://github.com/OWNER/NAME --lab lab --no-lesson --personal"

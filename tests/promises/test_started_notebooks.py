@@ -1,4 +1,4 @@
-"""A notebook that was started on 005ef18 is graded by today's checks, on its own text."""
+"""A notebook that was started on a release is graded by today's checks, on its own text."""
 
 import json
 
@@ -15,13 +15,17 @@ from labkit.cli import main
 from labkit.work.notebook import parse
 from tests.grading.handing_in import as_bytes, folder_of, place, stripped
 from tests.grading.small_course import quickly_graded
-from tests.promises.samples import SAMPLES
+from tests.promises.samples import FORMAT_1, FORMAT_2
 
-LABS = ["lab", "credit-lab", "drift-lab", "project"]
+STARTED = {
+    (folder.name, path.stem.removeprefix("started-")): path
+    for folder in (FORMAT_1, FORMAT_2)
+    for path in sorted(folder.glob("started-*.ipynb"))
+}
 
 
-def started(lab):
-    return nbformat.v4.reads((SAMPLES / f"started-{lab}.ipynb").read_text("utf-8"))
+def started(release, lab):
+    return nbformat.v4.reads(STARTED[release, lab].read_text("utf-8"))
 
 
 def answered_in(work):
@@ -31,14 +35,17 @@ def answered_in(work):
         if cell.metadata.get("nbgrader", {}).get("solution")
         and "NotImplementedError" not in cell.source
         and cell.source != "YOUR ANSWER HERE"
+        and "*To do:" not in cell.source
     ]
 
 
 @pytest.mark.parametrize("lose_metadata", [False, True])
-@pytest.mark.parametrize("lab", LABS)
-def test_only_the_students_own_cells_count_as_theirs(lab, lose_metadata):
-    answers = answered_in(started(lab))
-    read = parse(as_bytes(stripped(started(lab)) if lose_metadata else started(lab)))
+@pytest.mark.parametrize(("release", "lab"), STARTED)
+def test_only_the_students_own_cells_count_as_theirs(release, lab, lose_metadata):
+    answers = answered_in(started(release, lab))
+    read = parse(
+        as_bytes(stripped(started(release, lab)) if lose_metadata else started(release, lab))
+    )
     assert masters.matcher().labs_in(read) == [lab]
     rebuilt = masters.matcher().rebuilt(read, lab)
     assert [s.name or s.cell.source for s in rebuilt.slots if s.changed] == [
@@ -55,9 +62,9 @@ def test_only_the_students_own_cells_count_as_theirs(lab, lose_metadata):
     assert [slot.cell.source for slot in rebuilt.slots if slot.cell.is_code] == theirs
 
 
-@pytest.mark.parametrize("lab", LABS)
-def test_the_exercises_and_questions_keep_their_names_and_points(lab):
-    cells = [cell.metadata.get("nbgrader", {}) for cell in started(lab).cells]
+@pytest.mark.parametrize(("release", "lab"), STARTED)
+def test_the_exercises_and_questions_keep_their_names_and_points(release, lab):
+    cells = [cell.metadata.get("nbgrader", {}) for cell in started(release, lab).cells]
     then = {
         cell["grade_id"].removeprefix("check_"): cell["points"]
         for cell in cells
@@ -67,12 +74,15 @@ def test_the_exercises_and_questions_keep_their_names_and_points(lab):
 
 
 def test_the_marker_sees_the_question_that_the_student_saw(tmp_path):
-    quickly_graded(folder_of(tmp_path / "in", {"s/my-lab.ipynb": started("lab")}), tmp_path / "out")
+    quickly_graded(
+        folder_of(tmp_path / "in", {"s/my-lab.ipynb": started(FORMAT_1.name, "lab")}),
+        tmp_path / "out",
+    )
     results = Results(tmp_path / "out")
     [record] = results
     filed, theirs = (
         nbformat.from_dict(json.loads(results.filed(record).read_bytes())),
-        started("lab"),
+        started(FORMAT_1.name, "lab"),
     )
     nbformat.validate(filed)
     for name in record.answers.keys() & labs()["lab"].questions.keys() - set(record.never_had):
@@ -83,7 +93,7 @@ def test_the_marker_sees_the_question_that_the_student_saw(tmp_path):
 
 
 def test_cells_of_two_releases_in_one_notebook_are_all_ours():
-    today, earlier = master("lab").released, started("lab")
+    today, earlier = master("lab").released, started(FORMAT_1.name, "lab")
     texts = {cell.source for cell in today.cells}
     old = [
         c
@@ -96,23 +106,23 @@ def test_cells_of_two_releases_in_one_notebook_are_all_ours():
 
 
 @pytest.mark.slow
-def test_each_started_notebook_earns_what_it_answered(tmp_path):
-    files = {f"{lab}/my-{lab}.ipynb": started(lab) for lab in LABS}
-    grade(
-        folder_of(tmp_path / "in", {f"s-{name}": n for name, n in files.items()}), tmp_path / "out"
-    )
-    assert {r.lab: (r.score, r.status) for r in Results(tmp_path / "out")} == {
-        lab: (sum(labs()[lab].exercises.get(n, 0) for n in answered_in(started(lab))), "graded")
-        for lab in LABS
-    }
+@pytest.mark.parametrize("release", [FORMAT_1.name, FORMAT_2.name])
+def test_each_started_notebook_earns_what_it_answered(release, tmp_path):
+    for lab in (lab for name, lab in STARTED if name == release):
+        source = folder_of(tmp_path / lab, {f"s/my-{lab}.ipynb": started(release, lab)})
+        grade(source, out := tmp_path / f"{lab}-results")
+        earned = sum(
+            labs()[lab].exercises.get(name, 0) for name in answered_in(started(release, lab))
+        )
+        assert [(record.score, record.status) for record in Results(out)] == [(earned, "graded")]
 
 
-@pytest.mark.parametrize("lab", LABS)
-def test_after_an_update_it_is_todays_notebook_with_the_same_work(lab, tmp_path):
-    path = folder_of(tmp_path, {f"my-{lab}.ipynb": started(lab)}) / f"my-{lab}.ipynb"
+@pytest.mark.parametrize(("release", "lab"), STARTED)
+def test_after_an_update_it_is_todays_notebook_with_the_same_work(release, lab, tmp_path):
+    path = folder_of(tmp_path, {f"my-{lab}.ipynb": started(release, lab)}) / f"my-{lab}.ipynb"
     before = masters.rebuilt(path.read_bytes(), lab)
     assert main(["update", str(path)]) == 0
     after = masters.rebuilt(path.read_bytes(), lab)
-    assert (before.edition.name, after.edition.name) == ("005ef18", "")
+    assert before.edition.name in (release, "") and after.edition.name == ""
     assert (after.work(), after.repairs, after.never_had) == (before.work(), [], [])
     assert [slot.cell.source for slot in after.slots if not slot.ours] == ["my_own = 1 + 1"]

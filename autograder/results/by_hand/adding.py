@@ -56,7 +56,7 @@ def read(path: Path, encoding: str | None = None) -> MarksFile:
                     f"A value seems to be split by {table.separator!r}. Put it in quotation marks."
                 )
             if row["points"]:
-                file.rows.append(_mark(row, path.stem))
+                file.rows.append(_typed(row, path.stem))
             else:
                 blank += 1
         except InputError as fault:
@@ -66,7 +66,7 @@ def read(path: Path, encoding: str | None = None) -> MarksFile:
     return file
 
 
-def _mark(row: spreadsheets.Row, file_name: str) -> TypedMark:
+def _typed(row: spreadsheets.Row, file_name: str) -> TypedMark:
     typed, points = row["points"], spreadsheets.quantity(row["points"])
     if (points is None or points < 0) and typed.casefold() != TAKE_BACK:
         raise InputError(f"{typed!r} is not a mark. Write a number from 0 up, such as 2 or 1.5.")
