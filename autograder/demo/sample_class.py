@@ -33,8 +33,10 @@ def attempt(lab: str, seed: int) -> NotebookNode:
     reached = len(exercises) - chance.choice([0, 0, 0, 0, 1, 2])
     answers = {name: WRITTEN for name in labs()[lab].questions if chance.random() < 0.9}
     for name in exercises[:reached]:
-        wrong = list(known_mistakes(lab)[name].values())
         answers[name] = model_answer(lab, name)
+        wrong = list(known_mistakes(lab).get(name, {}).values())
+        if labs()[lab].is_review:
+            wrong = [f'{answers[name]}\n{name}["problem"] = "{said}"' for said in ("none", "drift")]
         if wrong and chance.random() > skill:
             [answers[name]] = chance.choices(wrong, [1 / (i + 1) ** 2 for i in range(len(wrong))])
     notebook = answered(lab, answers)

@@ -9,12 +9,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from autograder.course.labs import check_id
+from autograder import review
+from autograder.course.labs import check_id, labs
 from autograder.course.marks import Cause, Concern, Mark
 from autograder.grading.judge import Cell, Job, Limits, Origin, Result, RunError, Settings
 from autograder.grading.judge.process import end
@@ -22,6 +24,7 @@ from autograder.grading.worker import confinement
 from labkit import course, orders
 from labkit.checks.diagnosis import PASSED
 from labkit.checks.notices import MIME
+from labkit.errors import InputError
 from labkit.work import cells
 from labkit.work.notebook import dig
 from labkit.work.rebuild import Rebuilt, Slot
@@ -57,7 +60,7 @@ class Runner:
 
     def __init__(self, limits: Limits, private: Sequence[Path] = (), seed: str = "") -> None:
         self.seed = seed
-        hidden = [str(path.resolve()) for path in private]
+        hidden = [str(path.resolve()) for path in (*private, *review.all_secrets())]
         self._settings = Settings(
             limits, hidden, seed, CAN_FORK, confinement.available(), os.getpid()
         )
@@ -69,7 +72,8 @@ class Runner:
         """`files` were handed in with the notebook, and are named by their paths from it."""
         code = [_cell(slot, rebuilt) for slot in rebuilt.slots if slot.cell.is_code]
         code = [cell for cell in code if cell.source.strip() or cell.check]
-        result = self._ask(Job(rebuilt.edition.lab, code, dict(files), rebuilt.edition.code))
+        job = Job(rebuilt.edition.lab, code, dict(files), rebuilt.edition.code)
+        result = self._review(job, rebuilt) if labs()[job.lab].is_review else self._ask(job)
         result.concerns.extend(_doubts(rebuilt, result.marks))
         return result
 
@@ -81,6 +85,18 @@ class Runner:
     def close(self) -> None:
         self.stop()
         self._tidy()
+
+    def _review(self, job: Job, rebuilt: Rebuilt) -> Result:
+        """The judge gets the key to this student's cases, and the worker only the cases."""
+        code = "\n".join(cell.source for cell in job.cells if cell.origin is not Origin.RESTORED)
+        texts = (dig(output, "text") for slot in rebuilt.slots for output in _outputs(slot))
+        try:
+            paper = review.Paper.named_in(code, "\n".join(map(str, texts)))
+            result = self._ask(replace(job, files={**job.files, **paper.files}, paper=paper))
+            result.concerns.extend(paper.concerns(result.marks))
+        except InputError as error:
+            raise RunError(str(error)) from error
+        return result
 
     def _ask(self, job: Job) -> Result:
         late = threading.Event()

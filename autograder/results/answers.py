@@ -8,6 +8,7 @@ import ast
 import dataclasses
 import hashlib
 import json
+import re
 import textwrap
 import threading
 import warnings
@@ -188,6 +189,7 @@ def own_text(slot: Slot, rebuilt: Rebuilt) -> str:
     if not slot.changed or slot.is_sealed:
         return ""
     source = cells.own_part(slot.cell.source) if slot.role else slot.cell.source
+    source = re.sub(r'(?m)^DRAW = "[\w-]+".*', "", source)  # a release fills this line in
     plain = _plain_code(source) if slot.name in rebuilt.edition.exercises else set()
     ours, lines = _our_lines(rebuilt.edition.lab), enumerate(source.split("\n"), start=1)
     return "\n".join(line for n, line in lines if n not in plain and _bare(line) not in ours)

@@ -12,8 +12,9 @@ import os
 import re
 import secrets
 import zipfile
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -32,12 +33,20 @@ SETTINGS = Path(__file__).with_name("settings.toml")
 CASES, HANDS = 480, 2**16
 """In one draw. With so many hands, two students of a class seldom have the same three cases."""
 FOLDER_VARIABLE = "AUTOGRADER_SECRETS"
+UNKNOWN = (
+    "Its cases are unknown, because it does not have exactly one {name}. Ask the student to type "
+    "the one that they answered, run all cells, and hand the notebook in again"
+)
 
 
 def secret(draw: str) -> Path:
     """The file with a draw's cases and key. It is outside the course, so nothing publishes it."""
     folder = os.environ.get(FOLDER_VARIABLE) or Path.home() / ".autograder"
     return Path(folder).expanduser() / f"review-secret.{draw}.zip"
+
+
+def all_secrets() -> list[Path]:
+    return sorted(secret("*").parent.glob(secret("*").name))
 
 
 def new_draw() -> str:
@@ -71,7 +80,7 @@ def opened(draw: str) -> tuple[bytes, list[Key]]:
     except (OSError, KeyError, zipfile.BadZipFile) as error:
         raise InputError(
             f"The secret of these review cases, {path}, is missing or damaged. Copy it from the "
-            "computer that ran `autograder release`."
+            "computer that ran `autograder release`"
         ) from error
 
 
@@ -84,7 +93,7 @@ class Paper:
 
     draw: str
     student: str
-    """Empty unless the notebook has exactly one id."""
+    """Empty unless the notebook has exactly one id. The cases are then only stand-ins."""
     cases: dict[str, tuple[Case, Key]]
     files: dict[str, bytes]
     """What the notebook's own call of `review.marked` must find beside it."""
@@ -100,33 +109,30 @@ class Paper:
         return cls(draw, student, dict(zip(review.NAMES, made, strict=True)), beside)
 
     @classmethod
-    def named_in(cls, code: str) -> "Paper":
-        """By the id and the draw that are typed in a notebook's code."""
+    def named_in(cls, code: str, printed: str) -> "Paper":
+        """By the id and the draw that a notebook has. Its code and its outputs must agree."""
+        seen = re.findall(review.WHOSE.format(student=r"(\S+)", draw=r"([\w-]+)"), printed)
         calls = re.findall(r"(?m)^[^#\n]*\bmarked\(\s*(?:student *=)?([^,)]*)", code)
         ids = _typed("STUDENT_ID", code) | {_literal(c) for c in calls if c.strip() != "STUDENT_ID"}
-        ids, draws = ids - {""}, _typed("DRAW", code)
+        ids = (ids | {student for student, _ in seen}) - {""}
+        draws = _typed("DRAW", code) | {draw for _, draw in seen}
         if len(draws) != 1 or None in draws:
-            raise InputError("The notebook does not name one DRAW, so its cases are unknown.")
-        return cls.of(ids.pop() or "" if len(ids) == 1 else "", str(draws.pop()))
+            raise InputError(UNKNOWN.format(name="DRAW"))
+        return cls.of((ids.pop() or "") if len(ids) == 1 else "", str(draws.pop()))
 
     def concerns(self, marks: Mapping[str, Mark]) -> Iterator[Concern]:
         """Raises an `InputError` if these marks may be for other cases than the student's."""
         if all(mark.is_absent for mark in marks.values()):
             return
         if self.draw == review.SAMPLE:
-            words = (
-                "answered the sample cases, whose answers are public, and not those of a release"
-            )
+            words = "it answers the sample cases, whose answers are public, and not a release's"
             yield Concern("review-sample", "", words)
         elif not self.student:
-            raise InputError(
-                "The notebook does not have exactly one typed student id, so its cases are "
-                "unknown. Ask which id was used, type it as STUDENT_ID, and grade again."
-            )
+            raise InputError(UNKNOWN.format(name="STUDENT_ID"))
         for name, mark in marks.items():
             if better := mark.details.get("earlier points"):
                 words = f"{name} is changed after its cell; the earlier answer would earn {better}"
-                yield Concern("review-changed", name, words)
+                yield Concern("defined-again", name, words)
 
 
 def _typed(name: str, code: str) -> set[str | None]:
@@ -141,31 +147,78 @@ def _literal(text: str) -> str | None:
         return None
 
 
-def mark(paper: Paper, name: str, typed: object, worth: float) -> Mark:
-    """`typed` is the value that the student gave to `name`."""
-    from labkit.review.feedback import Feedback  # the charts are slow to import
+class CaseMarker:
+    """Marks one case, as `marking.Marker` marks a function.
 
-    case, key = paper.cases[name]
-    found = answers.read(case.brief, typed)
-    if found.is_blank:
-        cause = Cause.UNDEFINED if typed is None else Cause.STUB
-        return Mark(0.0, worth, NOT_ATTEMPTED, f"`{name}` has no answers.", "", cause.value)
-    feedback = Feedback(case, key, found)
-    share, said = feedback.points / feedback.max_points, found.given.get("problem", "")
-    outcome = PASSED if share == 1 else PARTIAL if share else FAILED
-    cause = Cause.NONE if share == 1 else Cause.WRONG if found.faults else Cause.WRONG_ON_HIDDEN
-    details = {"draw": paper.draw, "id": paper.student, "problem": key.problem, "said": said}
-    message = f"{case.brief.title}.\n\n{feedback.explanation()}"
-    return Mark(
-        round(share * worth, 2), worth, outcome, message, feedback.mistake, cause.value, details
-    )
+    The first answer that can be read counts. The best of several would let a student give two.
+    """
+
+    cases = ()
+
+    def __init__(self, paper: Paper, name: str, worth: float) -> None:
+        self.paper, self.name, self.worth = paper, name, worth
+        self.best: Mark | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return self.best is not None and self.best.points == self.worth
+
+    def try_in(self, notebook: Any, *_: object, **__: object) -> None:
+        mark, best = self.mark(notebook.value(self.name)), self.best
+        if best is None or best.is_absent or (best.cause == Cause.WRONG and not mark.is_absent):
+            self.best = mark
+        elif mark.points > best.points:
+            self.best = replace(best, details=best.details | {"earlier points": f"{mark.points:g}"})
+
+    def mark(self, typed: object) -> Mark:
+        from labkit.review.feedback import Feedback  # the charts are slow to import
+
+        (case, key), worth = self.paper.cases[self.name], self.worth
+        found = answers.read(case.brief, typed)
+        if found.is_blank:
+            cause = Cause.UNDEFINED if typed is None else Cause.STUB
+            return Mark(
+                0.0, worth, NOT_ATTEMPTED, f"`{self.name}` has no answers.", "", cause.value
+            )
+        told = Feedback(case, key, found)
+        share = told.points / told.max_points
+        outcome = PASSED if share == 1 else PARTIAL if share else FAILED
+        cause = Cause.NONE if share == 1 else Cause.WRONG if found.faults else Cause.WRONG_ON_HIDDEN
+        details = {"draw": self.paper.draw, "id": self.paper.student, "problem": key.problem}
+        details["said"] = found.given.get("problem", "")
+        message = f"{case.brief.title}.\n\n{told.explanation()}"
+        points = round(share * worth, 2)
+        return Mark(points, worth, outcome, message, told.mistake, cause.value, details)
 
 
 def mark_in(namespace: Mapping[str, Any], name: str, worth: float) -> Mark:
-    """For a hidden test in a kernel, which can hand no doubt to a person, and so refuses."""
+    """For a hidden test in a kernel. While grading, it refuses what a person should look at."""
     paper = Paper.of(one_id(namespace.get("STUDENT_ID")), one_id(namespace.get("DRAW")))
-    marks = {name: mark(paper, name, namespace.get(name), worth)}
-    for concern in paper.concerns(marks):
-        if any(secret("").parent.glob(secret("*").name)):
-            raise InputError(f"This notebook {concern}.")
-    return marks[name]
+    mark = CaseMarker(paper, name, worth).mark(namespace.get(name))
+    for concern in paper.concerns({name: mark}):
+        if os.environ.get("NBGRADER_EXECUTION") == "autograde" and all_secrets():
+            raise InputError(f"This notebook is not marked: {concern}.")
+    return mark
+
+
+def class_concerns(
+    marks: Mapping[str, Mapping[str, Mark]], together: Callable[[str, str], bool]
+) -> dict[str, list[Concern]]:
+    """What only the whole class shows, from each student's marks in the review lab."""
+    papers = {
+        student: (mark.details["id"], mark.details["draw"])
+        for student, theirs in marks.items()
+        for mark in theirs.values()
+        if mark.details.get("draw", review.SAMPLE) != review.SAMPLE
+    }
+    draws = Counter(draw for _, draw in papers.values())
+    found: dict[str, list[Concern]] = {student: [] for student in marks}
+    for student, (typed, draw) in papers.items():
+        same = [other for other in papers if other != student and papers[other][0] == typed]
+        if others := [other for other in same if not together(student, other)]:
+            words = f"the student id {typed} was also used by {', '.join(others)}"
+            found[student].append(Concern("review-id", " ".join(others), words))
+        if 2 * draws[draw] <= len(papers):
+            words = f"it answers the draw {draw}, and at least half of the class answered another"
+            found[student].append(Concern("review-draw", draw, words))
+    return found

@@ -1,6 +1,8 @@
 """Models to review: a new practice case for every number, and three marked cases for each id."""
 
 import numbers
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +23,8 @@ __all__ = ["Tutor", "marked", "practice"]
 SAMPLE = "sample"
 """The draw of a course that has no instructor: its marked cases are three practice cases."""
 SAMPLE_NUMBERS = (111, 107, 106)
+WHOSE = "These are the cases of {student}, from the draw {draw}."
+NO_ID = "Type your student id in the cell that has STUDENT_ID, and run that cell."
 NAMES = ("review_1", "review_2", "review_3")
 
 
@@ -51,13 +55,14 @@ def practice(number: int) -> Practice:
     return case
 
 
+@lru_cache(maxsize=8)
 def planted(number: int) -> tuple[Case, making.Key]:
     """A practice case and its key. Numbers that follow each other have different settings."""
     setting = making.settings()[number % len(making.settings())]
     return making.make(f"Practice case {number}", setting, generator("practice", number))
 
 
-def marked(student: StudentId, draw: str | None = None) -> tuple[Case, ...]:
+def marked(student: StudentId, draw: str | None = None) -> tuple[Case | Notice, ...]:
     """Your three cases. `draw` names the instructor's set: by default, the one that you have."""
     # The grader puts a notebook's own draw beside it.
     files = [*Path(__file__).parent.glob(Pool.file("*")), *Path().glob(Pool.file("*"))]
@@ -73,12 +78,14 @@ def marked(student: StudentId, draw: str | None = None) -> tuple[Case, ...]:
                 "notebook first, if you must still hand those in."
             )
         raise Incomplete(f'Your copy of the course does not have the cases of "{draw}".\n{advice}')
-    if draw != SAMPLE and one_id(student):
-        print(f"These are the cases of {one_id(student)}, from the draw {draw}.")
-        return tuple(Pool.unpacked(draws[draw].read_bytes()).hand(student).values())
-    why = "You have typed no id" if draws else "No instructor has drawn cases for this copy"
-    print(f"{why}, so these are three practice cases. They do not count for a grade.")
-    return tuple(planted(number)[0] for number in SAMPLE_NUMBERS)
+    if draw == SAMPLE:
+        print("No instructor has drawn cases for this copy, so these are three practice cases.")
+        return tuple(replace(planted(number)[0]) for number in SAMPLE_NUMBERS)
+    if not one_id(student):  # answers to any other cases would be marked against the id's own
+        print(NO_ID)
+        return (Notice("waiting", "No case yet", NO_ID),) * len(NAMES)
+    print(WHOSE.format(student=one_id(student), draw=draw))
+    return tuple(Pool.unpacked(draws[draw].read_bytes()).hand(student).values())
 
 
 class Tutor:
@@ -92,9 +99,7 @@ class Tutor:
     def check(self, name: str) -> None:
         case = self._namespace.get(name.replace("review", "case"))
         if not isinstance(case, Case):
-            display(
-                Notice(FAILED, f"Not yet: `{name}`", "Run the cell with your student id first.")
-            )
+            display(Notice(NOT_ATTEMPTED, f"Not attempted: `{name}`", NO_ID))
             return
         found = answers.read(case.brief, self._namespace.get(name))
         if found.is_blank:

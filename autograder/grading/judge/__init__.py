@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from autograder.course.marks import Concern, Mark
+from autograder.review import Paper
 
 
 class RunError(Exception):
@@ -77,6 +78,8 @@ class Job:
     """What was handed in with the notebook, by its path from there."""
     given: list[str]
     """The code cells that students receive."""
+    paper: Paper | None = None
+    """In the review lab, the cases that the notebook answers, with their key."""
 
 
 @dataclass(frozen=True)

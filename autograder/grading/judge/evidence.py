@@ -16,9 +16,10 @@ from autograder.grading.judge import Job, Result
 from autograder.grading.line import Broken
 from autograder.grading.statements import WHOLE_CELL, Place, Reach, Statement, statements_of
 from autograder.marking import Marker
+from autograder.review import CaseMarker
 from labkit.checks.diagnosis import FAILED
 
-MESSAGE_CHARACTERS = 2_000
+MESSAGE_CHARACTERS = 4_000
 ABOUT_THE_KERNEL = re.compile(r"get_ipython\(\)(?!\.(run_\w+|system|getoutput)\b)|in sys\.modules")
 
 
@@ -47,7 +48,7 @@ class Evidence:
         self.stops: dict[str, Stop] = {}
         self.broke: dict[str, str] = {}
         """By exercise, the kind of error that our own check raised."""
-        self.superseded: dict[str, Marker] = {}
+        self.superseded: dict[str, Marker | CaseMarker] = {}
         """For a function that is defined again after its check, the earlier one's mark."""
 
     def listen(self, next_step: Callable[[], None], at_checks: bool) -> None:
@@ -100,7 +101,7 @@ class Evidence:
         """The statements that can affect this exercise."""
         return self._reach.despite(self.failures, self.calls[name])
 
-    def result(self, markers: Mapping[str, Marker]) -> Result:
+    def result(self, markers: Mapping[str, Marker | CaseMarker]) -> Result:
         marks = {name: self._mark(name, marker) for name, marker in markers.items()}
         lost = {name: mark for name, mark in marks.items() if mark.points < mark.max_points}
         stops = {name: stop for name, stop in self.stops.items() if name not in self.broke}
@@ -119,7 +120,7 @@ class Evidence:
         }
         return Result(marks, notes, [replace(c, words=_clean(c.words)[:400]) for c in concerns])
 
-    def _mark(self, name: str, marker: Marker) -> Mark:
+    def _mark(self, name: str, marker: Marker | CaseMarker) -> Mark:
         mark = marker.best
         if name in self.stops and (mark is None or mark.is_absent):
             if name in self.broke:

@@ -21,6 +21,7 @@ from autograder.grading.judge.remote import Remote, expect
 from autograder.grading.line import Broken
 from autograder.grading.statements import Place, statements_of
 from autograder.marking import Marker
+from autograder.review import CaseMarker
 
 
 class Rounds:
@@ -50,7 +51,9 @@ class Rounds:
         self._rounds(in_doubt)
         return self.seen.result(self.markers)
 
-    def _marker(self, name: str) -> Marker:
+    def _marker(self, name: str) -> Marker | CaseMarker:
+        if self.job.paper:
+            return CaseMarker(self.job.paper, name, labs()[self.job.lab].exercises[name])
         return Marker(self.job.lab, name, self.seed)
 
     def _rounds(self, names: list[str]) -> None:

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 import autograder
 import labkit
+from autograder import review
 from autograder.course.labs import labs
 from autograder.course.marks import SEED_FILE
 from autograder.results import course_directory
@@ -37,6 +38,7 @@ RUN = """\
 set -euo pipefail
 root="${{AUTOGRADER_ROOT:-/autograder}}"
 export PYTHONPATH="$root/source/course"
+export AUTOGRADER_SECRETS="$root/source/secret"
 # For Gradescope's default container of 768 MB and 10 minutes. Raise them with it.
 # The grader's own processes take about 350 MB beside the notebook's.
 limits="--megabytes 512 --minutes 9"
@@ -70,6 +72,8 @@ def build(path: Path, chosen: Sequence[str]) -> None:
             archive.writestr(entry, text)
         archive.writestr("requirements.txt", "".join(f"{pin}\n" for pin in _pins()))
         archive.writestr(SEED, _seed(path))
+        for secret in review.all_secrets() if any(labs()[n].is_review for n in chosen) else ():
+            archive.write(secret, f"secret/{secret.name}")
         for package in (Path(labkit.__path__[0]), Path(autograder.__path__[0])):
             for file in sorted(package.rglob("*")):
                 inside = file.relative_to(package.parent)

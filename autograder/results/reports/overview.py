@@ -1,6 +1,7 @@
 """What the class report shows, gathered one statement at a time and holding no student's work."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.results.account import Statement
@@ -58,6 +59,8 @@ class LabCounts:
     rows: list[Row] = field(default_factory=list)
     items: dict[str, ItemCounts] = field(default_factory=lambda: defaultdict(ItemCounts))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
+    problems: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """For each problem that a reviewed case had, how often students gave each answer."""
 
     @property
     def totals(self) -> list[float]:
@@ -66,6 +69,23 @@ class LabCounts:
     @property
     def unmarked(self) -> int:
         return sum(counts.waiting for counts in self.items.values())
+
+    @property
+    def judgement(self) -> Iterator[tuple[str, int, int, int, int, list[tuple[str, int]]]]:
+        """For each problem: missed, of how many; imagined, of how many; what was said instead."""
+        said = sum(self.problems.values(), Counter())
+        for kind in ("slice", "drift", "leak"):
+            answers = self.problems.get(kind, Counter())
+            found, present = answers[kind], answers.total()
+            instead = [each for each in answers.most_common() if each[0] != kind]
+            yield (
+                kind,
+                present - found,
+                present,
+                said[kind] - found,
+                said.total() - present,
+                instead,
+            )
 
     @property
     def commonest(self) -> list[Mistake]:
@@ -103,6 +123,8 @@ class Overview:
             counts.waiting += entry.waiting
             if mark := (statement.record.marks or {}).get(entry.name):
                 counts.outcomes[mark.outcome] += 1
+                if mark.details.get("said"):
+                    lab.problems[mark.details["problem"]][mark.details["said"]] += 1
                 if mark.mistake:
                     new = Mistake(entry.name, mark.mistake, mark.message)
                     lab.mistakes.setdefault((entry.name, mark.mistake), new).students.append(row)
