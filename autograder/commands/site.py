@@ -10,7 +10,7 @@ from pathlib import Path
 from labkit import course
 from labkit.errors import InputError
 
-NEEDS = ("sphinx", "myst_nb", "furo", "latex2mathml")
+NEEDS = ("sphinx", "myst_nb", "furo")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -79,7 +79,7 @@ class Answers:
     """Of each exercise that was attempted, and each question that may have an answer."""
     code: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """The student's Markdown outside the answers' cells."""
+    """Each other Markdown cell that the student wrote in, such as the problem card."""
     pages: list[str] = field(default_factory=list)
     """The Markdown files and pictures that came with the notebook."""
     course_text: list[str] = field(default_factory=list)
@@ -168,7 +168,7 @@ def find(rebuilt: Rebuilt, results: Results, record: Record) -> Answers:
         questions,
         digests,
         code=[slot.cell.source for slot in slots if slot.cell.is_code],
-        notes=list(notes.values()),
+        notes=[markdown(slots[i], images) for i in notes],
         pages=pages,
         course_text=[cell.source for cell in edition.cells if not (cell.is_code or cell.name)],
         last_outputs=_outputs(slots[max(texts, default=-1) + 1 :]),
@@ -249,14 +249,14 @@ def _path(results: Results, record: Record) -> Path:
 def _read(path: Path) -> Answers | None:
     try:
         fields = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-    for name, answer in fields["questions"].items():
-        answer["files"] = [KeptFile(**kept) for kept in answer["files"]]
-        answer["outputs"] = [Output(**output) for output in answer["outputs"]]
-        fields["questions"][name] = Answer(**answer)
-    fields["last_outputs"] = [Output(**output) for output in fields["last_outputs"]]
-    return Answers(**fields)
+        for name, answer in fields["questions"].items():
+            answer["files"] = [KeptFile(**kept) for kept in answer["files"]]
+            answer["outputs"] = [Output(**output) for output in answer["outputs"]]
+            fields["questions"][name] = Answer(**answer)
+        fields["last_outputs"] = [Output(**output) for output in fields["last_outputs"]]
+        return Answers(**fields)
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None  # lost or damaged: they are found again in the notebook
 
 
 def _bare(line: str) -> str:

@@ -97,6 +97,37 @@ def test_each_way_to_give_a_mark_reaches_the_file(context, small, tmp_path):
     assert {row["marker"] for row in rows(tmp_path / "a.csv")} == {"Zoë"}
 
 
+def entered(page):
+    ticks = [box.input_value() for box in page.locator("#criteria :checked").all()]
+    return page.input_value("#points"), "+".join(ticks), page.input_value("#comment")
+
+
+@pytest.mark.parametrize("keys", ["1 2 m 1 . 5", "1 2 1 . 5", "2 1 1 , 5"])
+def test_a_typed_mark_keeps_its_ticks(context, small, keys):
+    press(page := opened(context, small), keys)
+    assert entered(page) == ("1.5", "1+2", "")
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [("Shift+S", "Say why"), ("s", "say why"), ("Shift+A", "Accuracy"), ("u", "use a figure")],
+)
+def test_words_typed_without_c_become_the_comment_and_change_no_mark(context, small, keys, words):
+    press(page := opened(context, small), f"a Enter 0 {keys}")
+    page.keyboard.type(words[1:])
+    assert entered(page) == ("0", "", words) and page.inner_text("#place") == "answer 2 of 3"
+    assert page.inner_text("#progress").startswith("2 of")
+
+
+def test_each_change_can_be_undone_also_from_the_next_answer(context, small):
+    press(page := opened(context, small), "2 c H m m Escape a Enter Control+z")
+    assert entered(page) == ("1", "2", "Hmm") and page.inner_text("#place") == "answer 1 of 3"
+    page.click("#undo")
+    assert entered(page) == ("1", "2", "")
+    press(page, "Backspace Backspace")
+    assert entered(page) == ("", "", "") and "nothing to undo" in page.inner_text("#message")
+
+
 def test_nothing_is_lost_on_a_reload_a_closed_tab_or_a_second_tab(context, small):
     page, second = opened(context, small), opened(context, small)
     press(page, "a Enter 2 c H a l f")

@@ -70,7 +70,7 @@ def test_the_marker_sees_what_was_written_outside_the_answer_s_cell(page):
         assert "up here" in answer(page, "at the top", item)["elsewhere"][0]
     assert '<img src="data:image/webp' in answer(page, "pasted")["text"]
     assert "Prices." in answer(page, "old card", "model_card")["elsewhere"][0]
-    [[item, text]] = answer(page, "goes on", "the_advice")["others"]
+    [_, [item, text]] = page["writing"][answer(page, "goes on", "the_advice")["notebook"]]
     assert item == "the_cost" and LONG in text
     [file] = answer(page, "in a file")["files"]
     assert base64.b64decode(page["files"][file["digest"]]) == b"%PDF"

@@ -39,6 +39,39 @@ def test_markdown_is_rendered_and_only_pasted_pictures_load():
 
 
 @pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        (r"It is $\frac{TP}{TP+FP}$.", "TPTP+FP"),
+        (r"It is $ a \le b $.", "a≤b"),
+        ("It is\n\n$$\nx < 15% + y\n$$", "x<15%+y"),
+        (r"$\text{<img/src=x>}$", "<img/src=x>"),
+    ],
+)
+def test_a_formula_is_drawn_with_all_its_signs(text, drawn):
+    page = BeautifulSoup(rendered(text), "html.parser")
+    assert page.math.text == drawn and "$" not in page.text and not page.img
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10*FN + 1*FP, or (a)*b*(c), or p**2 + q**2",
+        "A miss costs $10 and a false alarm $1.",
+        "R$ 10 against R$ 1",
+        r"$\frac{$ is not finished",
+        r"$\def\a{\a\a}\a$",
+    ],
+)
+def test_products_money_and_unreadable_formulas_stay_as_typed(text):
+    assert rendered(text) == f"<p>{text}</p>\n"
+
+
+def test_a_paragraph_runs_in_the_direction_of_most_of_its_letters():
+    page = BeautifulSoup(rendered("AUC منخفض في هذه الشريحة.\n\nكلمة is one word."), "html.parser")
+    assert [each.get("dir") for each in page("p")] == ["rtl", None]
+
+
+@pytest.mark.parametrize(
     "figure",
     ["5237", "5,237", "5.237", "5 237", "5,200", "0.669", "0.67", "0,67", ".67", "0.7", "15%"]
     + ["14.8%", "14,8 %", "15 percent", "14.8", "0.216", "22%", "1,329", "1329.2", "8%", "9%"]

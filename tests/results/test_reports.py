@@ -31,13 +31,38 @@ def out(tmp_path_factory):
     return out
 
 
-def test_feedback_has_the_question_the_answer_the_criteria_met_and_the_comment(out):
+def test_feedback_has_the_question_the_answer_the_criteria_and_the_comment(out):
     told, guide = feedback(out, "bob"), guides(SMALL)["the_cost"]
     met, not_met = (criterion.text for criterion in guide.criteria)
-    for part in ("What do these flags cost", LONG, "Criteria met: 1 of 2", met, "Say why."):
+    for part in ("What do these flags cost", LONG, f"Met {met} Missed {not_met}", "Say **why**."):
         assert part in told
-    for secret in (not_met, guide.note, guide.model_answer[:25], "Kind", "HIDDEN", "similar"):
+    for secret in (guide.note, guide.model_answer[:25], "Kind", "HIDDEN", "similar"):
         assert secret not in told
+
+
+@pytest.mark.parametrize(
+    ("points", "ticks", "lists"),
+    [
+        (0, [], {"Missed": [0, 1]}),
+        (1, [1], {"Met": [1], "Missed": [0]}),
+        (1.5, [0], {"Met": [0], "Missed, at least in part": [1]}),
+        (1.5, [0, 1], {"Met, at least in part": [0, 1]}),
+        (2, [], {"Met": [0, 1]}),
+        (1, [], {"The criteria (the marker did not say which ones you met)": [0, 1]}),
+        (1, [2], {"Met": [2], "The criteria, which have been reworded since": [0, 1]}),
+    ],
+)
+def test_a_criterion_is_called_missed_only_where_the_mark_shows_it(out, points, ticks, lists):
+    texts = [*(each.text for each in guides(SMALL)["the_cost"].criteria), "In earlier words."]
+    give(out, "cy", marker="<Hard>", criteria=[texts[n] for n in ticks], the_cost=points)
+    assert run("export", out) == 0
+    found = page(out / "feedback" / "cy" / f"{SMALL}.html").select(".criteria")
+    give(out, "cy", marker="<Hard>", the_cost=0)
+    assert run("export", out) == 0
+    assert {
+        each.find_previous("p").text: [texts.index(item.text.strip()) for item in each("li")]
+        for each in found
+    } == lists
 
 
 def test_no_page_runs_or_loads_what_a_student_or_marker_wrote(out):
@@ -86,7 +111,7 @@ def test_canvas_feedback_has_the_type_of_the_students_own_file(tmp_path, capsys)
         "sample_3_13_small-lab.pdf": "%PDF",
     }
     assert run("export", graded(tmp_path, files), "--feedback", tmp_path / "back.zip") == 0
-    assert under(capsys.readouterr().out, "type of their own file")[0].startswith("sample_3")
+    assert under(capsys.readouterr().out, "own type of file")[0].startswith("sample_3")
     with zipfile.ZipFile(tmp_path / "back.zip") as archive:
         returned = {name: archive.read(name).decode() for name in archive.namelist()}
     assert set(returned) == {"anon_a1B2c_11_feedback.ipynb", "sample_2_12_feedback.py"}

@@ -1,12 +1,13 @@
 """A student's feedback. It is given no test, no model answer and no note for the marker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import Markup
 
 from autograder.course.guides import guides
-from autograder.course.labs import labs
+from autograder.course.labs import Criterion, labs
 from autograder.results import answers
 from autograder.results.account import Statement
 from autograder.results.gradebook import Entry
@@ -21,8 +22,8 @@ class Written:
     question: str
     answer: list[str]
     """In Markdown: what is in the answer's cell, and what may belong to it."""
-    criteria: int
-    """How many the question has. Only those that were met are shown: the rest are the answer."""
+    criteria: dict[str, list[str]]
+    """Under their headings."""
 
 
 def body(results: Results, statement: Statement) -> Markup:
@@ -36,8 +37,8 @@ def body(results: Results, statement: Statement) -> Markup:
         guide, answer = asked.get(entry.name), theirs.get(entry.name)
         parts = [answer.text, *(p for p in answer.elsewhere if p not in shown)] if answer else []
         shown.update(parts)
-        question, criteria = (guide.question, len(guide.criteria)) if guide else ("", 0)
-        written.append(Written(entry, question, list(filter(None, parts)), criteria))
+        question, criteria = (guide.question, guide.criteria) if guide else ("", ())
+        written.append(Written(entry, question, [*filter(None, parts)], _judged(entry, criteria)))
     return Markup(
         pages.template("feedback.html").render(
             statement=statement,
@@ -46,6 +47,24 @@ def body(results: Results, statement: Statement) -> Markup:
             is_in_doubt=statement.status == ATTENTION,
         )
     )
+
+
+def _judged(entry: Entry, criteria: Sequence[Criterion]) -> dict[str, list[str]]:
+    """A criterion is called missed only if the marker saw it, and the mark shows it."""
+    texts, met = [each.text for each in criteria], list(entry.criteria)
+    if entry.points is None:
+        return {}
+    if entry.points >= entry.max_points:
+        return {"Met": texts}
+    if not set(met) <= set(texts):
+        return {"Met": met, "The criteria, which have been reworded since": texts}
+    if entry.points and not met:
+        return {"The criteria (the marker did not say which ones you met)": texts}
+    more = round(entry.points - sum(each.points for each in criteria if each.text in met), 2)
+    return {
+        "Met, at least in part" if more < 0 else "Met": met,
+        "Missed, at least in part" if more > 0 else "Missed": [t for t in texts if t not in met],
+    }
 
 
 def title(statement: Statement) -> str:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from autograder.results.account import Account
 from autograder.results.by_hand.means import Mean
 from autograder.results.records import NO_LAB, Results
-from autograder.results.rendering import rendered
+from autograder.results.rendering import as_typed, rendered
 from autograder.results.reports.overview import Overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness
@@ -74,7 +74,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(outcomes=OUTCOMES, median=statistics.median)
-    environment.filters.update(number=number, quoted=quoted, markdown=rendered)
+    environment.filters.update(number=number, quoted=quoted, markdown=rendered, as_typed=as_typed)
     environment.filters["message"] = lambda text: Markup(notices.as_html(text))
     # Questions and criteria are the same for a whole class.
     environment.filters["course_text"] = cache(rendered)

@@ -6,7 +6,11 @@ let current =
   answers.find((answer) => answer.id === store.get("place")) ??
   answers.find((answer) => !isMarked(answer)) ??
   answers[0];
-let lastKey = "";
+const TYPING_PAUSE = 1000; // milliseconds
+const steps = []; // for each change, the answer and the mark that it had before
+let lastField = null; // all that is typed into a field in one go is one step
+let lastKey = null;
+let keysInARow = []; // since the last pause: each key, and how things stood before it
 
 function go(answer) {
   if (!answer) return;
@@ -19,14 +23,33 @@ function go(answer) {
 
 const neighbour = (step) => answers[answers.indexOf(current) + step];
 
-function change(changes) {
+function change(changes, field = null) {
+  if (!field || field !== lastField) steps.push({ answer: current, mark: markOf(current) });
+  lastField = field;
   enter(current, changes);
   showMark(current);
 }
 
-function tickOnly(met) {
-  tick(current, met);
-  showMark(current);
+function undo() {
+  if (!steps.length) return say("There is nothing to undo.");
+  goBack({ count: steps.length - 1, answer: steps.at(-1).answer });
+  say("The last change is undone.", true);
+}
+
+/** Undo all but the first `count` steps, and show that answer. */
+function goBack({ count, answer }) {
+  for (const step of steps.splice(count).reverse()) enter(step.answer, step.mark);
+  go(answer);
+}
+
+/** Someone who types words without pressing C means a comment, and not the commands S and A. */
+function startComment(key) {
+  const letters = keysInARow.slice(keysInARow.findLastIndex((k) => !/^\p{L}$/u.test(k.key)) + 1);
+  if (key === " " && !letters.length) return;
+  if (letters.length) goBack(letters[0]);
+  const words = [markOf(current).comment, letters.map((k) => k.key).join("") + key];
+  $("comment").focus();
+  change({ comment: words.filter(Boolean).join(" ") }, $("comment"));
 }
 
 function toggle(number) {
@@ -34,13 +57,16 @@ function toggle(number) {
   if (number > current.question.criteria.length) {
     return say(`There is no criterion ${number}. To type a mark, press M.`);
   }
-  tickOnly(met.includes(number) ? met.filter((n) => n !== number) : [...met, number]);
+  const now = met.includes(number) ? met.filter((n) => n !== number) : [...met, number];
+  change(ticked(current.question, now));
 }
 
 /** Someone who types 1,5 means a mark, and not the criteria 1 and 5. */
 function startDecimal() {
-  change({ met: [], typed: `${/^\d$/.test(lastKey) ? lastKey : 0}.` });
+  const digit = /^\d$/.test(lastKey?.key) ? lastKey : null;
+  if (digit) goBack(digit);
   $("points").focus();
+  change({ typed: `${digit?.key ?? 0}.` }, $("points"));
 }
 
 function giveAll() {
@@ -55,6 +81,12 @@ function repeatLast() {
   }
   const { typed, met, comment } = markOf(last);
   change({ typed, met, comment });
+}
+
+function repeatEarlier() {
+  if (current.earlier?.points == null) return say("This answer has no earlier mark.");
+  const { points, met, comment } = current.earlier;
+  change({ typed: String(points), met, comment });
 }
 
 /** Add a comment to what is there, or take it out again. */
@@ -82,6 +114,11 @@ function enlarge() {
   fitAll();
 }
 
+function readOthers() {
+  document.body.classList.toggle("reading");
+  fitAll();
+}
+
 function save() {
   const marker = $("marker").value.trim() || `marker ${data.number}`;
   download(`marks-${data.number}.csv`, csv(marker));
@@ -95,6 +132,9 @@ function save() {
 const KEYS = {
   a: giveAll,
   s: repeatLast,
+  e: repeatEarlier,
+  o: readOthers,
+  backspace: undo,
   m: () => $("points").select(),
   c: () => $("comment").focus(),
   u: nextUnmarked,
@@ -115,13 +155,16 @@ function actionOf(event) {
   const digit = digitOf(event);
   if (digit === undefined) {
     const isLatin = /^[\x20-\x7e]+$/.test(event.key);
-    return KEYS[(isLatin ? event.key : event.code.replace("Key", "")).toLowerCase()];
+    const command = KEYS[(isLatin ? event.key : event.code.replace("Key", "")).toLowerCase()];
+    const isSpace = event.key === " " && !event.target.matches("button, input, summary");
+    const isText = isSpace || (/^\p{L}$/u.test(event.key) && (event.shiftKey || !command));
+    return isText ? () => startComment(event.key) : command;
   }
   if (event.shiftKey) return () => reuse(commentsFor(current.question)[digit - 1]);
   if (current.question.criteria.length && digit !== "0") return () => toggle(Number(digit));
   return () => {
-    change({ met: [], typed: digit });
     if (!current.question.criteria.length) $("points").focus();
+    change({ met: [], typed: digit });
   };
 }
 
@@ -138,15 +181,26 @@ document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (event.isComposing || event.altKey) return;
   let action;
-  if (event.ctrlKey || event.metaKey) action = key === "s" ? save : undefined;
+  // In the comment, the browser's own undo is the finer one.
+  if (event.ctrlKey || event.metaKey) action = { s: save, z: target !== $("comment") && undo }[key];
   else if (target.matches("textarea, input:not([type=checkbox])")) action = actionInField(event);
   else if (!target.matches("select") && !(target.matches("button") && key === "Enter")) {
     action = actionOf(event);
   }
   if (!action) return;
   event.preventDefault();
+  if (event.timeStamp - lastKey?.time > TYPING_PAUSE) keysInARow = [];
+  const before = { count: steps.length, answer: current, time: event.timeStamp };
   if (!event.repeat || key.startsWith("Arrow")) action();
-  lastKey = digitOf(event) ?? key;
+  lastKey = { key: digitOf(event) ?? key, ...before };
+  keysInARow.push(lastKey);
+});
+
+// Another field, or the mouse, starts something new.
+document.addEventListener("focusout", () => (lastField = null));
+document.addEventListener("pointerdown", () => {
+  lastKey = null;
+  keysInARow = [];
 });
 
 document.addEventListener("click", ({ target, detail }) => {
@@ -159,11 +213,13 @@ document.addEventListener("click", ({ target, detail }) => {
 
 $("criteria").onchange = (event) => toggle(Number(event.target.value));
 $("comments").onchange = (event) => reuse(event.target.value);
-$("points").oninput = () => change({ met: [], typed: $("points").value });
-$("comment").oninput = () => change({ comment: $("comment").value });
+$("points").oninput = () => change({ typed: $("points").value }, $("points"));
+$("comment").oninput = () => change({ comment: $("comment").value }, $("comment"));
 $("marker").oninput = () => store.set("marker", $("marker").value);
 $("previous").onclick = KEYS.arrowleft;
 $("next").onclick = next;
+$("undo").onclick = undo;
+$("read").onclick = readOthers;
 $("save").onclick = save;
 $("questions").onchange = () => {
   const question = data.questions[$("questions").selectedIndex];

@@ -62,11 +62,11 @@ function enter(answer, changes) {
   store.set(answer.id, mark);
 }
 
-/** Enter the criteria with these numbers as met. With none, the answer has no mark. */
-function tick(answer, met) {
-  const sum = met.reduce((total, n) => total + answer.question.criteria[n - 1].points, 0);
+/** The mark for meeting the criteria with these numbers. With none, the answer has no mark. */
+function ticked(question, met) {
+  const sum = met.reduce((total, n) => total + question.criteria[n - 1].points, 0);
   const typed = met.length ? String(Math.round(sum * 100) / 100) : "";
-  enter(answer, { met: [...met].sort((a, b) => a - b), typed });
+  return { met: [...met].sort((a, b) => a - b), typed };
 }
 
 /** The comments in use for a question, oldest first, so that each keeps its key. */

@@ -1,4 +1,4 @@
-// Showing one answer. All HTML in `data` was made safe by `answers.rendered`; the rest is text.
+// Showing one answer. All HTML in `data` was made safe by `rendering.rendered`; the rest is text.
 
 const LARGEST_FONT = 15;
 const SMALLEST_FONT = 11;
@@ -33,48 +33,75 @@ function show(answer) {
   $("most").textContent = question.points;
   $("student").textContent = answer.student;
   $("place").textContent = `answer ${question.answers.indexOf(answer) + 1} of ${question.answers.length}`;
-  $("criteria").replaceChildren(...question.criteria.map(criterionLine));
+  $("criteria").replaceChildren(...question.criteria.map((c, i) => criterionLine(c, i + 1, answer)));
   showAnswer(answer);
+  showEarlier(answer);
+  showOtherWriting(answer);
   showOutputs(answer);
   showMark(answer);
   fitAll();
 }
 
-function criterionLine(criterion, index) {
+function criterionLine(criterion, number, { earlier }) {
   return element(
     "label",
     {},
-    element("kbd", {}, index + 1),
-    element("input", { type: "checkbox", value: index + 1 }),
+    element("kbd", {}, number),
+    element("input", { type: "checkbox", value: number }),
     element("div", { innerHTML: criterion.text }),
+    element("small", { className: "earlier" }, earlier?.met.includes(number) ? "✓ earlier" : ""),
     element("small", {}, `${criterion.points} pt`),
   );
 }
 
+const remark = (...parts) => element("p", { className: "remark" }, ...parts);
+const prose = (html) => element("div", { innerHTML: html });
+
 function showAnswer(answer) {
-  const remark = (...parts) => element("p", { className: "remark" }, ...parts);
-  const prose = (html) => element("div", { innerHTML: html });
   const parts = [answer.text ? prose(answer.text) : remark("The answer's cell is blank.")];
-  if (answer.earlier !== null) {
-    parts.unshift(remark(`This answer has changed since it was given ${answer.earlier}.`));
-  }
   if (answer.files.length) {
     parts.push(remark("The student also handed in:"), ...answer.files.map(handedIn));
   }
   if (answer.elsewhere.length) {
     parts.push(remark("Outside the answer's cell, the student wrote:"), ...answer.elsewhere.map(prose));
   }
-  if (answer.others.length) {
-    const folded = ([item, html], index) =>
-      element("details", { open: index === 0 }, element("summary", {}, item), prose(html));
-    parts.push(remark("In case it is in another cell, their other answers:"), ...answer.others.map(folded));
-  }
   if (parts.some((part) => part.querySelector("mark"))) {
     const why = " is not in their own output. It may be worked out, read off a chart, or copied.";
     parts.push(remark(element("mark", {}, "A marked figure"), why));
   }
+  if (answer.earlier) parts.push(...changesSince(answer.earlier));
   $("answer").replaceChildren(...parts);
   $("answer").scrollTop = 0;
+}
+
+function changesSince({ changes, direction }) {
+  if (!changes.length) return [remark("The version that was marked earlier is not stored.")];
+  if (changes.every(([tag]) => tag === "span")) {
+    return [remark("These words are as before. Their model card or their other writing has changed.")];
+  }
+  const words = changes.flatMap(([tag, text]) => [element(tag, {}, text), " "]);
+  return [
+    remark("Since it was marked: ", element("del", {}, "taken out"), " ", element("ins", {}, "added")),
+    element("p", { id: "changes", dir: direction }, ...words),
+  ];
+}
+
+function showEarlier({ earlier, question }) {
+  $("earlier").hidden = earlier?.points == null;
+  if ($("earlier").hidden) return;
+  $("earlier-mark").textContent = `${earlier.points} of ${question.points}, from ${earlier.marker}`;
+  $("earlier-comment").textContent = [...earlier.reworded.map((text) => `✓ ${text}`), earlier.comment].join("\n");
+}
+
+/** Open at once where the mark may depend on it: a note such as the problem card, a card, no answer. */
+function showOtherWriting(answer) {
+  const others = data.writing[answer.notebook].filter(([item]) => item !== answer.question.item);
+  const title = (item) => remark(item ? `Their answer to ${item}` : "Outside the answers");
+  $("writing").replaceChildren(...others.flatMap(([item, html]) => [title(item), prose(html)]));
+  $("writing").scrollTop = 0;
+  $("others").hidden = !others.length;
+  const isNeeded = !answer.text || answer.cardRows.length > 0 || others.some(([item]) => !item);
+  document.body.classList.toggle("with-others", isNeeded && others.length > 0);
 }
 
 function handedIn({ name, digest }) {
@@ -88,11 +115,13 @@ function showOutputs(answer) {
   const alt = "A chart from the student's notebook";
   const charts = answer.charts.map((digest) => element("img", { src: data.charts[digest], alt }));
   const printed = answer.printed.map(printedOutput);
+  printed.unshift(...answer.cardRows.flatMap((html) => [remark("The computed rows of their card"), prose(html)]));
   if (!charts.length && !printed.length) {
     printed.push(element("p", {}, "The student's notebook has no saved output for this step."));
   }
   $("charts").replaceChildren(...charts);
   $("printed").replaceChildren(...printed);
+  $("printed").scrollTop = 0;
 }
 
 /** Every second part is a figure that the answer quotes. Only long lines may wrap. */
@@ -159,7 +188,7 @@ function fit(pane) {
 
 /** Make the text as large as fits. If the output is still too long, fold what is quoted least. */
 function fitAll() {
-  const outputs = [...$("printed").children];
+  const outputs = [...$("printed").querySelectorAll(":scope > pre")];
   outputs.forEach((output) => output.classList.remove("folded"));
   document.body.classList.remove("long-answer");
   $("answer").style.fontSize = `${SMALLEST_FONT + 1}px`;
