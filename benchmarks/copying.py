@@ -13,11 +13,12 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.checks.answers import model_answer
 from autograder.course.labs import labs
-from autograder.results import similar
+from autograder.results import answers, similar
 from autograder.results.records import Findings, Record, Results
 from autograder.students import Student
 from labkit.files import write
@@ -37,7 +38,8 @@ def filed(results: Results, size: int) -> list[Record]:
         answer = made.cells[made_up.place(made, "the_future")]
         answer.source = last = last if number % 20 == 19 else answer.source
         records.append(Record(Student(name), name, LAB, False, Findings(), name, marks={}))
-        write(results.filed(records[-1]), json.dumps(made).encode())
+        write(results.notebook(records[-1]), json.dumps(made).encode())
+        answers.store(results, records[-1])
     return records
 
 
@@ -49,10 +51,10 @@ def seconds(action: Callable[[], object]) -> float:
 
 def measure(results: Results, size: int) -> None:
     records = filed(results, size)
-    reading = seconds(lambda: [len(json.loads(results.filed(r).read_bytes())) for r in records])
+    reading = seconds(lambda: [len(json.loads(results.notebook(r).read_bytes())) for r in records])
     first = seconds(lambda: similar.likenesses(results, records))
     again = seconds(lambda: similar.likenesses(results, records))
-    results.filed(records[0]).touch()
+    records[0] = replace(records[0], sample_id="another")
     tracemalloc.start()
     rows = similar.likenesses(results, records)
     megabytes = tracemalloc.get_traced_memory()[1] / 1e6

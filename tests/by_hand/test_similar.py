@@ -2,10 +2,10 @@
 
 import random
 import re
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
-import numpy as np
 import pytest
 
 from autograder.checks.answers import model_answer
@@ -14,7 +14,7 @@ from autograder.course.labs import labs
 from autograder.course.masters import editions, master
 from autograder.results import similar
 from autograder.results.records import Results
-from autograder.results.similar import passages, work
+from autograder.results.similar import work
 from labkit.work import cells
 from tests.by_hand.made_up import graded, independent, notebook, printed, rows, showing
 
@@ -123,7 +123,7 @@ def results(tmp_path_factory):
 
 
 def test_every_planted_copy_is_found_and_no_independent_student_is_listed(results):
-    found = {(each.student, each.like) for each in similar.likenesses(results)}
+    found = {(each.student, each.like) for each in similar.likenesses(results, results)}
     assert set(PLANTED.items()) <= found
     expected = {*PLANTED.items(), *((source, copy) for copy, source in PLANTED.items())}
     ours = {student for student, source in PLANTED.items() if source in (SOLUTIONS, LESSON)}
@@ -132,7 +132,9 @@ def test_every_planted_copy_is_found_and_no_independent_student_is_listed(result
 
 def test_the_evidence_is_side_by_side_and_changes_no_status(results):
     [found] = [
-        each for each in similar.likenesses(results) if each.student == "in another question"
+        each
+        for each in similar.likenesses(results, results)
+        if each.student == "in another question"
     ]
     assert re.fullmatch(r"\d+ words in shared passages, in how_sure", found.evidence)
     [passage] = found.passages
@@ -147,19 +149,19 @@ def test_partners_are_not_listed(results):
     def together(key, other, lab):
         return {key, other} == {"byte for byte", "Sample 01"}
 
-    listed = {each.student for each in similar.likenesses(results, together=together)}
+    listed = {each.student for each in similar.likenesses(results, results, together)}
     assert "one answer" in listed and not listed & {"byte for byte", "Sample 01"}
 
 
 def test_a_lab_is_compared_again_only_when_a_notebook_changed(results):
-    before = similar.likenesses(results)
+    before = similar.likenesses(results, results)
     with mock.patch.object(similar, "compare", wraps=similar.compare) as compare:
-        assert similar.likenesses(results) == before and not compare.called
-        results.filed(next(iter(results))).touch()
-        assert similar.likenesses(results) == before and compare.called
+        assert similar.likenesses(results, results) == before and not compare.called
+        changed = [replace(r, sample_id="new") if r.key == "one answer" else r for r in results]
+        assert similar.likenesses(results, changed) == before and compare.called
 
 
 def test_everyone_in_a_large_ring_has_a_few_others_to_be_compared_with():
-    ring = [np.arange(50)] * 500
-    for number, others in enumerate(passages.closest(ring, most=5)):
+    ring = [set(range(50))] * 500
+    for number, others in enumerate(similar.closest(ring)):
         assert len(others) == 5 and number not in others

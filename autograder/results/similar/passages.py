@@ -5,11 +5,8 @@ with only small gaps, so a word changed here and there does not hide it.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
-
-import numpy as np
-from scipy import sparse
+from collections.abc import Iterable, Mapping, Set
+from typing import NamedTuple
 
 PHRASE = 5
 GAP = 3
@@ -17,16 +14,13 @@ SHORTEST = 12
 """Words in a passage that is worth showing."""
 LONG, IN_ALL = 25, 45
 """Words in one passage, or in all of them, that two people do not write alike by chance."""
-HOLDERS = 20
-"""A phrase that more texts hold leads only to the first of them, so the work grows linearly."""
 WORD = re.compile(r"[^\W\d_]+")
 
 Texts = Mapping[str, str]
 """One author's texts, by the place where each was written."""
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     where: str
     theirs: str
     other: str
@@ -52,9 +46,9 @@ def shared(theirs: Texts, other: Texts, free: Set[int]) -> tuple[int, list[Passa
     sizes, passages = [], []
     for where, text in theirs.items():
         own = phrases(text)
-        given = _words(i for i, phrase in enumerate(own) if phrase in free)
+        free_words = _words(i for i, phrase in enumerate(own) if phrase in free)
         for run in _runs(own, known):
-            if (size := len(_words(run) - given)) >= SHORTEST:
+            if (size := len(_words(run) - free_words)) >= SHORTEST:
                 wanted = {own[i] for i in run}
                 runs = ((r, p) for p, found in of_other.items() for r in _runs(found, wanted))
                 match, place = max(runs, key=lambda pair: len(pair[0]))
@@ -62,22 +56,6 @@ def shared(theirs: Texts, other: Texts, free: Set[int]) -> tuple[int, list[Passa
                 passages.append(Passage(where, _quote(text, run), _quote(other[place], match)))
     is_evidence = sizes and (max(sizes) >= LONG or sum(sizes) >= IN_ALL)
     return (sum(sizes), passages) if is_evidence else (0, [])
-
-
-def closest(authors: Sequence[np.ndarray], most: int) -> Iterator[list[int]]:
-    """For each author's array of distinct phrases, the others who hold most of them."""
-    rows = np.repeat(np.arange(len(authors)), [len(own) for own in authors])
-    distinct, columns = np.unique(np.concatenate(authors), return_inverse=True)
-    shape = len(authors), len(distinct)
-    holds = sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
-    holders = holds.T.tocsr()
-    rank = np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr))
-    holders.data[rank >= HOLDERS] = 0
-    holders.eliminate_zeros()
-    for author, counts in enumerate((holds @ holders).toarray()):
-        counts[author] = 0
-        best = np.argsort(-counts, kind="stable")[:most]
-        yield [int(other) for other in best if counts[other] >= LONG // PHRASE]
 
 
 def _runs(own: list[int], known: Set[int]) -> list[list[int]]:
