@@ -57,10 +57,12 @@ BOOTSTRAP_MISTAKES = [
 ]
 
 
-def by_label(edit: Edit) -> Mistake:
+def by_label(edit: Edit | str) -> Mistake:
+    """With an argument's name, the edit reads that argument one label at a time."""
+    loop = f"np.array([{edit}[i] for i in range(len({edit}))])"
     return Mistake(
         "rows picked by label",
-        edit,
+        {f"np.asarray({edit})": loop} if isinstance(edit, str) else edit,
         "On a Series, square brackets and `.loc` select by the labels of the index, not by "
         "position. These labels are not 0, 1, 2, ... Convert the inputs to NumPy arrays first.",
     )

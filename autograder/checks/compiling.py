@@ -15,7 +15,7 @@ from autograder.course.labs import labs
 from labkit.checks import inspection
 from labkit.checks.diagnosis import input_text
 from labkit.checks.exercises import AS_ASKED, INDEX, MAIN, Case, Exercise, Facts, KnownMistake
-from labkit.checks.trials import READERS, trial
+from labkit.checks.trials import trial
 from labkit.errors import InputError
 
 RULE = re.compile(r"^- \*\*(.+?)\.\*\* (.+(?:\n  .+)*)", re.MULTILINE)
@@ -37,8 +37,8 @@ class Key:
             result = trial(function, self.exercise, unsolved)
             if result.fault or result.slips:
                 problem = result.fault or result.slips
-                given = input_text(self.exercise, case)
-                raise InputError(f"{self.exercise.name}'s model answer on\n{given}\n{problem}")
+                inputs = input_text(self.exercise, case)
+                raise InputError(f"{self.exercise.name}'s model answer on\n{inputs}\n{problem}")
             expected.append(result.facts)
         return replace(case, expected=expected)
 
@@ -74,8 +74,6 @@ def _plain(default: object) -> object:
 def _address(function: Callable[..., Any], exercise: str) -> str:
     """How a student's copy of `labkit` will find a reader or a stand-in."""
     module, name = getattr(function, "__module__", ""), getattr(function, "__name__", "")
-    if READERS.get(name) is function:
-        return name
     if not module.startswith("labkit.") or getattr(sys.modules[module], name, None) is not function:
         raise InputError(
             f"The checks of {exercise} use {name or function}, which students would not have. "
@@ -106,10 +104,10 @@ def _for_students(lab: str, key: Key) -> Exercise:
         signature = _signature(lab, key, mistake, cases)
         if not any(signature):
             raise InputError(f"No visible case of {name} shows the mistake {mistake.label!r}.")
-        known = KnownMistake(mistake.label, mistake.message, signature)
-        if (twin := mistakes.setdefault(repr(_to_ten_digits(signature)), known)) is not known:
+        compiled = KnownMistake(mistake.label, mistake.message, signature)
+        if (twin := mistakes.setdefault(repr(_to_ten_digits(signature)), compiled)) is not compiled:
             raise InputError(
-                f"No visible case of {name} tells {twin.label!r} from {known.label!r}."
+                f"No visible case of {name} tells {twin.label!r} from {compiled.label!r}."
             )
     enforced = {case.rule for case in (*cases, *hidden_cases(lab, key))} | {AS_ASKED}
     rules = _stated_rules(lab, name, enforced - {MAIN})

@@ -82,41 +82,41 @@ class Caller:
     calls: int = 0
 
     def __call__(self, **extra: Any) -> Any:
-        given = arguments(self.exercise, self.case) | extra
+        inputs = arguments(self.exercise, self.case) | extra
         self.calls += 1
         asked = self.exercise.required, self.exercise.defaults
-        outcome = invoke(self.function, given, *asked, self.calls, self.watched)
-        self.printed.write(outcome.printed)
-        self.warnings += outcome.warning.splitlines()
-        if outcome.fault:
-            raise Fault(outcome.fault.kind, str(outcome.fault), raised=True)
-        if outcome.def_line:
-            self.slips[DEF_LINE] = outcome.def_line
-        for name in outcome.changed:
+        called = invoke(self.function, inputs, *asked, self.calls, self.watched)
+        self.printed.write(called.printed)
+        self.warnings += called.warning.splitlines()
+        if called.fault:
+            raise Fault(called.fault.kind, str(called.fault), raised=True)
+        if called.def_line:
+            self.slips[DEF_LINE] = called.def_line
+        for name in called.changed:
             self.slips["changed input"] = (
                 f"Your function changed the `{name}` that it was given, so the data of the code "
                 "that called it has changed too. Work on a copy, or build a new object."
             )
-        if outcome.result is None:
+        if called.result is None:
             raise Fault(
                 "None",
                 "Your function returned None. Does it end with `return`? Printing a value does "
                 "not return it, and a method used with `inplace=True` returns None.",
             )
-        return outcome.result
+        return called.result
 
 
 @singledispatch
 def invoke(
     function: Callable[..., Any],
-    given: dict[str, Any],
+    inputs: dict[str, Any],
     required: list[str],
     defaults: dict[str, Any],
     seed: int,
     watch: bool,
 ) -> CallResult:
     """One call, with the `required` arguments by position. The grader sends it to a worker."""
-    before, printed = {name: _snapshot(value) for name, value in given.items()}, _Printed()
+    before, printed = {name: _snapshot(value) for name, value in inputs.items()}, _Printed()
     result, changed, fault, def_line = None, [], None, ""
     # nbgrader takes anything on stderr for a failure, a harmless warning too.
     with (
@@ -125,7 +125,7 @@ def invoke(
         versions.noting_warnings() as warned,
     ):
         try:
-            call, def_line = _bound(function, given, required, defaults)
+            call, def_line = _bound(function, inputs, required, defaults)
             with versions.like_pandas_3(), _seeded(seed), _watching(watch):
                 result = call()
         except Fault as error:
@@ -134,13 +134,13 @@ def invoke(
             fault = Fault(type(error).__name__, _explain(error))
             fault.__cause__ = error
     if not fault:
-        changed = [name for name, value in given.items() if not unchanged(value, before[name])]
+        changed = [name for name, value in inputs.items() if not unchanged(value, before[name])]
     return CallResult(result, changed, printed.getvalue(), fault, def_line, "\n".join(warned[:5]))
 
 
 def _bound(
     function: Callable[..., Any],
-    given: dict[str, Any],
+    inputs: dict[str, Any],
     required: list[str],
     defaults: dict[str, Any],
 ) -> tuple[Callable[[], Any], str]:
@@ -149,11 +149,11 @@ def _bound(
     With another name, order or default the function still gets the intended values. So the change
     costs one rule, and the calculation is judged on its own.
     """
-    keywords = {name: value for name, value in given.items() if name not in required}
+    keywords = {name: value for name, value in inputs.items() if name not in required}
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):  # it is not written in Python
-        return partial(function, *(given[name] for name in required), **keywords), ""
+        return partial(function, *(inputs[name] for name in required), **keywords), ""
     own, changes = signature.parameters, []
     first, rest = list(own)[: len(required)], list(own)[len(required) :]
     order = first if set(first) == set(required) else required
@@ -175,7 +175,7 @@ def _bound(
         if not _same_default(own[theirs].default, default):
             changes.append(f"The default value of `{name}` should be {default!r}.")
             keywords.setdefault(theirs, default)
-    values, keep = [given[name] for name in order], "Keep the `def` line as the exercise gave it."
+    values, keep = [inputs[name] for name in order], "Keep the `def` line as the exercise gave it."
     try:
         signature.bind(*values, **keywords)
     except TypeError:

@@ -71,13 +71,16 @@ def diagnose(
     causes = [_cause(function, exercise, found, position, namespace) for position in positions]
     parts = []
     for i, position in enumerate(positions):
-        shown = found[position]
+        example = found[position]
         if causes[i][0] != DEF_LINE:
-            parts += [f"{'Also, on' if i else 'On'} this input:", input_text(exercise, shown.case)]
-        parts += [_evidence(shown), "" if causes[i] in causes[:i] else causes[i][1]]
-        if not i and shown.printed.strip():
-            parts.append("It printed:\n\n" + block(shown.printed.strip()))
-        rule = shown.case.rule if shown.failed and causes[i][0] != DEF_LINE else AS_ASKED
+            parts += [
+                f"{'Also, on' if i else 'On'} this input:",
+                input_text(exercise, example.case),
+            ]
+        parts += [_evidence(example), "" if causes[i] in causes[:i] else causes[i][1]]
+        if not i and example.printed.strip():
+            parts.append("It printed:\n\n" + block(example.printed.strip()))
+        rule = example.case.rule if example.failed and causes[i][0] != DEF_LINE else AS_ASKED
         if rule != MAIN:
             parts.append(f"The rule ({rule}): {exercise.rules[rule]}")
     lacks_main_idea = any(t.failed and t.case.rule == MAIN for t in found)
@@ -123,12 +126,12 @@ def _not_implemented(function: Any, exercise: Exercise) -> Diagnosis:
     )
 
 
-def _evidence(shown: Trial) -> str:
-    if shown.fault:
-        return str(shown.fault)
-    if shown.wrong:
-        return _contrast(shown.facts, shown.case, shown.wrong)
-    return " ".join(shown.slips.values())
+def _evidence(example: Trial) -> str:
+    if example.fault:
+        return str(example.fault)
+    if example.wrong:
+        return _contrast(example.facts, example.case, example.wrong)
+    return " ".join(example.slips.values())
 
 
 def _cause(
@@ -139,46 +142,46 @@ def _cause(
     namespace: dict[str, Any],
 ) -> tuple[str, str]:
     """A label to count by, and the sentence that explains it."""
-    shown = found[position]
-    if shown.fault and shown.fault.kind == DEF_LINE:
+    example = found[position]
+    if example.fault and example.fault.kind == DEF_LINE:
         return DEF_LINE, ""
-    if shown.failed and (data := inspection.data_read(function, namespace)):
+    if example.failed and (data := inspection.data_read(function, namespace)):
         return "reads a notebook variable", (
             f"Your function reads `{data[0]}` from the notebook, so it always uses that data, "
             "whatever arguments it gets. Use only its arguments."
         )
-    if shown.failed and any(warning.startswith(versions.CHAINED) for warning in shown.warnings):
+    if example.failed and any(warning.startswith(versions.CHAINED) for warning in example.warnings):
         return "chained assignment", (
             "Your function selects a column and then changes the selection, as in "
             "`table[column][rows] = value` or `table[column].fillna(..., inplace=True)`. In pandas "
             "3 this chained assignment changes only a copy. Assign to the table itself, with "
             "`table.loc[rows, column] = value` or `table[column] = ...`."
         )
-    known = _best_match(exercise, found, position)
-    misread = shown.failed and inspection.missing_brackets(inspection.source(function))
-    if known and (not misread or _fails_alike(known, found)):
-        return known.label, known.message
+    mistake = _best_match(exercise, found, position)
+    misread = example.failed and inspection.missing_brackets(inspection.source(function))
+    if mistake and (not misread or _fails_alike(mistake, found)):
+        return mistake.label, mistake.message
     if misread:
         return "comparison without brackets", (
             f"Python reads your `{misread[0]}` as `{misread[1]}`, because it applies `&` and `|` "
             "before it compares. Put brackets around each comparison."
         )
-    if not shown.failed:
-        return next((kind for kind in shown.slips if kind != DEF_LINE), DEF_LINE), ""
-    if shown.fault and shown.fault.kind == "None":
+    if not example.failed:
+        return next((kind for kind in example.slips if kind != DEF_LINE), DEF_LINE), ""
+    if example.fault and example.fault.kind == "None":
         return "returns None", ""
-    if shown.case.rule == INDEX and shown.case.index is None:
+    if example.case.rule == INDEX and example.case.index is None:
         return "works only on Series", (
             "Your function is right on Series, but not on NumPy arrays. An array has no `.iloc` or "
             "`.values`, its mean does not skip NaN, and `is True` is False for all its elements."
         )
     if unused := inspection.unused_arguments(function):
         return "ignores an argument", f"Your function never uses its argument `{unused[0]}`."
-    if shown.fault:
-        return shown.fault.kind, ""
-    if any(name not in shown.facts for name in shown.wrong):
+    if example.fault:
+        return example.fault.kind, ""
+    if any(name not in example.facts for name in example.wrong):
         return "wrong columns", ""
-    if position >= len(exercise.cases) and row_count(exercise, shown.case) > MOST_VALUES:
+    if position >= len(exercise.cases) and row_count(exercise, example.case) > MOST_VALUES:
         return "fails on large inputs", (
             "This input is large, like the real data. Does your function use only a part of the "
             "rows, limit the size of its result, or count in a type that is too small?"
@@ -186,9 +189,9 @@ def _cause(
     return UNKNOWN, "Calculate this result by hand, and compare each step with your code."
 
 
-def _fails_alike(known: KnownMistake, found: Sequence[Trial]) -> bool:
+def _fails_alike(mistake: KnownMistake, found: Sequence[Trial]) -> bool:
     """Whether an answer fails on exactly the visible cases on which this mistake does."""
-    pairs = zip(found, known.signature, strict=False)
+    pairs = zip(found, mistake.signature, strict=False)
     return all(bool(t.signature) == bool(wrong) for t, wrong in pairs)
 
 
@@ -200,27 +203,27 @@ def _best_match(exercise: Exercise, found: Sequence[Trial], position: int) -> Kn
     if position >= len(exercise.cases):
         return None
     best, best_fit = None, (0.5, float("inf"))
-    for known in exercise.mistakes:
+    for mistake in exercise.mistakes:
         matches = [
             [
                 name in t.signature and same(t.signature[name], value, t.case.tolerance)
                 for name, value in wrong.items()
             ]
-            for t, wrong in zip(found, known.signature, strict=False)
+            for t, wrong in zip(found, mistake.signature, strict=False)
         ]
         hits = sum(map(sum, matches))
         fit = hits / sum(map(len, matches)), hits
         if any(matches[position]) and fit > best_fit:
-            best, best_fit = known, fit
+            best, best_fit = mistake, fit
     return best
 
 
 def _as_text(thing: Any, digits: int = 6) -> str:
     if isinstance(thing, list):
-        shown = [_as_text(item, digits) for item in thing[:MOST_VALUES]]
+        texts = [_as_text(item, digits) for item in thing[:MOST_VALUES]]
         if len(thing) > MOST_VALUES:
-            shown[-3:] = ["...", _as_text(thing[-1], digits) + f" ({len(thing):,} values)"]
-        return f"[{', '.join(shown)}]"
+            texts[-3:] = ["...", _as_text(thing[-1], digits) + f" ({len(thing):,} values)"]
+        return f"[{', '.join(texts)}]"
     if isinstance(thing, float):
         return "NaN" if math.isnan(thing) else f"{thing:.{digits}g}"
     return "NaN" if thing is None else str(thing)[:120]
@@ -257,15 +260,15 @@ def _contrast(got: Facts, case: Case, wrong: list[str]) -> str:
     # If the rows themselves are wrong, the other columns would only repeat that.
     labels = [name for name in wrong if name in (ROW, "n") and isinstance(right[name], list)]
     counts = next(((len(got[name]), len(right[name])) for name in labels), (0, 0))
-    shown = labels if ROW in wrong or counts[0] != counts[1] else wrong
-    first = min(_first_difference(got[name], right[name], case.tolerance) for name in shown)
+    listed = labels if ROW in wrong or counts[0] != counts[1] else wrong
+    first = min(_first_difference(got[name], right[name], case.tolerance) for name in listed)
     start = 0 if first < MOST_VALUES - 3 else first
-    pairs = {name: _pair(got[name], right[name], start) for name in shown}
+    pairs = {name: _pair(got[name], right[name], start) for name in listed}
     where = f", from position {start:,} on" if start else ""
     if wrong == [VALUE]:
         return "You returned {1}{0}. It should be {2}.".format(where, *pairs[VALUE])
-    width, lines = max(4, *map(len, shown)), []
-    if ROW in set(right) - set(shown):
+    width, lines = max(4, *map(len, listed)), []
+    if ROW in set(right) - set(listed):
         lines.append(f"{'rows':{width}}            {_as_text(right[ROW][start:])}")
     for name, (yours, should) in pairs.items():
         lines.append(f"{'rows' if name == ROW else name:{width}}  yours     {yours}")

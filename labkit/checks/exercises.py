@@ -60,6 +60,7 @@ class Exercise:
     defaults: dict[str, Any]
     """The rest, each with its default value. None leaves the default open."""
     reader: str
+    """Its address, as `module:function`."""
     options: dict[str, Any]
     settings: list[str]
     """List arguments, such as a grid, that do not have one value per row."""

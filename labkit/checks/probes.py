@@ -52,8 +52,8 @@ class Recorder:
 
     def rows(self, results: list[float], argument: str, where: str) -> list[list[int]]:
         """For each result, which should have come from `argument`, the positions of its rows."""
-        given = [self.seen[self._unrounded(value, where)] for value in results]
-        labels, scores = (np.concatenate(part) for part in zip(*given, strict=True))
+        inputs = [self.seen[self._unrounded(value, where)] for value in results]
+        labels, scores = (np.concatenate(part) for part in zip(*inputs, strict=True))
         rows = pd.Index(self.call.case.args[argument]).get_indexer(pd.Index(scores))
         if (rows < 0).any():
             raise Fault("other scores", f"{where} was not measured on `{argument}`.")
@@ -63,14 +63,14 @@ class Recorder:
                 "`metric` was given one row's score with another row's label. "
                 "Each score should stay with its own label.",
             )
-        ends = np.cumsum([len(each) for each, _ in given])
+        ends = np.cumsum([len(each) for each, _ in inputs])
         return [np.sort(resample).tolist() for resample in np.split(rows, ends[:-1])]
 
     def _unrounded(self, value: float, where: str) -> float:
         if value in self.seen:
             return value
-        known = np.array([math.inf, *self.seen])
-        nearest = known[np.argmin(np.abs(known - value))]
+        returned = np.array([math.inf, *self.seen])
+        nearest = returned[np.argmin(np.abs(returned - value))]
         if not abs(nearest - value) <= 0.5:
             raise Fault("not the metric", f"{where} holds a value that `metric` never returned.")
         if abs(nearest - value) > 1e-7:

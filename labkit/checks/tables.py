@@ -90,8 +90,10 @@ def keeps_rows(call: Caller, result: pd.DataFrame, by: str) -> None:
         # Only the rows with these values can match, and a large frame has many others.
         values = {label_of(value) for value in result[by]}
         rows = zip(frame[by], zip(*frame.values(), strict=True), strict=True)
-        given = {tuple(map(label_of, row)) for key, row in rows if f"{key:.10g}" in values}
-        if any(tuple(map(label_of, row)) not in given for row in result[list(frame)].to_numpy()):
+        originals = {tuple(map(label_of, row)) for key, row in rows if f"{key:.10g}" in values}
+        if any(
+            tuple(map(label_of, row)) not in originals for row in result[list(frame)].to_numpy()
+        ):
             call.slips["changed rows"] = "Return the rows of `frame` unchanged, with their NaNs."
 
 
@@ -114,14 +116,14 @@ def slice_rows(
     by = by or call.case.args["by"]
     values = call.case.args["frame"][by]
     labels = row_labels(result, by, values)
-    known = _distinct_labels(values)
-    totals = [label for label in labels if label.lower() in {"all", "total", "overall"} - known]
+    asked = _distinct_labels(values)
+    totals = [label for label in labels if label.lower() in {"all", "total", "overall"} - asked]
     if totals and not with_total:
         call.slips["a total row"] = f"Leave out the row `{totals[0]}`: it is not a slice."
         facts = _take(facts, [row for row, label in enumerate(labels) if label not in totals])
         labels = [label for label in labels if label not in totals]
-    others = {label for label in labels if label not in known}
-    if "missing" in known and "missing" not in labels and len(others) == 1:
+    others = {label for label in labels if label not in asked}
+    if "missing" in asked and "missing" not in labels and len(others) == 1:
         labels = ["missing" if label in others else label for label in labels]  # any name will do
     return _by_label(facts, labels)
 
@@ -164,7 +166,7 @@ def _distinct_labels(values: list[Any]) -> set[str]:
 
 def row_labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
     """The rows' labels, from whichever index level or column holds most of `values`."""
-    known = _distinct_labels(values)
+    asked = _distinct_labels(values)
     columns = list(enumerate(zip(result.columns, result.dtypes, strict=True)))
     places: list[Any] = [result.iloc[:, i] for i, (name, _) in columns if name == key]
     if isinstance(result.index, pd.RangeIndex) and result.index.start == 0:
@@ -172,7 +174,7 @@ def row_labels(result: pd.DataFrame, key: str, values: list[Any]) -> list[str]:
     places += [result.index.get_level_values(level) for level in range(result.index.nlevels)]
     places += [result.iloc[:, i] for i, (_, dtype) in columns if dtype.kind == "O"]
     candidates = [[label_of(value) for value in place.tolist()] for place in places]
-    return max(candidates, key=lambda labels: len(known.intersection(labels)))
+    return max(candidates, key=lambda labels: len(asked.intersection(labels)))
 
 
 def _filled(facts: Facts) -> list[int]:

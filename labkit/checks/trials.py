@@ -7,32 +7,13 @@ from functools import singledispatch
 from pkgutil import resolve_name
 from typing import Any
 
-from labkit.checks import probes, tables, values
+from labkit.checks import tables
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, Reader, row_count, row_lists
+from labkit.checks.exercises import INDEX, MAIN, Case, Exercise, Facts, row_count, row_lists
 
 FAULT, SLIP = "!fault", "!slip"
 LARGE = 5000
 """Rows. No visible case is this large."""
-
-READERS: dict[str, Reader] = {
-    reader.__name__: reader
-    for reader in (
-        values.number,
-        values.interval,
-        values.labels,
-        values.flags,
-        values.two_frames,
-        tables.table,
-        tables.wider_copy,
-        tables.threshold_rows,
-        tables.slice_rows,
-        tables.tables_by_slice,
-        probes.paired_resamples,
-        probes.block_resamples,
-    )
-}
-"""The readers that labs share, by name. A lab's own goes by its address: `module:function`."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +67,7 @@ def trial(
     function: Callable[..., Any], exercise: Exercise, case: Case, watched: bool = False
 ) -> Trial:
     call = Caller(function, exercise, case, watched)
-    reader = READERS.get(exercise.reader) or resolve_name(exercise.reader)
+    reader = resolve_name(exercise.reader)
     try:
         facts = reader(call, **exercise.options)
     except Fault as fault:

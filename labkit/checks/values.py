@@ -1,6 +1,7 @@
 """Read the facts off results that are not one table."""
 
 from decimal import Decimal
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -57,15 +58,20 @@ def labels(call: Caller) -> Facts:
     return {VALUE: one_each(call(), row_count(call.exercise, call.case), "row")}
 
 
-def flags(call: Caller) -> Facts:
-    """Which scores are flagged, so that it does not matter which of two equal ones is."""
-    scores, result = call.case.args["scores"], call()
-    flagged = one_each(result, len(scores), "score")
+def row_flags(call: Caller, row: str = "order") -> Facts:
+    """True or False for each row of the input, in the order given."""
+    result = call()
+    flagged = one_each(result, row_count(call.exercise, call.case), row)
     if not set(flagged) <= {0, 1}:
-        raise Fault("not flags", "Your function should return True or False for each score.")
+        raise Fault("not flags", f"Your function should return True or False for each {row}.")
     if pd.api.types.infer_dtype(result) != "boolean":
         call.slips["wrong type"] = "Return True and False, not 1 and 0. Only booleans select rows."
-    chosen = [score for score, flag in zip(scores, flagged, strict=True) if flag]
+    return {VALUE: [bool(flag) for flag in flagged]}
+
+
+def flags(call: Caller) -> Facts:
+    """Which scores are flagged, so that it does not matter which of two equal ones is."""
+    chosen = compress(call.case.args["scores"], row_flags(call, "score")[VALUE])
     return {"the scores flagged": sorted(chosen, reverse=True)}
 
 

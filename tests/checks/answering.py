@@ -18,7 +18,7 @@ from labkit.checks.trials import trial
 CORPUS = Path(__file__).with_name("corpus")
 SEEDS = ["", "first secret", "second secret"]
 """Stock nbgrader has no seed. A results folder has a secret one."""
-EXERCISES = [(lab, name) for lab in labs() for name in labs()[lab].exercises]
+EXERCISES = [(lab, name) for lab in labs() for name in labs()[lab].functions]
 all_keys = cache(keys)
 _numbers = itertools.count()
 
@@ -26,7 +26,7 @@ _numbers = itertools.count()
 def notebook(lab, *cells):
     """A namespace with every exercise solved, and then these cells run."""
     namespace = {"__name__": "__main__"}
-    solved = [model_answer(lab, name) for name in labs()[lab].exercises]
+    solved = [model_answer(lab, name) for name in labs()[lab].functions]
     for source in (imports(lab), "from labkit import audit", *solved, *cells):
         name = f"<cell {next(_numbers)}>"
         linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name

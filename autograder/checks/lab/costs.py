@@ -151,7 +151,7 @@ cost_per_order = Spec(
             "That is the cost of the misses (false negatives) only. False alarms (false "
             "positives) also have a cost.",
         ),
-        common.by_label({"np.asarray(y) == 1": "np.array([y[i] == 1 for i in range(len(y))])"}),
+        common.by_label("y"),
         Mistake(
             "comparison without brackets",
             {"(late & ~flagged)": "(np.asarray(y) == 1 & ~flagged)"},

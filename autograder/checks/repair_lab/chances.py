@@ -95,9 +95,7 @@ undo_class_weights = Spec(
             "A score of 1 has infinite odds, and infinity divided by infinity is NaN. Treat that "
             "score separately, for example with `np.where`.",
         ),
-        common.by_label(
-            {"np.asarray(scores)": "np.array([scores[i] for i in range(len(scores))])"}
-        ),
+        common.by_label("scores"),
     ],
 )
 
@@ -174,6 +172,6 @@ brier_score = Spec(
             {_MEAN: f"{_MEAN} if np.ptp(np.asarray(y)) else np.nan"},
             "ROC AUC needs both outcomes, but the Brier score does not. Every order has an error.",
         ),
-        common.by_label({"np.asarray(y)": "np.array([y[i] for i in range(len(y))])"}),
+        common.by_label("y"),
     ],
 )

@@ -5,9 +5,8 @@ from random import Random
 
 from autograder.checks import common, draws
 from autograder.checks.spec import Mistake, Spec, case
-from labkit.checks import tables
+from labkit.checks import tables, values
 from labkit.checks.exercises import INDEX, MAIN, Case
-from labkit.checks.labs.repair_lab import row_flags
 
 EQUAL, ENDS, CALM = "Equal costs", "Probabilities of 0 and 1", "Calm weeks"
 FACTORS = (0.23, 0.9, 1.1, 4.7)
@@ -41,7 +40,7 @@ _FIVE = {"chances": [0.02, 0.3, 0.1, 0.05, 0.6], "miss_costs": [100, 2, 9.5, 10,
 _RULE = "if_flagged <= if_not_flagged"
 
 flag_by_cost = Spec(
-    reader=row_flags,
+    reader=values.row_flags,
     idea="flag an order when flagging is expected to cost no more than not flagging.",
     hints=[
         "Calculate two arrays: each order's expected cost if we flag it, and if we do not.",
@@ -106,9 +105,7 @@ flag_by_cost = Spec(
             {_RULE: f"np.where({_RULE}, 1, 0)"},
             "The comparison already gives True and False. Return it as it is.",
         ),
-        common.by_label(
-            {"np.asarray(chances)": "np.array([chances[i] for i in range(len(chances))])"}
-        ),
+        common.by_label("chances"),
     ],
 )
 
@@ -233,6 +230,6 @@ saving_curve = Spec(
             {"index=ratios)": "index=ratios).sort_index()"},
             "You sort the ratios. Keep them in the order in which they were given.",
         ),
-        common.by_label({"np.asarray(y)": "np.array([y[i] for i in range(len(y))])"}),
+        common.by_label("y"),
     ],
 )

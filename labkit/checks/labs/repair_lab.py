@@ -1,4 +1,4 @@
-"""The repair lab: read pairs of frames, and flags that belong to their rows."""
+"""The repair lab: read pairs of frames."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,22 +7,10 @@ import numpy as np
 import pandas as pd
 
 from labkit.checks.calls import Caller, Fault
-from labkit.checks.exercises import Facts, arguments, row_count
+from labkit.checks.exercises import Facts, arguments
 from labkit.checks.tables import keeps_columns, wrong_type
-from labkit.checks.values import VALUE, one_each
 
 PAIRS = "a list of pairs of DataFrames, `[(past, current), ...]`"
-
-
-def row_flags(call: Caller) -> Facts:
-    """True or False for each row of the input, in the order given."""
-    result = call()
-    flagged = one_each(result, row_count(call.exercise, call.case), "order")
-    if not set(flagged) <= {0, 1}:
-        raise Fault("not flags", "Your function should return True or False for each order.")
-    if not all(isinstance(flag, bool | np.bool_) for flag in result):
-        call.slips["wrong type"] = "Return True and False, not 1 and 0: only booleans make a mask."
-    return {VALUE: [bool(flag) for flag in flagged]}
 
 
 def monthly_pairs(call: Caller) -> Facts:
@@ -37,10 +25,10 @@ def monthly_pairs(call: Caller) -> Facts:
         raise Fault(
             "wrong type", f"Your function should return {PAIRS}. Some item is no such pair."
         )
-    given = arguments(call.exercise, call.case)["frame"].set_index("order_id")
+    frame = arguments(call.exercise, call.case)["frame"].set_index("order_id")
     return {
-        "past, month by month": [_ids(call, past, given) for past, _ in result],
-        "current, month by month": [_ids(call, current, given) for _, current in result],
+        "past, month by month": [_ids(call, past, frame) for past, _ in result],
+        "current, month by month": [_ids(call, current, frame) for _, current in result],
     }
 
 
@@ -52,14 +40,14 @@ def _is_pair(item: Any) -> bool:
     )
 
 
-def _ids(call: Caller, rows: pd.DataFrame, given: pd.DataFrame) -> str:
+def _ids(call: Caller, rows: pd.DataFrame, frame: pd.DataFrame) -> str:
     keeps_columns(call, rows)
     if not len(rows):
         return "no rows"
-    if "order_id" not in rows or not rows["order_id"].isin(given.index).all():
+    if "order_id" not in rows or not rows["order_id"].isin(frame.index).all():
         raise Fault("wrong columns", "Return the orders themselves, with all their columns.")
-    before = given.loc[rows["order_id"]]
-    for name in given.columns.intersection(rows.columns):
+    before = frame.loc[rows["order_id"]]
+    for name in frame.columns.intersection(rows.columns):
         if not np.array_equal(_values(rows[name]), _values(before[name])):
             call.slips["changed rows"] = f"Your result has other values in `{name}` than `frame`."
     return " ".join(sorted(rows["order_id"]))
