@@ -1,7 +1,7 @@
 """The model card: its rows, its Markdown, and saving it without losing anyone's writing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,10 +27,10 @@ ROWS = {
 _SEAL = "{text}\n<!-- labkit replaces this card only while it is unedited: {digest} -->\n"
 _TO_DO = re.compile(r"^\*To do: .*\*$", re.MULTILINE)
 _NAMES = "|".join(ROWS)
-# A row starts at its name: as a heading, in bold, or before a colon.
+# A row may start at its name: as a heading, in bold, or before a colon.
 _ROW = re.compile(
-    rf"^[ \t]*(?:[-+*] +|\d+\. +)?(?=#|\*\*|__|(?:{_NAMES}):)#* *[*_]*({_NAMES})"
-    r"(?:[*_]*[.:][*_]*|[*_]+|[ \t]*$)",
+    rf"^[ \t]*(?P<item>[-+*] +|\d+\. +)?(?=(?P<heading>#)|(?P<bold>\*\*|__)|(?:{_NAMES}):)"
+    rf"#* *[*_]*(?P<name>{_NAMES})(?:[*_]*[.:][*_]*|[*_]+|[ \t]*$)",
     re.MULTILINE | re.IGNORECASE,
 )
 
@@ -66,16 +66,33 @@ def without_prompts(text: str) -> str:
     return text
 
 
-def rows_in(text: str) -> dict[str, str]:
-    """The rows that a text names, each with what is written under its name."""
-    spelt = {row.lower(): row for row in ROWS}
-    _, *parts = _ROW.split(re.sub(r"<!--.*?-->", "", text))
+def rows_in(text: str, wanted: Collection[str] = ()) -> dict[str, str]:
+    """The rows that a text names, each with what is written under its name.
+
+    Only the most prominent names start rows: under "Not for", a bullet "- Data: ..." is text.
+    A `wanted` row that is not among them may be named in a plainer way, outside a list.
+    """
+    text, spelt = re.sub(r"<!--.*?-->", "", text), {row.lower(): row for row in ROWS}
+    names = [(spelt[name["name"].lower()], name) for name in _ROW.finditer(text)]
+    top = max((_prominence(*each) for each in names), default=0)
+    missing = set(wanted) - {row for row, name in names if _prominence(row, name) == top}
+    starts = [
+        (row, name)
+        for row, name in names
+        if _prominence(row, name) == top or row in missing and not name["item"]
+    ]
     found: dict[str, str] = {}
-    for name, body in zip(parts[::2], parts[1::2], strict=True):
-        row = spelt[name.lower()]
+    for number, (row, name) in enumerate(starts, start=1):
+        body = text[name.end() : starts[number][1].start() if starts[number:] else None]
         body = _TO_DO.sub("", body.replace(f"*{ROWS[row]}*", "")).strip()
         found[row] = f"{found.get(row, '')}\n\n{body}".strip()
     return found
+
+
+def _prominence(row: str, name: re.Match[str]) -> int:
+    if name["heading"] or name.string.startswith(prompt(row), name.start()):
+        return 3
+    return 0 if name["item"] else 2 if name["bold"] else 1
 
 
 @dataclass(frozen=True)
@@ -96,12 +113,12 @@ class Draft:
         return "\n\n".join(part.strip() for part in (title, *sections)) + "\n"
 
     def save(self, folder: Path, written: Mapping[str, str]) -> bool:
-        """Write the one card. If someone has edited the file, keep it and return False."""
+        """Write the one card, unless someone has edited it. Say whether it has these rows."""
         target = folder / self.path
-        if is_edited(target, _SEAL):
-            return False
-        save(target, self.completed(written))
-        return True
+        if not is_edited(target, _SEAL):
+            save(target, self.completed(written))
+        there = " ".join(target.read_text(encoding="utf-8", errors="replace").split())
+        return all(" ".join(text.split()) in there for text in written.values())
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from labkit.checks.notices import MIME  # slow to import, and only notebooks need it

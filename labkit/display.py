@@ -10,12 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from labkit.plots import stamp
-from labkit.work import editor
 
 
 def viewer(source: str) -> Callable[..., None]:
     """A `show` function for one dataset. It rounds what it displays, never the data."""
-    editor.watch()  # every notebook starts by asking for a viewer
     # pandas 2, which Colab has, prints this in red under right answers that group by bands.
     warnings.filterwarnings("ignore", "The default of observed=False", FutureWarning)
 

@@ -1,8 +1,14 @@
-"""The last cell of a notebook: what `labkit check` says, and where the file to hand in is."""
+"""The last cell of a notebook: what `labkit check` says, and where the file to hand in is.
+
+A kernel cannot see the text on the screen. So the cell asks for a save, and waits for it.
+"""
 
 import contextlib
+import json
 import os
+import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
@@ -12,19 +18,26 @@ from nbformat import NotebookNode
 
 from labkit.checks.notices import Notice
 from labkit.errors import InputError
-from labkit.work import cells, editor, matching
+from labkit.work import cells, matching
 from labkit.work import notebook as notebooks
-from labkit.work.cells import digest
 from labkit.work.readiness import assess
 
 SAVE = "Press Ctrl+S (Cmd+S on a Mac)"
+SECONDS_TO_SAVE = 60
+
+
+@dataclass(frozen=True)
+class Editor:
+    file: Path | None
+    """The open notebook, if the editor says which one it is."""
+    download: str
+    """How to get the file to hand in."""
 
 
 def hand_in(lab: str, file: str | Path | None = None) -> None:
     """Run the saved notebook from the top, and say what is open. `file` names the notebook."""
     if not get_ipython() or {notebooks.UNATTENDED, "NBGRADER_EXECUTION"} & set(os.environ):
         return
-    print("Running your notebook from the top. This can take a minute...", flush=True)
     try:
         notice = _notice(lab, file)
     except (InputError, OSError) as error:
@@ -34,64 +47,66 @@ def hand_in(lab: str, file: str | Path | None = None) -> None:
 
 
 def _notice(lab: str, file: str | Path | None) -> Notice:
-    here = editor.current()
-    if not file and (text := editor.on_screen()):
+    here = _editor()
+    if not file and (shown := _on_colabs_screen()):
         where = (
             "This checked the notebook on your screen. It cannot tell whether Colab has saved it: "
             "to keep your work, choose File > Save a copy in Drive."
         )
-        shown = nbformat.reads(text, as_version=4)
-        return _report(lab, shown, Path(f"my-{lab}.ipynb"), [], [where, here.download])
+        return _report(lab, shown, Path(f"my-{lab}.ipynb"), "", f"{where}\n\n{here.download}")
 
     named = Path(file).expanduser().resolve() if file else here.file
-    copies = _copies(lab, named.parent if named else Path.cwd())
-    if not named and len(copies) != 1:
+    # After "Save As", an editor may still give the old name.
+    others = [] if file else _copies(lab, named.parent if named else Path.cwd())
+    copies = list(dict.fromkeys(filter(None, [named, *others])))
+    saved = _next_saved(copies) if copies and _is_watched() else None
+    path = saved or named or (copies[0] if len(copies) == 1 else None)
+    if path is None:
         return _cannot_tell(lab, here)
-    path = named or copies[0]
-    saved_at, notebook = path.stat().st_mtime, notebooks.read(path)
-    age = _ago(time.time() - saved_at)
     where = f"Your file is `{path}`."
-    if not named:
+    if not (saved or named):
         where = f"Your editor does not say which file is open, so this checked `{path}`."
-    if later := [f"`{other.name}`" for other in copies if other.stat().st_mtime > saved_at]:
-        where += (
-            f" Another copy of this lab was saved later: {', '.join(later)}. If that is the one "
-            "that you have open, restart the kernel and run this cell again."
-        )
-    in_file = {digest(cell.source) for cell in notebook.cells}
-    ran = [code for code in editor.run_since(saved_at) if cells.role(code) != cells.HAND_IN]
-    if any(digest(code) not in in_file for code in ran):
-        unsaved = (
-            f"You have run code that is not in the saved file. {SAVE}, and run this cell again. "
-            f"What follows is about the file as it was saved {age}."
-        )
-        return _report(lab, notebook, path, [unsaved], [where])
-    saved = (
-        f"The file was saved {age}, and it has all the code that you ran. This cell cannot see "
-        f"what you typed after that. {SAVE} once more, so that the file has all your text and "
-        "outputs."
+    if saved or not _is_watched():
+        again = f"{SAVE} once more, to save this output. If you change anything, run this again."
+        return _report(lab, notebooks.read(path), path, "", f"{again}\n\n{where} {here.download}")
+    unsaved = (
+        "The file, and any model card, may not have your latest text. Run this cell again, and "
+        f"save when it asks you to. What follows is about the file as it was saved {_ago(path)}."
     )
-    return _report(lab, notebook, path, [], [saved, f"{where} {here.download}"])
+    return _report(lab, notebooks.read(path), path, unsaved, where)
 
 
-def _report(
-    lab: str, notebook: NotebookNode, path: Path, unsaved: list[str], closing: list[str]
-) -> Notice:
+def _report(lab: str, notebook: NotebookNode, path: Path, unsaved: str, closing: str) -> Notice:
+    clear_output(wait=True)
+    print("Running your notebook from the top. This can take a minute...", flush=True)
     readiness = assess(notebook, path, lab=lab)
-    if unsaved:
-        kind, title = "unsaved", "Not saved"
-    elif readiness.finished:
-        kind, title = "finished", "Ready to hand in"
-    else:
-        kind, title = "unfinished", "Not finished yet"
+    kind = "unsaved" if unsaved else "finished" if readiness.finished else "unfinished"
     reasons = tuple((c.title, c.message) for c in readiness.checks if c.message)
-    body = "\n\n".join([*unsaved, *readiness.paragraphs(), *closing])
-    return Notice(kind, title, body, folded=reasons)
+    body = "\n\n".join(filter(None, [unsaved, *readiness.paragraphs(), closing]))
+    return Notice(kind, "Not saved" if unsaved else readiness.verdict, body, folded=reasons)
 
 
-def _cannot_tell(lab: str, here: editor.Editor) -> Notice:
-    if tutor := get_ipython().user_ns.get("tutor"):
-        tutor.progress()
+def _next_saved(copies: list[Path]) -> Path | None:
+    """Ask for a save, and return the first of the copies that is then saved."""
+    before = {path: path.stat().st_mtime_ns for path in copies}
+    why = f"{SAVE}, even if you have just saved. The check starts after that."
+    display(Notice("unsaved", "Save this notebook now", why))
+    for _ in range(10 * SECONDS_TO_SAVE):
+        time.sleep(0.1)
+        for path in copies:
+            with contextlib.suppress(InputError, OSError):  # it may be half written
+                if path.stat().st_mtime_ns != before[path] and notebooks.read(path):
+                    return path
+    return None
+
+
+def _is_watched() -> bool:
+    """Whether someone is at the screen. A program that runs a whole file has nothing unsaved."""
+    request = getattr(get_ipython(), "parent_header", None)
+    return bool(notebooks.dig(request, "content", "allow_stdin"))
+
+
+def _cannot_tell(lab: str, here: Editor) -> Notice:
     body = (
         "So it has not read your written answers, and it cannot tell whether your work is saved. "
         f'Save the notebook, and give its path: `hand_in("{lab}", "my-{lab}.ipynb")`. '
@@ -109,7 +124,39 @@ def _copies(lab: str, folder: Path) -> list[Path]:
     return found
 
 
-def _ago(seconds: float) -> str:
+def _editor() -> Editor:
+    if "google.colab" in sys.modules:
+        return Editor(None, "To get the file, choose File > Download > Download .ipynb.")
+    if name := get_ipython().user_ns.get("__vsc_ipynb_file__"):
+        advice = "If it is on another computer, right-click it in the Explorer and choose Download."
+        return Editor(_existing(name), f"Hand in that file. {advice}")
+    file = _existing(os.environ.get("JPY_SESSION_NAME", ""))
+    if "JUPYTERHUB_USER" in os.environ:
+        return Editor(file, "The file is on the hub. To get it, choose File > Download.")
+    return Editor(file, "Hand in that file. In JupyterLab, File > Download gives you a copy.")
+
+
+def _on_colabs_screen() -> NotebookNode | None:
+    """The open notebook, saved or not. No other editor gives it."""
+    if "google.colab" not in sys.modules:
+        return None
+    try:
+        from google.colab import _message
+
+        reply = _message.blocking_request("get_ipynb", timeout_sec=30)
+        return nbformat.reads(json.dumps(reply["ipynb"]), as_version=4)
+    except Exception:  # Colab does not document this request, or how it fails
+        return None
+
+
+def _existing(name: str) -> Path | None:
+    """A kernel starts in its notebook's folder, and some servers give a path from their own."""
+    options = (Path(name), Path(Path(name).name))
+    return next((p.resolve() for p in options if p.suffix == ".ipynb" and p.is_file()), None)
+
+
+def _ago(path: Path) -> str:
+    seconds = time.time() - path.stat().st_mtime
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
         if seconds >= 2 * size:
             return f"{seconds // size:.0f} {unit} ago"

@@ -53,8 +53,8 @@ copy_data({arguments})"""
 BEFORE_HAND_IN = """\
 ## Before you hand in
 
-Save this notebook (**Ctrl+S**, or **Cmd+S** on a Mac). Then run the cell below. It runs the saved
-notebook from top to bottom, and tells you what is not finished and where your file is. This
+Run the cell below, and save when it asks you to (**Ctrl+S**, or **Cmd+S** on a Mac). It runs the
+saved notebook from top to bottom, and tells you what is not finished and where your file is. This
 notebook is the only file that you hand in."""
 
 COUNTED = "counted.toml"
@@ -179,7 +179,7 @@ class Lab:
             text = self._card_rows(cell.source) if cell.metadata.get("card") else cell.source
             yield v4.new_markdown_cell(text, metadata=metadata)
         elif cell.cell_type == "code":
-            yield v4.new_code_cell(cell.source)
+            yield from map(v4.new_code_cell, _calm_after_a_restart(cell.source))
         else:
             # A link to a page of the week must also work from a copy in the course's top folder.
             text = re.sub(r"\]\((?=[\w-]+\.md[#)])", f"](../{self.week}/", cell.source)
@@ -201,6 +201,14 @@ class Lab:
 def generated(role: str, **fields: str) -> NotebookNode:
     """One of the code cells that the course adds to a lab's source."""
     return v4.new_code_cell(cells.TEMPLATES[role].format(**fields), id=role)
+
+
+def _calm_after_a_restart(code: str) -> list[str]:
+    """The cell, split so that each `if tutor.ready(...)` starts one and says what to run first."""
+    first, *parts = re.split(r"(?m)^((?:#.*\n)*)if (?=tutor\.ready\()", code)
+    guard = f'if "tutor" not in globals():\n    {cells.RESTARTED}\nelif '
+    guarded = map(guard.join, zip(parts[::2], parts[1::2], strict=True))
+    return [source.rstrip() for source in (first, *guarded) if source.strip()]
 
 
 def _in_words(points: float) -> str:

@@ -39,6 +39,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _update(path: Path) -> bool:
+    import nbformat
+
     from labkit.work import matching, notebook, updating, workspace
 
     theirs, matcher = notebook.read(path), matching.installed()
@@ -47,7 +49,10 @@ def _update(path: Path) -> bool:
         why = "joins several" if labs else "is not one"
         print(f"{path}: not changed, because it {why} of this course's labs.")
         return False
-    ours = notebook.read(workspace.find(labs[0]))
+    source = workspace.find(labs[0])
+    ours = notebook.read(source)
+    if path.with_name(workspace.own_name(source)).exists():
+        ours = nbformat.reads(workspace.own_copy(source), as_version=4)
     update = updating.updated(theirs, matcher.rebuilt(saved, labs[0]), ours)
     if not updating.differs(theirs, update.notebook):
         print(f"{path}: up to date.")

@@ -12,11 +12,20 @@ from labkit import card
 SET_UP, ID, CHECK, HINT, HAND_IN = "set-up", "id", "check", "hint", "hand-in"
 NO_ANSWER = "YOUR ANSWER HERE"
 
-_WITH_TUTOR = """\
+RESTARTED = 'print("Run the cells above first. Python forgets them each time it restarts.")'
+_WITH_TUTOR = (
+    """\
 if "tutor" in globals():
     tutor.%s("{exercise}")
 else:
-    print("Run the cells above first. Python forgets them each time it restarts.")"""
+    """
+    + RESTARTED
+)
+# Python looks in the user's own site folder only if that existed when Python started.
+_USER_SITE = """\
+    site = importlib.import_module("site")
+    site.addsitedir(site.getusersitepackages())
+"""
 
 TEMPLATES = {
     SET_UP: """\
@@ -25,6 +34,9 @@ import importlib.util
 
 if not importlib.util.find_spec("labkit"):
     %pip install --quiet "{requirement}"
+"""
+    + _USER_SITE
+    + """\
     importlib.invalidate_caches()
     importlib.import_module("labkit.orders.obtain").if_needed()
     print("The course is installed. You do not need to restart anything.")""",
@@ -60,7 +72,10 @@ def _pattern(template: str) -> str:
 
 
 _PATTERNS = [(name, re.compile(_pattern(text))) for name, text in TEMPLATES.items()]
-_PATTERNS.append((HINT, re.compile(_FIRST_HINT)))
+_PATTERNS += [
+    (HINT, re.compile(_FIRST_HINT)),
+    (SET_UP, re.compile(_pattern(TEMPLATES[SET_UP].replace(_USER_SITE, "")))),  # version 1.1's
+]
 
 
 def id_from(source: str) -> str:

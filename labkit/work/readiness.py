@@ -22,6 +22,8 @@ CHECK_ALL = """\
 if "tutor" in globals():
     for _name in tutor.exercises:
         tutor.check(_name)"""
+EXAMPLE = "simulated-subscribers"
+"""The file of the project's example, which its model card names."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class Readiness:
     student_id: str | None
     """None if the lab asks for none."""
     card: str
-    """What became of the model card, if the lab has one."""
+    """The path of the model card, if the lab has one and it has the notebook's rows."""
+    cautions: list[str]
+    """What else should keep a student from handing in."""
     newer: bool
 
     @property
@@ -53,8 +57,12 @@ class Readiness:
 
     @property
     def finished(self) -> bool:
-        is_open = self.unanswered or self.student_id == "" or not self.lab
+        is_open = self.unanswered or self.student_id == "" or self.cautions
         return self.code_works and not is_open
+
+    @property
+    def verdict(self) -> str:
+        return "Ready to hand in" if self.finished else "Not finished yet"
 
     def paragraphs(self) -> Iterator[str]:
         passed = sum(check.passed for check in self.checks)
@@ -62,9 +70,8 @@ class Readiness:
         stopped = f"{len(self.errors)} cell{'s' * (len(self.errors) > 1)} stopped with an error."
         yield count + (stopped if self.errors else "Every cell ran.")
         yield from _listed([check.title for check in self.checks if not check.passed] + self.errors)
-        if not self.lab:
-            yield "This notebook is none of the course's labs, so it would get no mark."
-        elif self.unanswered:
+        yield from self.cautions
+        if self.unanswered:
             yield f"Written answers still to do: {len(self.unanswered)} of {self.questions}."
             yield from _listed(list(self.unanswered.values()))
         elif self.questions:
@@ -74,7 +81,7 @@ class Readiness:
         elif self.student_id:
             yield f"The student id in this notebook is `{self.student_id}`."
         if self.card:
-            yield self.card
+            yield f"Your model card, `{self.card}`, has your rows. It is yours to keep."
         if self.newer:
             yield "The course has newer text for this lab. `labkit update` adds it to your work."
 
@@ -84,8 +91,7 @@ class Readiness:
             for check in self.checks
             if check.message
         ]
-        verdict = "Ready to hand in." if self.finished else "Not finished yet."
-        return "\n".join([*checks, *self.paragraphs(), "", verdict]).strip()
+        return "\n".join([*checks, *self.paragraphs(), "", f"{self.verdict}."]).strip()
 
 
 def assess(
@@ -104,6 +110,9 @@ def assess(
     notebooks.execute(ran, path, seconds_per_cell)
     asks_id = any(re.search(r"(?m)^STUDENT_ID *=", cell.source) for cell in ran.cells)
     rows = {name: _rows(rebuilt, name) for name in edition.questions}
+    draft = _draft(ran)
+    written = {row: text for each in rows.values() for row, text in each.items()}
+    is_current = bool(draft and draft.save(path.parent, written))
     return Readiness(
         lab=edition.lab,
         checks=[_check(data) for data in _notices(ran.cells[-1:])],
@@ -116,7 +125,8 @@ def assess(
         questions=len(rows),
         unanswered={n: where for n in rows if (where := _still_to_do(rebuilt, n, rows[n]))},
         student_id=rebuilt.sample_id if asks_id else None,
-        card=_make_card(ran, path, list(rows.values())),
+        card=draft.path if draft and is_current else "",
+        cautions=list(_cautions(rebuilt, draft, is_current)),
         newer=rebuilt.is_outdated,
     )
 
@@ -149,7 +159,7 @@ def _rows(rebuilt: Rebuilt, question: str) -> dict[str, str]:
     asked = rebuilt.edition.cells[rebuilt.edition.places[question]].lines
     wanted = {row: "" for row in card.ROWS if cells.line_digest(card.prompt(row), False) in asked}
     text = "\n\n".join(s.cell.source if s.name else s.added for s in rebuilt.answer_cells(question))
-    return wanted and wanted | card.rows_in(text.replace(cells.NO_ANSWER, ""))
+    return wanted and wanted | card.rows_in(text.replace(cells.NO_ANSWER, ""), wanted)
 
 
 def _still_to_do(rebuilt: Rebuilt, question: str, rows: dict[str, str]) -> str:
@@ -164,17 +174,28 @@ def _still_to_do(rebuilt: Rebuilt, question: str, rows: dict[str, str]) -> str:
     return ""
 
 
-def _make_card(ran: NotebookNode, path: Path, answers: list[dict[str, str]]) -> str:
+def _draft(ran: NotebookNode) -> card.Draft | None:
     drafts = [data[MIME] for data in _notices(ran.cells) if data[MIME]["kind"] == "card"]
-    if not drafts:
-        return ""
-    draft = card.Draft(drafts[-1]["path"], drafts[-1]["text"])
-    if draft.save(path.parent, {row: text for rows in answers for row, text in rows.items()}):
-        return f"Your model card, `{draft.path}`, was made from this notebook. It is yours to keep."
-    return (
-        f"You edited `{draft.path}` by hand, so it was left as it is. Your marker reads the rows "
-        "in this notebook: copy your text to them. Delete that file to have it made from them."
-    )
+    return card.Draft(drafts[-1]["path"], drafts[-1]["text"]) if drafts else None
+
+
+def _cautions(rebuilt: Rebuilt, draft: card.Draft | None, is_current: bool) -> Iterator[str]:
+    if not rebuilt.edition.lab:
+        yield "This notebook is none of the course's labs, so it would get no mark."
+    if draft and not is_current:
+        yield (
+            f"You edited `{draft.path}` by hand, so it was left as it is, and it lacks text that "
+            "is in this notebook. Your marker reads the notebook. Copy what you want to keep into "
+            "the notebook's rows, delete that file, and run this again."
+        )
+    if draft and EXAMPLE in draft.text:
+        yield (
+            "This notebook still uses the simulated example. Each answer then earns at most half "
+            "of its points. Use your own data, unless your instructor has allowed the example."
+        )
+    untouched = (slot.cell.source for slot in rebuilt.slots if not slot.changed)
+    if any("- **The decision.**" in text for text in untouched):
+        yield "The problem card still has the example's answers. Replace them with your own."
 
 
 def _error(cell: NotebookNode, output: NotebookNode, seconds: int) -> str:

@@ -56,7 +56,7 @@ def updated(theirs: NotebookNode, rebuilt: Rebuilt, ours: NotebookNode) -> Updat
 
 def differs(one: NotebookNode, other: NotebookNode) -> bool:
     """Whether the two differ in their text, or in the names that marking goes by."""
-    first, second = ([(c.source, c.name) for c in parse(each).cells] for each in (one, other))
+    first, second = ([(c.digest, c.name) for c in parse(each).cells] for each in (one, other))
     return first != second
 
 

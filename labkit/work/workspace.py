@@ -3,6 +3,7 @@
 import glob
 import itertools
 import os
+import re
 import shutil
 import sysconfig
 from pathlib import Path
@@ -15,10 +16,18 @@ from labkit.work import notebook as notebooks
 
 JUPYTER = Path(__file__).resolve().parents[1] / "jupyter"
 """A kernel that is this environment's Python, and settings that hide what students don't need."""
+LAB_LINK = re.compile(
+    r"\]\((?:(?:[^()\s]*/)?week-[\w-]+/)?(?P<file>[\w-]+\.ipynb)(?:#(?P<anchor>[^)\s]*))?\)"
+)
 
 
 def own_name(notebook: Path) -> str:
     return f"my-{notebook.name}"
+
+
+def own_copy(notebook: Path) -> str:
+    """The text of one of the course's notebooks, with links that open the student's own copies."""
+    return LAB_LINK.sub(r"](my-\g<file>)", notebook.read_text(encoding="utf-8"))
 
 
 def find(name: str | None) -> Path:
@@ -74,7 +83,7 @@ def hand_out(folder: Path) -> list[str]:
         if copy.exists():
             lines.append(f"  {copy.name}: {_state(copy, matcher)}")
         else:
-            write(copy, notebook.read_bytes())
+            write(copy, own_copy(notebook).encode())
             lines.append(f"  {copy.name}: new")
     if not course.IS_CLONE:
         _copy_lessons(folder)
@@ -116,6 +125,7 @@ def open_jupyter(notebook: Path, browser: bool, port: int | None) -> None:
     options = [
         f"--ServerApp.root_dir={notebook.parent}",
         f"--LabApp.default_url=/lab/tree/{notebook.name}",
+        "--ServerApp.contents_manager_class=labkit.work.lessons.Contents",
         "--LabApp.extension_manager=readonly",
         "--allow-root",
     ]

@@ -1,6 +1,8 @@
 """The generated notebooks, and `labkit check`."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -41,7 +43,7 @@ def test_everything_that_is_marked_shows_its_points_and_limits(lab):
         start = FOR_PRACTICE if name in lab.practice else f"**{points:g} point"
         worth = above[name].rpartition(f"\n\n{start}")[2]
         assert start in above[name]
-        assert ("labkit.audit" in worth) == (name in lab.exercises and name not in lab.practice)
+        assert ("labkit.audit" in worth) == (name in lab.functions and name not in lab.practice)
         assert lab.name != "project" or "example" in worth
     for name, guide in guides(lab.name).items():
         assert all(f"\n- {criterion.text} (" in above[name] for criterion in guide.criteria)
@@ -55,6 +57,31 @@ def test_everything_that_is_marked_shows_its_points_and_limits(lab):
 def test_a_new_kernel_is_told_to_run_the_cells_above(role, capsys):
     exec(cells.TEMPLATES[role].format(exercise="flag_top"), {})
     assert "Run the cells above" in capsys.readouterr().out
+
+
+def test_each_cell_that_waits_for_an_exercise_says_so_too(capsys):
+    code = [c.source for lab in labs().values() for c in notebook.read(lab.student_path).cells]
+    waiting = [source for source in code if "if tutor.ready(" in source]
+    for source in waiting:
+        exec(source, {})
+    assert capsys.readouterr().out.count("Run the cells above") == len(waiting) > 20
+
+
+def test_the_set_up_cell_finds_a_user_site_folder_that_pip_has_just_made(tmp_path):
+    pip = (
+        "import pathlib, site; made = pathlib.Path(site.getusersitepackages(), 'labkit/orders'); "
+        "made.mkdir(parents=True); (made / 'obtain.py').write_text('def if_needed(): pass')"
+    )
+    cell = cells.TEMPLATES[cells.SET_UP].replace('%pip install --quiet "{requirement}"', pip)
+    env = {"PYTHONUSERBASE": str(tmp_path / "user")}
+    said = subprocess.check_output([sys.executable, "-S", "-c", cell], cwd=tmp_path, env=env)
+    assert b"is installed" in said
+
+
+def test_the_set_up_cell_of_version_1_1_is_still_ours():
+    lines = cells.TEMPLATES[cells.SET_UP].format(requirement="u").splitlines()
+    source = "\n".join(line for line in lines if not line.strip().startswith("site"))
+    assert (cells.role(source), cells.own_part(source)) == (cells.SET_UP, "")
 
 
 @pytest.mark.parametrize("role", cells.TEMPLATES)

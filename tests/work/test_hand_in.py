@@ -1,6 +1,7 @@
 """What the hand-in cell says in each editor. The notebook's own run is left out, to be quick."""
 
 import os
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -13,7 +14,8 @@ from nbformat import v4
 from traitlets.config import Config
 
 from labkit import card, course, hand_in
-from labkit.work import cells, editor, notebook
+from labkit.work import cells, notebook
+from labkit.work.readiness import assess
 from tests.grading.handing_in import answer_name
 
 
@@ -25,13 +27,10 @@ def shell(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     shell = InteractiveShell(config=Config(HistoryManager={"enabled": False}))
     shell.shown = []
-    for module in (hand_in, editor):
-        monkeypatch.setattr(module, "get_ipython", lambda: shell)
-    monkeypatch.setattr(hand_in, "display", shell.shown.append)
+    monkeypatch.setattr(hand_in, "get_ipython", lambda: shell)
+    monkeypatch.setattr(hand_in, "display", lambda shown, **_: shell.shown.append(shown))
     monkeypatch.setattr(hand_in, "clear_output", lambda wait: None)
-    monkeypatch.setattr(editor, "_runs", [])
     monkeypatch.setattr(notebook, "execute", lambda *args: None)
-    editor.watch()
     return shell
 
 
@@ -58,7 +57,7 @@ def said(shell, *args):
 def test_finished_work_is_ready_and_the_file_is_named(shell, tmp_path):
     save(work(), ago=200)
     text = said(shell)
-    assert text.startswith("Ready to hand in") and "saved 3 minutes ago" in text
+    assert text.startswith("Ready to hand in")
     assert f"`{tmp_path / 'my-lab.ipynb'}`" in text and "File > Download" in text
 
 
@@ -76,17 +75,54 @@ def test_open_answers_are_listed_by_move(shell, keeps_metadata):
     assert "Not for" in listed[-1] and "Intended use" not in listed[-1]
 
 
-def test_code_that_ran_after_the_last_save_must_be_in_the_file(shell):
-    mine = work()
-    shell.run_cell("scratch = 1", store_history=True)
-    save(mine)
-    assert said(shell).startswith("Ready")
-    shell.run_cell("later = 2", store_history=True)
-    assert said(shell).startswith("Not saved")
-    mine.cells.append(v4.new_code_cell("later = 2\n"))
-    save(mine)
-    shell.run_cell("later = 2", store_history=True)
-    assert said(shell).startswith("Ready")
+@pytest.fixture
+def watched(shell, monkeypatch):
+    """`watched(act)` puts a person at the screen, who does that while the cell waits."""
+    shell.parent_header = {"content": {"allow_stdin": True}}
+    return lambda act: monkeypatch.setattr(hand_in.time, "sleep", lambda _: act())
+
+
+def test_it_is_never_ready_unless_the_file_was_saved_after_the_cell_began(shell, watched):
+    save(work(), ago=200)
+    watched(lambda: None)
+    text = said(shell)
+    assert text.startswith("Not saved") and "saved 3 minutes ago" in text
+    assert shell.shown[0].title == "Save this notebook now"
+    watched(lambda: save(work(the_trade="")))
+    assert said(shell).startswith("Not finished")
+
+
+def test_after_save_as_the_copy_that_gets_saved_is_checked(shell, watched):
+    save(work(the_trade=""), ago=9)
+    save(work(the_trade=""), "final.ipynb", ago=9)
+    watched(lambda: save(work(), "final.ipynb"))
+    text = said(shell)
+    assert text.startswith("Ready") and "final.ipynb`" in text
+
+
+@pytest.mark.parametrize("bullet", ["- Data:", "- **Data:**", "Data:", "**Data.**", "1. Data:"])
+def test_a_line_that_starts_with_a_rows_name_stays_in_its_row(bullet):
+    own = f"These:\n\n{bullet} other shops.\n- Model: any other."
+    text = f"{card.prompt('Not for')}\n\n{own}\n\nBefore using it: Test."
+    found = card.rows_in(text, wanted=["Not for", "Before using it"])
+    assert found == {"Not for": own, "Before using it": "Test."}
+
+
+@pytest.mark.slow
+def test_the_project_on_its_example_is_not_ready(tmp_path):
+    mine = notebook.read(course.ROOT / "week-04" / "project.ipynb")
+    for cell in mine.cells:
+        cell.source = cell.source.replace(cells.NO_ANSWER, "Mine.")
+    found = assess(mine, tmp_path / "my-project.ipynb")
+    assert found.code_works and not found.unanswered and found.verdict == "Not finished yet"
+    assert "at most half" in str(found) and "problem card still has" in str(found)
+
+    problem = next(cell for cell in mine.cells if "**The decision.**" in cell.source)
+    problem.source = problem.source.replace("Example:", "Mine:")
+    shutil.copy(next(tmp_path.glob("*/simulated-*.csv")), tmp_path / "mine.csv")
+    for cell in mine.cells:
+        cell.source = cell.source.replace("save_example(OUT)", '"mine.csv"')
+    assert assess(mine, tmp_path / "my-project.ipynb").verdict == "Ready to hand in"
 
 
 @pytest.mark.parametrize(("typed", "title"), [('""', "Not finished"), ('"s-01"', "Ready")])
@@ -104,11 +140,11 @@ def test_the_card_is_made_from_the_notebooks_rows(shell, monkeypatch):
 
     monkeypatch.setattr(notebook, "execute", draft)
     save(work())
-    assert "was made from this notebook" in said(shell)
+    assert "has your rows" in said(shell)
     rows = card.rows_in((path := Path("my-card/MODEL_CARD.md")).read_text(encoding="utf-8"))
     assert (rows["Data"], rows["Not for"], rows["Before using it"]) == ("9 rows.", "Mine.", "Mine.")
     path.write_text("By hand.", encoding="utf-8")
-    assert "by hand, so it was left" in said(shell)
+    assert "by hand, so it was left" in said(shell) and said(shell).startswith("Not finished")
     assert [file.read_text() for file in path.parent.iterdir()] == ["By hand."]
 
 
@@ -122,7 +158,6 @@ def test_on_a_hub(shell, monkeypatch):
 def test_in_vs_code(shell, tmp_path):
     save(work(the_trade=""), ago=9)
     save(work(), "final.ipynb")
-    assert "saved later: `final.ipynb`" in said(shell)
     shell.user_ns["__vsc_ipynb_file__"] = str(tmp_path / "final.ipynb")
     assert said(shell).startswith("Ready") and "Explorer" in said(shell)
 

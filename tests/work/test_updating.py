@@ -12,7 +12,7 @@ from autograder.authoring import variants
 from autograder.course.labs import labs
 from labkit import course
 from labkit.cli import main
-from labkit.work import cells, notebook
+from labkit.work import cells, notebook, workspace
 from tests.grading.handing_in import answer_name
 
 FIRST_RELEASE = Path(__file__).parents[1] / "promises" / "005ef18"
@@ -28,7 +28,7 @@ def here(tmp_path, monkeypatch):
 
 
 def current(lab="lab"):
-    return notebook.read(course.ROOT / "week-04" / f"{lab}.ipynb")
+    return nbformat.reads(workspace.own_copy(course.ROOT / "week-04" / f"{lab}.ipynb"), 4)
 
 
 def publish(changed):
