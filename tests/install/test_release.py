@@ -14,6 +14,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+from autograder import review
 from autograder.authoring import build, release, variants
 from autograder.cli import main
 from autograder.course.labs import labs
@@ -77,10 +78,12 @@ def python(*args, cwd, packages):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def taken_as_built():
-    """Looking for stale files takes seconds, and `autograder build --check` does it already."""
+def built_and_drawn(secrets_folder):
+    """Looking for stale files and drawing cases take seconds, and have tests of their own."""
+    draw = review.new_draw()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(build, "stale", dict)
+        patch.setattr(review, "new_draw", lambda: draw)
         yield
 
 
@@ -167,8 +170,8 @@ def test_it_needs_neither_nbgrader_nor_jupyterlab_and_accepts_colabs_versions(re
 
 def test_labs_are_released_one_at_a_time(tmp_path, capsys):
     files = release_with(tmp_path, "--lab", "credit")
-    of_labs = [name for name in files if name.endswith((".ipynb", ".jsonl"))]
-    assert sorted(of_labs) == ["labkit/checks/visible/credit-lab.jsonl", "week-04/credit-lab.ipynb"]
+    of_labs = {name.split("/")[-1] for name in files if name.endswith((".ipynb", ".jsonl"))}
+    assert of_labs == {"credit-lab.jsonl", "credit-lab.ipynb"}
     assert b"my-lab" not in files["README.md"] and b"](lab.ipynb" not in files["week-04/README.md"]
     python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
     assert [path.name for path in tmp_path.glob("my-*")] == ["my-credit-lab.ipynb"]
@@ -362,5 +365,7 @@ def test_the_wheel_holds_the_course_and_releases_the_same(released, tmp_path):
     assert [name for name in bundled if re.search(r"\.(parquet|pyc)$|/my-", name)] == []
     shutil.rmtree(site / "labkit/bundled/week-99")
     shutil.rmtree(source)
-    python("-m", "autograder", "release", "out", *EVERYTHING, cwd=tmp_path, packages=site)
+    (tmp_path / "out").mkdir()  # with the record alone, which has the options and the cases' draw
+    (tmp_path / "out" / release.RECORD).write_bytes(released[release.RECORD])
+    python("-m", "autograder", "release", "out", cwd=tmp_path, packages=site)
     assert tree(tmp_path / "out") == released

@@ -141,7 +141,7 @@ def test_the_site(folder):
 def test_a_search_lands_on_the_section_that_explains_the_term(folder, phone, query, heading):
     phone.goto(f"{(folder / 'search.html').as_uri()}?q={query}")
     phone.locator("#search-hits a").first.click()
-    assert "week-04/README.html#" in phone.url
+    phone.wait_for_url(re.compile(r"week-04/README\.html#"))
     found = phone.locator("section:target > :is(h2, h3, h4)")
     expect(found).to_contain_text(heading)
     expect(found).to_be_in_viewport()
