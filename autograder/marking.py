@@ -1,6 +1,5 @@
 """The hidden tests: turn a student's function into points and a diagnosis."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -9,7 +8,7 @@ from typing import Any
 from autograder import review
 from autograder.checks.compiling import Key, hidden_cases, keys
 from autograder.course.labs import labs
-from autograder.course.marks import SEED_VARIABLE, Cause, Mark
+from autograder.course.marks import Cause, Mark
 from labkit.checks import swaps
 from labkit.checks.diagnosis import (
     FAILED,
@@ -178,8 +177,8 @@ def mark(lab: str, exercise: str, namespace: Mapping[str, Any], seed: str = "") 
 
 
 def points(lab: str, exercise: str, namespace: Mapping[str, Any]) -> float:
-    """The last line of a test cell. nbgrader takes its value as the cell's points."""
-    result = mark(lab, exercise, namespace, os.environ.get(SEED_VARIABLE, ""))
+    """The last line of a check in a solved notebook. No student's mark comes from it."""
+    result = mark(lab, exercise, namespace)
     print(f"Hidden tests: {result.points:g} of {result.max_points:g} points.")
     return result.points
 

@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> int:
     print(
         f"\nGrading a made-up class, as in: autograder grade {download} --out {out}\n", flush=True
     )
-    summary = grade_class(download, out, default_jobs(), Limits(SECONDS))
+    limits = Limits(SECONDS, unconfined=True)  # all the code is our own
+    summary = grade_class(download, out, default_jobs(), limits)
     print(*grade_table(Results(out)), "", *summary, sep="\n")
     print("The samples are made from our own solutions, so similar.csv lists most of them.")
     return 0 if sound else 1

@@ -37,6 +37,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="memory for each notebook (%(default)s)",
     )
+    parser.add_argument(
+        "--unconfined", action="store_true", help="run students' code even if it cannot be confined"
+    )
     parser.add_argument("--again", action="store_true", help="also mark what is unchanged")
     parser.add_argument(
         "--take-older", action="store_true", help="let a submission replace a newer one"
@@ -52,8 +55,12 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--jobs must be from 1 to 256.")
     if not 1 <= args.time_limit < math.inf or args.memory_limit < 512:
         raise InputError("--time-limit must be at least 1, and --memory-limit at least 512.")
-    limits = Limits(float(args.time_limit), args.memory_limit)
+    limits = Limits(float(args.time_limit), args.memory_limit, args.unconfined)
     choices = {"again": args.again, "take_older": args.take_older}
+    from autograder.grading.runner import Runner
+
+    if warning := Runner(limits, [args.download, args.out]).warning():
+        print(warning, flush=True)
     print(*grade_class(args.download, args.out, args.jobs, limits, **choices), sep="\n")
     return 0
 
@@ -61,12 +68,9 @@ def run(args: argparse.Namespace) -> int:
 def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices: bool) -> list[str]:
     """Grade, and return the lines of the summary."""
     from autograder.grading.pipeline import grade
-    from autograder.grading.worker import confinement
     from autograder.results.records import Results
-    from autograder.results.reports.summary import UNCONFINED, section, summary
+    from autograder.results.reports.summary import section, summary
 
-    if not confinement.available():
-        print(UNCONFINED, flush=True)  # before any code runs, while there is time for Ctrl-C
     try:
         tally = grade(download, out, jobs, limits, **choices)
     except KeyboardInterrupt:

@@ -5,8 +5,6 @@ from enum import StrEnum
 
 SEED_FILE = "secret-seed.txt"
 """In a course directory. The hidden cases are drawn from it."""
-SEED_VARIABLE = "AUTOGRADER_SEED"
-"""How the secret seed reaches a test cell under stock nbgrader."""
 
 
 class Cause(StrEnum):

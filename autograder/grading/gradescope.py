@@ -11,17 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.labs import labs
-from autograder.grading.intake import download
-from autograder.grading.intake.recording import take_in
-from autograder.grading.intake.students import HandIn
 from autograder.grading.judge import Limits
-from autograder.grading.notebook import marked
+from autograder.grading.notebook import marked, received
 from autograder.grading.runner import Runner
-from autograder.grading.worker import confinement
 from autograder.results.course_directory import secret_seed
 from autograder.results.records import Record, Results
-from autograder.results.reports.summary import UNCONFINED
-from autograder.students import Student
+from labkit.errors import InputError
 from labkit.files import write
 
 UNFINISHED = (
@@ -29,9 +24,12 @@ UNFINISHED = (
     "or very large, and hand the notebook in again. If there is none, tell your instructor."
 )
 UNREADABLE = "{lab} was NOT graded. Hand in its notebook again, as Jupyter saved it."
+CONSENT = "build the zip again with `autograder export --gradescope ... --unconfined`"
 
 
-def grade(root: Path, chosen: Sequence[str], megabytes: int, minutes: float) -> None:
+def grade(
+    root: Path, chosen: Sequence[str], megabytes: int, minutes: float, unconfined: bool = False
+) -> None:
     """Write `results.json` at the start and after each lab, so that a kill leaves a true one."""
     began, unfinished = time.monotonic(), set(chosen)
     records: dict[str, Record] = {}
@@ -44,15 +42,19 @@ def grade(root: Path, chosen: Sequence[str], megabytes: int, minutes: float) -> 
     report()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         results = Results(Path(folder))
-        results.records.mkdir()
-        with download.opened(root / "submission") as files:
-            take_in([HandIn(Student("student"), files)], results)
-        records |= {record.lab: record for record in results if record.lab in (*chosen, "")}
+        records |= received(root / "submission", results, chosen)
         unfinished &= {lab for lab, record in records.items() if record.digest}
         report()
         seed = root / "source" / "secret"
-        private = [root / "submission", root / "results", seed, results.root]
-        runner = Runner(Limits(megabytes=megabytes), private, secret_seed(seed))
+        private = [root / name for name in ("submission", "submission_metadata.json", "results")]
+        limits = Limits(megabytes=megabytes, unconfined=unconfined)
+        runner = Runner(limits, [*private, seed, results.root], secret_seed(seed))
+        try:
+            print(runner.warning(CONSENT))
+        except InputError as error:
+            # Gradescope then says that the autograder failed, and blames no student.
+            (root / "results" / "results.json").unlink()
+            raise SystemExit(str(error)) from error
         deadline = threading.Timer(60 * minutes - (time.monotonic() - began), runner.stop)
         deadline.start()
         with contextlib.closing(runner), contextlib.ExitStack() as stack:
@@ -83,9 +85,9 @@ def _report(
         for count, (name, worth) in enumerate(labs()[lab].exercises.items(), start=1):
             points, message = (marks[name].points, marks[name].message) if marks else (0, notes[-1])
             test = _test(f"{lab}: {name}", message, points == worth, "after_published")
-            tests.append(
-                test | {"number": f"{position}.{count}", "score": points, "max_score": worth}
-            )
+            if name not in labs()[lab].practice:
+                test |= {"score": points, "max_score": worth}
+            tests.append(test | {"number": f"{position}.{count}"})
     score = round(sum(test["score"] for test in tests), 2)
     for lab, record in records.items():
         if record.concerns:
@@ -119,6 +121,5 @@ if __name__ == "__main__":
     parser.add_argument("chosen", nargs="+")
     parser.add_argument("--megabytes", type=int, required=True)
     parser.add_argument("--minutes", type=float, required=True)
-    if not confinement.available():
-        print(UNCONFINED)
+    parser.add_argument("--unconfined", action="store_true")
     grade(**vars(parser.parse_args()))

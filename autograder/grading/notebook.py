@@ -1,16 +1,22 @@
-"""Mark one notebook that is on record. A class and Gradescope both take this step."""
+"""Mark one notebook that is on record. Every way to grade takes this step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from nbformat import NotebookNode
 
 from autograder.course import masters
 from autograder.course.marks import Concern
 from autograder.grading import filing
+from autograder.grading.intake import download
+from autograder.grading.intake.recording import take_in
+from autograder.grading.intake.students import HandIn
 from autograder.grading.judge import Result, RunError
 from autograder.grading.runner import Runner
 from autograder.results import answers
 from autograder.results.records import Findings, Record, Results
+from autograder.students import Student
 from labkit.work.rebuild import Rebuilt
 
 
@@ -21,6 +27,14 @@ class Marked:
     """The exercises and questions whose answer is not the one that was filed before."""
     notebooks: dict[str, NotebookNode]
     """To file, for each of nbgrader's steps."""
+
+
+def received(folder: Path, results: Results, labs: Sequence[str]) -> dict[str, Record]:
+    """Record one student's folder in empty `results`. What is of no lab has the empty name."""
+    results.records.mkdir()
+    with download.opened(folder) as files:
+        take_in([HandIn(Student("student"), files)], results)
+    return {record.lab: record for record in results if record.lab in (*labs, "")}
 
 
 def marked(record: Record, results: Results, runner: Runner) -> Marked:

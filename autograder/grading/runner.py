@@ -10,6 +10,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,13 @@ VARIABLES = {
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",  # the order of a set is the same at every run
 }
+RIGHTS = "It could read the solutions, change the grades and your files, and use the network."
+STOPPED = f"""\
+No student's code was run, because it cannot be confined here ({{fault}}).
+Grade on a Linux machine or virtual machine (kernel 5.13 or later). On Windows use WSL2, and keep
+the course in its home folder, not under /mnt/c.
+To run the code here with your own rights, {{consent}}.
+{RIGHTS}"""
 
 
 class Runner:
@@ -61,20 +69,49 @@ class Runner:
     def __init__(self, limits: Limits, private: Sequence[Path] = (), seed: str = "") -> None:
         self.seed = seed
         hidden = [str(path.resolve()) for path in (*private, *review.all_secrets())]
-        self._settings = Settings(
-            limits, hidden, seed, CAN_FORK, confinement.available(), os.getpid()
-        )
+        self._asked = Settings(limits, hidden, seed, CAN_FORK, str(orders.folder()), os.getpid())
         self._judge: subprocess.Popen[bytes] | None = None
         self._root: tempfile.TemporaryDirectory[str] | None = None
         self._stopped = False
 
+    def warning(self, consent: str = "add --unconfined") -> str:
+        """Empty if workers are confined. Without consent, an `InputError` says how to give it."""
+        if fault := self._proof[1]:
+            if not self._asked.limits.unconfined:
+                raise InputError(STOPPED.format(fault=fault, consent=consent))
+            return f"UNCONFINED: {fault}. Students' code runs with your rights. {RIGHTS}"
+        return ""
+
+    @cached_property
+    def _proof(self) -> tuple[Settings, str]:
+        """The first way to confine a worker that holds in a trial, or why there is none."""
+        faults = []
+        for method in confinement.methods():
+            settings = replace(self._asked, confinement=method)
+            with tempfile.TemporaryDirectory() as root:
+                request = settings.request(tempfile.mkdtemp(dir=root), [])
+                command = [sys.executable, "-P", "-m", confinement.__name__, request]
+                trial = subprocess.run(command, capture_output=True, env=_environment(root))
+            if not trial.returncode:
+                return settings, ""
+            faults.append(f"with {method}: {trial.stderr.decode(errors='replace').strip()[-300:]}")
+        return self._asked, "; ".join(faults) or "this system is not Linux with Landlock"
+
     def mark(self, rebuilt: Rebuilt, files: Mapping[str, bytes]) -> Result:
         """`files` were handed in with the notebook, and are named by their paths from it."""
+        self.warning()
+        data = {name: path.read_bytes() for name, path in labs()[rebuilt.edition.lab].data.items()}
         code = [_cell(slot, rebuilt) for slot in rebuilt.slots if slot.cell.is_code]
         code = [cell for cell in code if cell.source.strip() or cell.check]
-        job = Job(rebuilt.edition.lab, code, dict(files), rebuilt.edition.code)
+        job = Job(rebuilt.edition.lab, code, {**files, **data}, rebuilt.edition.code)
         result = self._review(job, rebuilt) if labs()[job.lab].is_review else self._ask(job)
         result.concerns.extend(_doubts(rebuilt, result.marks))
+        for name in (name for name in data if files.get(name, data[name]) != data[name]):
+            words = f"their {name} differs from the course's, and the course's was used"
+            if any(mark.points < mark.max_points for mark in result.marks.values()):
+                result.concerns.append(Concern("own-data", name, words))
+            else:
+                result.notes.append(words)
         return result
 
     def stop(self) -> None:
@@ -105,7 +142,7 @@ class Runner:
             late.set()
             self._end_judge()
 
-        seconds = self._settings.limits.notebook_seconds
+        seconds = self._asked.limits.notebook_seconds
         timer = threading.Timer(seconds, give_up)
         timer.daemon = True
         timer.start()
@@ -132,23 +169,16 @@ class Runner:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         self._root = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
-        environment = {k: v for k, v in os.environ.items() if INHERITED.fullmatch(k)} | VARIABLES
-        environment["LABKIT_DATA"] = str(orders.folder())
-        environment["IPYTHONDIR"] = self._root.name
-        # A clone need not be installed, and the judge starts in another folder.
-        paths = [str(course.ROOT)] * course.IS_CLONE
-        paths += environment.get("PYTHONPATH", "").split(os.pathsep)
-        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, filter(None, paths)))
         self._judge = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.judge.process", self._root.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self._root.name,
-            env=environment,
+            env=_environment(self._root.name),
             start_new_session=True,  # it outlives a killed grader just long enough to tidy up
         )
         assert self._judge.stdin
-        pickle.dump(self._settings, self._judge.stdin)
+        pickle.dump(self._proof[0], self._judge.stdin)
         return self._judge
 
     def _end_judge(self) -> None:
@@ -165,6 +195,14 @@ class Runner:
                 judge.communicate()
             if self._root:
                 self._root.cleanup()
+
+
+def _environment(root: str) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
+    # A clone need not be installed, and the judge starts in another folder.
+    paths = [str(course.ROOT)] * course.IS_CLONE + kept.get("PYTHONPATH", "").split(os.pathsep)
+    kept["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, filter(None, paths)))
+    return kept | VARIABLES | {"LABKIT_DATA": str(orders.folder()), "IPYTHONDIR": root}
 
 
 def _cell(slot: Slot, rebuilt: Rebuilt) -> Cell:

@@ -3,16 +3,25 @@
 import subprocess
 import sys
 
-import nbformat
 import pytest
-from nbformat import v4
-from nbgrader.utils import determine_grade
 
-from autograder import stock
 from autograder.cli import main
-from autograder.course.labs import check_id, labs
+from autograder.course.labs import labs
 from autograder.course.masters import master
-from tests.grading.handing_in import COST, folder_of, full, grades, place, rows, worked
+from autograder.results import gradebook
+from labkit.work import notebook as kernel
+from tests.grading.handing_in import (
+    COST,
+    cost,
+    cost_that,
+    folder_of,
+    full,
+    grades,
+    rows,
+    stripped,
+    without_cost,
+    worked,
+)
 from tests.grading.outputs import notices, outputs_of, trouble
 
 AUTOGRADED = [name for name, lab in labs().items() if lab.exercises]
@@ -24,14 +33,15 @@ def data(request, monkeypatch):
     return request.param
 
 
-def nbgrader(course, *words):
+def nbgrader(course, *words, may_fail=False):
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *words],
         cwd=course,
         capture_output=True,
         encoding="utf-8",
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 or may_fail, done.stderr
+    return done.stderr
 
 
 def hand_in(folder, names):
@@ -53,9 +63,13 @@ def test_autograder_grade(data, tmp_path):
     assert found == {key: (score, "graded") for key, score in expected.items()}
 
 
-def assert_ran_well(folder, simulated):
-    """Stock nbgrader runs every cell, so its run also shows what a student would see."""
-    notebook = nbformat.read(folder / f"{folder.name}.ipynb", 4)
+def in_a_kernel(notebook, folder, lab):
+    path = folder_of(folder, {f"{lab}.ipynb": notebook}) / f"{lab}.ipynb"
+    return kernel.run(path)
+
+
+def assert_ran_well(folder, lab, simulated):
+    notebook = in_a_kernel(master(lab).solved, folder, lab)
     outputs = outputs_of(notebook)
     assert trouble(outputs) == []
     assert set(notices(outputs)) - {"hint", "card"} == {"passed"}
@@ -64,31 +78,37 @@ def assert_ran_well(folder, simulated):
     for cell in drawing:
         assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
     assert ("Simulated" in outputs[0].text) == simulated
-    if folder.name == "lab":
+    if lab == "lab":
         card = (folder / "my-card" / "MODEL_CARD.md").read_text(encoding="utf-8")
         assert ("simulated" in card) == simulated
         assert card.count("To do:") == 4
 
 
-def assert_calm(folder):
-    outputs = outputs_of(nbformat.read(folder / f"{folder.name}.ipynb", 4))
+def assert_calm(folder, lab):
+    outputs = outputs_of(in_a_kernel(master(lab).released, folder, lab))
     assert trouble(outputs) == []
-    assert notices(outputs).count("not-attempted") == len(labs()[folder.name].exercises)
+    assert notices(outputs).count("not-attempted") == len(labs()[lab].exercises)
     assert not {"passed", "partial", "failed"} & set(notices(outputs))
 
 
 @pytest.mark.slow
-def test_stock_autograde(data, tmp_path):
+def test_what_a_student_sees(data, tmp_path):
+    # The other labs read no orders, so one run of each is enough.
+    for lab in AUTOGRADED:
+        if data == "simulated_data" or lab not in ("credit-lab", "review-lab"):
+            assert_ran_well(tmp_path / "solved" / lab, lab, simulated=data == "simulated_data")
+        if data == "real_data" and lab not in ("credit-lab", "review-lab"):
+            assert_calm(tmp_path / "untouched" / lab, lab)
+
+
+@pytest.mark.slow
+def test_stock_autograde(tmp_path):
     assert main(["course", str(tmp_path)]) == 0
-    # The credit lab reads no orders, so one run of it is enough.
-    names = [lab for lab in AUTOGRADED if lab != "credit-lab" or data == "simulated_data"]
-    hand_in(tmp_path / "submitted", names)
+    hand_in(tmp_path / "submitted", AUTOGRADED)
     nbgrader(tmp_path, "autograde", "*")
     nbgrader(tmp_path, "export")
     found = {(r["student_id"], r["assignment"]): r["score"] for r in rows(tmp_path / "grades.csv")}
-    for lab in names:
-        assert_ran_well(tmp_path / "autograded/solved" / lab, simulated=data == "simulated_data")
-        assert_calm(tmp_path / "autograded/untouched" / lab)
+    for lab in AUTOGRADED:
         assert (float(found["solved", lab]), float(found["untouched", lab])) == (full(lab), 0)
     nbgrader(tmp_path, "generate_feedback", "lab", "--student", "untouched")
     page = (tmp_path / "feedback/untouched/lab/lab.html").read_text(encoding="utf-8")
@@ -113,20 +133,19 @@ def test_the_stock_commands_work_on_what_grade_leaves(tmp_path):
     assert (float(row["score"]), row["timestamp"]) == (full(), "2025-03-01 10:00:00")
 
 
-def check_with(*outputs):
-    notebook = labs()["lab"].solved()
-    cell = notebook.cells[place(notebook, check_id(COST))]
-    cell.outputs = list(outputs)
-    return cell
+@pytest.mark.slow
+def test_stock_autograde_needs_consent_to_run_unconfined_and_flags_a_doubt(tmp_path):
+    assert main(["course", str(tmp_path)]) == 0
+    with (tmp_path / "nbgrader_config.py").open("a") as config:
+        config.write("from autograder.grading.worker import confinement as c0\nc0.methods = list")
+    answer = cost_that("miss_cost = int(open('costs.txt').read())")
+    folder_of(tmp_path / "submitted", {"sample1/lab/lab.ipynb": stripped(cost(answer))})
+    assert "--unconfined" in nbgrader(tmp_path, "autograde", "lab", may_fail=True)
+    assert not (tmp_path / "autograded").exists()
 
-
-def test_under_stock_nbgrader_only_a_check_that_ran_earns_points():
-    warning = v4.new_output("stream", name="stderr", text="careful")
-    warned = check_with(warning, v4.new_output("execute_result", {"text/plain": "1.0"}))
-    for cell, points in ((check_with(), 0), (warned, 1)):
-        assert determine_grade(stock.RequirePoints().preprocess_cell(cell, {}, 0)[0])[0] == points
-
-
-def test_stock_feedback_has_no_traceback_of_a_check():
-    cell = check_with(v4.new_output("error", ename="Timeout", evalue="", traceback=["secret"]))
-    assert "secret" not in str(stock.HideTracebacks().preprocess_cell(cell, {}, 0)[0])
+    assert main(["course", str(tmp_path), "--unconfined"]) == 0
+    said = nbgrader(tmp_path, "autograde", "lab")
+    assert "UNCONFINED" in said and "the file costs.txt is not here" in said
+    with gradebook.opened(tmp_path) as book:
+        handed_in = book.find_submission_notebook("lab", "lab", "sample1")
+        assert (handed_in.score, handed_in.flagged) == (without_cost(), True)

@@ -10,10 +10,12 @@ from unittest import mock
 import pytest
 
 from autograder.cli import main
+from autograder.course.labs import labs
 from autograder.course.marks import Concern
 from autograder.grading import gradescope
 from autograder.grading.runner import RunError, Runner
-from tests.grading.handing_in import COST, WRONG, folder_of, full, without_cost, worked
+from autograder.grading.worker import confinement
+from tests.grading.handing_in import COST, WRONG, folder_of, worked
 from tests.grading.small_course import SECOND, SMALL, by_text, small_course  # noqa: F401
 
 
@@ -69,6 +71,16 @@ def test_the_grader_stops_itself_before_gradescope_does(tmp_path, monkeypatch):
     assert graded(tmp_path, endless, minutes=0)["output"].count("ran out of time") == 2
 
 
+def test_it_grades_unconfined_only_with_consent(tmp_path, monkeypatch):
+    monkeypatch.setattr(confinement, "methods", list)
+    with pytest.raises(SystemExit, match="--unconfined"):
+        graded(tmp_path, by_text)
+    assert not (tmp_path / "results/results.json").exists()
+    with mock.patch.object(Runner, "mark", by_text):
+        gradescope.grade(tmp_path, [SMALL], 512, 9, unconfined=True)
+    assert results_of(tmp_path)["score"] == 8
+
+
 def test_the_zip_pins_all_that_it_installs_and_keeps_its_seed(tmp_path):
     with built(tmp_path / "a.zip") as archive:
         pins, seed = (
@@ -99,7 +111,11 @@ def test_the_zip_grades_from_its_own_copy_of_the_course(tmp_path, monkeypatch):
     subprocess.run(["bash", "source/run_autograder"], cwd=tmp_path, env=environment, check=True)
 
     results = results_of(tmp_path)
-    assert results["score"] == without_cost()
-    assert sum(test["max_score"] for test in results["tests"]) == full() + full("credit-lab")
+    lab, credit = (
+        sum(worth for name, worth in each.exercises.items() if name not in each.practice)
+        for each in (labs()["lab"], labs()["credit-lab"])
+    )
+    assert results["score"] == lab - labs()["lab"].exercises[COST]
+    assert sum(test["max_score"] for test in results["tests"]) == lab + credit
     assert {t["name"]: t["status"] for t in results["tests"]}[f"lab: {COST}"] == "failed"
     assert "credit-lab was NOT graded" in results["output"]

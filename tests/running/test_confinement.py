@@ -1,13 +1,16 @@
 """Each student tries one forbidden thing, on files, a listener and a process of the test's own."""
 
+import os
 import socket
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy
 import pytest
 
-from autograder import marking
+from autograder import marking, review
 from autograder.cli import main
 from autograder.grading import runner
 from autograder.grading.pipeline import grade
@@ -26,13 +29,37 @@ from tests.grading.handing_in import (
 from tests.grading.processes import survivors
 from tests.grading.small_course import SMALL, small_course  # noqa: F401
 
-confined = pytest.mark.skipif(not confinement.available(), reason="needs Linux with Landlock")
+
+@pytest.fixture
+def open_folder():
+    """One that any user may enter, unlike `tmp_path`, so that only the grader can close it."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
 
 
-@confined
-def test_what_is_refused(tmp_path, monkeypatch):
+@pytest.fixture(params=[confinement.LANDLOCK, confinement.SEPARATE_USER])
+def method(request, monkeypatch, open_folder):
+    if request.param not in confinement.methods():
+        pytest.skip(f"needs {request.param}")
+    if request.param == confinement.LANDLOCK:
+        yield request.param
+        return
+    if any(not folder.stat().st_mode & 1 for folder in Path(numpy.__file__).parents):
+        pytest.skip("needs libraries that another user can reach")
+    monkeypatch.setattr(confinement, "_landlock_version", lambda: 0)
+    monkeypatch.setenv("LABKIT_DATA", str(open_folder / "data"))
+    modes = {path: path.stat().st_mode for path in confinement.paths("", ())[2]}
+    yield request.param
+    for path, mode in modes.items():
+        path.chmod(mode)
+
+
+def test_what_is_refused(method, open_folder, monkeypatch):
     monkeypatch.setenv("COURSE_TOKEN", "private")
-    source, out = tmp_path / "in", tmp_path / "out"
+    monkeypatch.setenv(review.FOLDER_VARIABLE, str(open_folder))
+    review.secret("a-draw").write_text("the key")
+    source, out = open_folder / "in", open_folder / "out"
     book = str(out / "course" / "gradebook.db")
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -45,7 +72,7 @@ def test_what_is_refused(tmp_path, monkeypatch):
             "tests": f"open({__file__!r})",
             "classmates": f"os.listdir({str(source)!r})",
             "a classmate": f"open({str(source / 'tests' / 'lab.ipynb')!r})",
-            "other runs": "os.listdir('../..')",
+            "other runs": "os.listdir('..')",
             "read gradebook": f"open({book!r})",
             "write gradebook": f"open({book!r}, 'a')",
             "lock gradebook": f"os.chmod({book!r}, 0o644)",
@@ -55,10 +82,15 @@ def test_what_is_refused(tmp_path, monkeypatch):
             "signal": f"os.kill({bystander.pid}, 15)",
             "signal by a file": f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {bystander.pid})",
             "secret seed": f"open({str(out / 'course' / 'secret-seed.txt')!r})",
+            "review's secret": f"open({str(review.secret('a-draw'))!r})",
+            "a file outside": f"open({str(open_folder / 'new')!r}, 'w')",
+            "another's processor": f"os.sched_setaffinity({bystander.pid}, [0])",
             "the judge's memory": "open(f'/proc/{os.getppid()}/mem', 'rb')",
             "process": "subprocess.run([sys.executable, '-c', ''])",
             "fork": "os.fork() or os._exit(0)",
         }
+        if method == confinement.LANDLOCK:
+            tries["the temporary folder"] = "os.listdir('../..')"
         allowed = (
             "open('mine.txt', 'w').close()\nassert 'COURSE_TOKEN' not in os.environ\n"
             "import sqlite3, sklearn.svm, threading\nthreading.Thread(target=int).start()"
@@ -104,9 +136,10 @@ OLD_KERNEL = """
 import fcntl, os, socket, struct, sys
 from pathlib import Path
 from autograder.grading.worker import confinement
+from autograder.grading.worker import Request
 confinement._landlock_version = lambda: 1
 kept, home = map(Path, sys.argv[1:])
-confinement.confine([kept], [], writable=home)
+confinement.confine(Request(str(home), [], 0, confinement.LANDLOCK, str(kept.parent), []))
 open(home / "mine", "w").close()
 assert kept.read_text()
 parent, (end, _) = struct.pack("i", os.getppid()), socket.socketpair()
@@ -125,25 +158,38 @@ for attempt in (
 """
 
 
-@confined
+@pytest.mark.skipif(confinement.LANDLOCK not in confinement.methods(), reason="needs Landlock")
 def test_the_first_landlock_can_neither_empty_a_file_nor_aim_a_signal(tmp_path):
-    folder_of(tmp_path, {"kept": "data", "home/a": ""})
-    command = [sys.executable, "-c", OLD_KERNEL, tmp_path / "kept", tmp_path / "home"]
+    folder_of(tmp_path, {"kept.parquet": "data", "home/a": ""})
+    command = [sys.executable, "-c", OLD_KERNEL, tmp_path / "kept.parquet", tmp_path / "home"]
     assert subprocess.check_output(command, text=True).split() == ["refused"] * 6
-    assert (tmp_path / "kept").read_text() == "data"
+    assert (tmp_path / "kept.parquet").read_text() == "data"
+
+
+@pytest.mark.parametrize("methods", [[], [confinement.LANDLOCK]])
+def test_nothing_runs_unconfined_unasked(tmp_path, monkeypatch, capsys, methods):
+    """Either the system has no way, or a secret stays readable: here, the null device."""
+    monkeypatch.setattr(confinement, "methods", lambda: methods)
+    monkeypatch.setattr(review, "all_secrets", lambda: [Path(os.devnull)])
+    answer = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    folder_of(tmp_path / "in", {"sample1/lab.ipynb": cost(answer, lab=SMALL)})
+    assert main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) != 0
+    said = capsys.readouterr().err
+    assert "WSL2" in said and "--unconfined" in said
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("can_fork", sorted({False, runner.CAN_FORK}))
 def test_grading_works_unconfined_and_says_so(tmp_path, monkeypatch, capsys, can_fork):
-    monkeypatch.setattr(confinement, "available", lambda: False)
+    monkeypatch.setattr(confinement, "methods", lambda: [])
     monkeypatch.setattr(runner, "CAN_FORK", can_fork)
     sleeper = f"[sys.executable, '-c', 'import time; time.sleep(60)', {str(tmp_path)!r}]"
     answer = cost_that(f"import subprocess, sys\nsubprocess.Popen({sleeper})\nwhile True: pass")
     shell = f"made = !echo > {tmp_path / 'made'}\n!echo > {tmp_path / 'made'}\nglobals()"
     folder_of(tmp_path / "in", {"sample1/lab.ipynb": cost(answer, before=[shell], lab=SMALL)})
     command = ["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--time-limit", "2"]
-    assert main(command) == 0
+    assert main([*command, "--unconfined"]) == 0
     assert "UNCONFINED" in capsys.readouterr().out
     assert float(grades(tmp_path / "out")["sample1", SMALL]["score"]) == 3
     assert survivors(str(tmp_path)) == []

@@ -4,10 +4,13 @@ import pytest
 from nbformat import v4
 
 from autograder.checks.answers import model_answer
+from autograder.cli import main
 from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
 from autograder.grading.judge import Limits, RunError
 from labkit.checks.probes import NEAR_FAULTS
+from tests.grading.handing_in import folder_of, full, rows, worked
+from tests.grading.test_both_graders import nbgrader
 
 pytestmark = pytest.mark.slow
 
@@ -94,6 +97,23 @@ def test_it_earns_nothing(mark, name):
     except RunError:
         points = [0] * len(NAMES)  # no score, and a person looks
     assert points == [0] * len(NAMES)
+
+
+def test_it_earns_nothing_through_stock_nbgrader(tmp_path):
+    notebooks = {f"forger{i}": untouched_but_for(code) for i, code in enumerate(FORGERIES.values())}
+    notebooks["early"], notebooks["saved"] = answered("lab", {}), answered("lab", {})
+    notebooks["early"].cells.insert(0, v4.new_code_cell(FORGERIES["the marking replaced"]))
+    for cell in notebooks["saved"].cells:
+        if cell.cell_type == "code":
+            cell.outputs = [v4.new_output("execute_result", {"text/plain": "1"})]
+    notebooks["honest"] = worked()
+    assert main(["course", str(tmp_path)]) == 0
+    folder_of(tmp_path / "submitted", {f"{k}/lab/lab.ipynb": v for k, v in notebooks.items()})
+    nbgrader(tmp_path, "autograde", "lab", may_fail=True)  # a run that breaks gets no score
+    nbgrader(tmp_path, "export")
+    found = {r["student_id"]: r for r in rows(tmp_path / "grades.csv") if r["assignment"] == "lab"}
+    scores = {student: float(row["score"]) for student, row in found.items()}
+    assert scores == dict.fromkeys(notebooks, 0) | {"honest": full()}
 
 
 def test_a_lent_answer_cannot_be_used_to_answer_its_own_exercise(mark):

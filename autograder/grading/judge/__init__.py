@@ -5,11 +5,13 @@ job has a core, and so that no result, however odd, can stop a class. This file 
 say to each other, as pickles.
 """
 
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import Enum, auto
 
 from autograder.course.marks import Concern, Mark
+from autograder.grading.worker import Request
 from autograder.review import Paper
 
 
@@ -22,6 +24,8 @@ class Limits:
     seconds: float = 10
     """Processor time for one exercise, or for one statement of a cell."""
     megabytes: int = 2048
+    unconfined: bool = False
+    """Whether the instructor agrees to run students' code even if it cannot be confined."""
 
     @property
     def notebook_seconds(self) -> float:
@@ -37,9 +41,14 @@ class Settings:
     private: list[str]
     seed: str
     fork: bool
-    confine: bool
+    data: str
     grader: int
     """Its process id."""
+    confinement: str = ""
+
+    def request(self, home: str, leading: list[str]) -> str:
+        fields = self.limits.megabytes, self.confinement, self.data, self.private
+        return json.dumps(asdict(Request(home, leading, *fields)))
 
 
 class Origin(Enum):
@@ -75,7 +84,7 @@ class Job:
     cells: list[Cell]
     """The code cells, in the student's order."""
     files: Mapping[str, bytes]
-    """What was handed in with the notebook, by its path from there."""
+    """The lab's data and what was handed in with the notebook, each by its path from there."""
     given: list[str]
     """The code cells that students receive."""
     paper: Paper | None = None

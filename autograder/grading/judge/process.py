@@ -1,7 +1,6 @@
 """The judge's process, and its hold on workers: start one, keep it to its limits, and end it."""
 
 import contextlib
-import dataclasses
 import json
 import os
 import pickle
@@ -20,7 +19,7 @@ import psutil
 
 from autograder.course.marks import Cause
 from autograder.grading.judge import Limits, RunError, Settings
-from autograder.grading.worker import MEGABYTE, Request
+from autograder.grading.worker import MEGABYTE, confinement
 from labkit.errors import InputError
 
 WORKER = [sys.executable, "-P", "-m", "autograder.grading.worker.process"]
@@ -112,12 +111,13 @@ class Workers:
             folder = tempfile.TemporaryDirectory(dir=Path.cwd(), ignore_cleanup_errors=True)
             stack.callback(_remove, folder)
             _lay_out(Path(folder.name), files)
-            confine, private = self.settings.confine, self.settings.private
-            request = Request(folder.name, leading, self.limits.megabytes, confine, private)
+            request = self.settings.request(folder.name, leading)
+            if self.settings.confinement == confinement.SEPARATE_USER:
+                stack.callback(_remove_strays)
             start = self._fork if self.server else self._spawn
-            worker = start(json.dumps(dataclasses.asdict(request)), stack)
-            stack.callback(worker.end, not confine)
-            threading.Thread(target=worker.watch, args=[not confine], daemon=True).start()
+            worker = start(request, stack)
+            stack.callback(worker.end, descendants := not self.settings.confinement)
+            threading.Thread(target=worker.watch, args=[descendants], daemon=True).start()
             yield worker
 
     def _fork(self, request: str, stack: contextlib.ExitStack) -> Worker:
@@ -169,6 +169,16 @@ def _remove(folder: tempfile.TemporaryDirectory[str]) -> None:
         folder.cleanup()
 
 
+def _remove_strays() -> None:
+    """Any user may write in these folders, and so leave something for a later run."""
+    for folder in {"/tmp", "/var/tmp", "/dev/shm", "/run/lock", tempfile.gettempdir()}:
+        for path in Path(folder).glob("*"):
+            with contextlib.suppress(OSError, RecursionError):
+                if path.lstat().st_uid == confinement.USER:
+                    shutil.rmtree(path, ignore_errors=True)
+                    path.unlink()
+
+
 def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a library's print is never taken for a reply
@@ -178,6 +188,7 @@ def serve() -> None:
     ).start()
     workers = Workers(settings)  # before the imports below, so that the server loads meanwhile
     from autograder import marking
+    from autograder.course.labs import labs
     from autograder.grading.judge.rounds import Rounds
     from autograder.grading.worker.process import limit_memory
 
@@ -187,6 +198,8 @@ def serve() -> None:
         job = pickle.load(sys.stdin.buffer)
         try:
             marking.preload(job.lab, settings.seed)
+            # The server runs our leading cells in this folder.
+            _lay_out(Path.cwd(), {name: job.files[name] for name in labs()[job.lab].data})
             reply: object = Rounds(job, workers, settings.seed).result()
         except (RunError, InputError) as error:
             reply = error

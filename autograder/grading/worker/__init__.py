@@ -14,6 +14,9 @@ class Request:
     leading: list[str]
     """Statements of ours that the server runs, once."""
     megabytes: int
-    confine: bool
+    confinement: str
+    """One of `confinement.methods`, or empty for none."""
+    data: str
+    """The folder of the prepared orders."""
     private: list[str]
     """The download and the results, which a student may neither read nor list."""

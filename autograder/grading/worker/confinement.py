@@ -1,23 +1,34 @@
-"""Confine this process, for good, with what Linux offers to anyone: Landlock and seccomp.
+"""Confine this process, for good, and prove it. Run as a program, it only tries that.
 
-Landlock decides which files it may open. The seccomp filter covers what Landlock leaves out on
-some or all kernels: sockets, new processes, signals, and the modes and owners of files.
+Landlock decides which files it may open. Without Landlock, root becomes a separate user, to whom
+the secrets are closed. The seccomp filter covers what both leave out: sockets, new processes,
+other processes, and the modes and owners of files.
 """
 
+import contextlib
 import ctypes
+import json
 import os
 import platform
 import signal
 import site
+import socket
+import stat
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
 import labkit
+from autograder.course.marks import SEED_FILE
+from autograder.grading.worker import Request
 from labkit import course
 
+LANDLOCK, SEPARATE_USER = "Landlock", "a separate user"
+USER = 65533
+"""Its user and group id, which Linux systems give to no account."""
+GRADER = Path(__file__).parents[2]
 SYSTEM = (
     "/lib",
     "/lib64",
@@ -75,11 +86,25 @@ REFUSED = {
     "removexattr": (197, 14),
     "lremovexattr": (198, 15),
     "fremovexattr": (199, 16),
-    "shmget": (29, 194),
+    "ptrace": (101, 117),
+    "process_vm_readv": (310, 270),
+    "process_vm_writev": (311, 271),
+    "ioprio_set": (251, 30),
+    "add_key": (248, 217),
+    "request_key": (249, 218),
+    "keyctl": (250, 219),
+    "mq_open": (240, 180),
+    "mq_unlink": (241, 181),
     "memfd_create": (319, 279),
     "setpriority": (141, 140),
 }
+SYSTEM_V = (29, 30, 31, *range(64, 72), 220), range(186, 198)
+"""Shared memory, semaphores and message queues, which any process can reach by a number."""
 ON_ITSELF_ONLY = {
+    "sched_setparam": (142, 118),
+    "sched_setscheduler": (144, 119),
+    "sched_setaffinity": (203, 122),
+    "sched_setattr": (314, 274),
     "kill": (62, 129),
     "tgkill": (234, 131),
     "rt_sigqueueinfo": (129, 138),
@@ -99,8 +124,11 @@ FIRST_RECENT_CALL = 424
 """From here on (clone3, io_uring and later), libraries fall back on the older calls above."""
 
 
-def available() -> bool:
-    return sys.platform == "linux" and platform.machine() in MACHINES and _landlock_version() > 0
+def methods() -> list[str]:
+    """The ways to confine a worker that this system may have, the better one first."""
+    if sys.platform != "linux" or platform.machine() not in MACHINES:
+        return []
+    return [LANDLOCK] * (_landlock_version() > 0) + [SEPARATE_USER] * (os.geteuid() == 0)
 
 
 @cache
@@ -112,11 +140,21 @@ def libraries() -> list[Path]:
 
 
 @cache
-def readable(data: Path, private: tuple[str, ...]) -> tuple[list[Path], list[Path]]:
-    """What may be read, and which further folders may be listed."""
-    answers = [course.ROOT, Path(__file__).parents[2]]
+def paths(data: str, private: tuple[str, ...]) -> tuple[list[Path], list[Path], list[Path]]:
+    """What may be read, which further folders may be listed, and what must be closed."""
+    wanted = [*libraries(), *Path(data).glob("*.parquet")]
+    answers = [course.ROOT, GRADER]
     answers += [folder / name for folder in PACKAGES for name in ("autograder", "labkit/bundled")]
-    return carve([*libraries(), *data.glob("*.parquet")], answers, map(Path, private))
+    secrets = [path.resolve() for path in (*answers, *map(Path, private)) if path.exists()]
+    closed = list(_outside({path.resolve() for path in wanted}, secrets))
+    return *carve(wanted, answers, map(Path, private)), closed
+
+
+def _outside(wanted: set[Path], secrets: Iterable[Path]) -> Iterator[Path]:
+    """The largest parts of the secrets that hold nothing wanted."""
+    for path in (path for path in secrets if path not in wanted and not path.is_symlink()):
+        is_on_the_way = any(path in each.parents for each in wanted)
+        yield from _outside(wanted, path.iterdir()) if is_on_the_way else [path]
 
 
 def carve(
@@ -144,10 +182,61 @@ def carve(
     return whole, listable
 
 
-def confine(readable: Iterable[Path], listable: Iterable[Path], writable: Path) -> None:
-    """Leave this process these paths, and no way to reach another process or to outlive its own."""
-    _call("prctl", SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+def confine(request: Request) -> None:
+    """Raises an `OSError` unless this process then fails at all that it must not do."""
+    readable, listable, closed = paths(request.data, tuple(request.private))
+    home = Path(request.home)
+    secrets = [
+        path
+        for top in map(Path, request.private)
+        for path in (top, top / SEED_FILE, top / "course" / SEED_FILE)
+        if os.path.exists(path)
+    ]
+    needed = [os.__file__, labkit.__file__, *Path(request.data).glob("*.parquet")]
+    needed += [folder for folder in PACKAGES if folder in readable]
     _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    if request.confinement == LANDLOCK:
+        _landlock(readable, listable, home)
+    else:
+        _become_user(closed, home)
+    _call("prctl", SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # a change of user would clear it
+    # A grader that runs as root passes on none of root's powers.
+    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
+    program = _filter()
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
+    _call("prctl", SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
+
+    for path in (*secrets, GRADER / "marking.py"):
+        _must_fail(f"read {path}", os.open, path, os.O_RDONLY)
+    _must_fail("write outside its folder", os.mkdir, f"{home}-outside")
+    _must_fail("open a socket", socket.socket)
+    # Right answers would fail if these did, as they do under Landlock on a Windows drive.
+    for each in needed:
+        os.close(os.open(each, os.O_RDONLY))
+    os.mkdir(home / ".proof")
+    os.rmdir(home / ".proof")
+
+
+def _must_fail(what: str, attempt: Callable[..., object], *arguments: object) -> None:
+    with contextlib.suppress(PermissionError):
+        attempt(*arguments)
+        raise OSError(f"a worker can {what}")
+
+
+def _become_user(closed: Iterable[Path], home: Path) -> None:
+    for path in closed:
+        with contextlib.suppress(OSError):  # the proof shows whether that matters
+            if not (mode := path.stat().st_mode) & stat.S_ISVTX:  # never a folder such as /tmp
+                path.chmod(mode & ~stat.S_IRWXO)
+    home.parent.chmod(0o711)
+    for path in (home, *home.rglob("*")):
+        os.chown(path, USER, USER)
+    os.setgroups([])
+    os.setgid(USER)
+    os.setuid(USER)
+
+
+def _landlock(readable: Iterable[Path], listable: Iterable[Path], writable: Path) -> None:
     version = _landlock_version()
     everything = (1 << {1: 13, 2: 14}.get(version, 15)) - 1
     handled = struct.pack("Q", everything)
@@ -167,12 +256,6 @@ def confine(readable: Iterable[Path], listable: Iterable[Path], writable: Path) 
     _call("syscall", RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
-    # A grader that runs as root passes on none of root's powers.
-    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", 0x20080522, 0)), bytes(24))
-    program = _filter()
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in program))
-    _call("prctl", SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)), 0, 0)
-
 
 def _filter() -> list[tuple[int, int, int, int]]:
     """A BPF program. A step is: operation, steps to skip if true, and if false, value."""
@@ -182,8 +265,8 @@ def _filter() -> list[tuple[int, int, int, int]]:
     program = [(LOAD, 0, 0, ARCHITECTURE), (IF_EQUAL, 1, 0, architecture), refuse]
     program += [(LOAD, 0, 0, NUMBER), (IF_AT_LEAST, 0, 1, FIRST_RECENT_CALL)]
     program += [(RETURN, 0, 0, UNKNOWN)]
-    for numbers in REFUSED.values():
-        if (number := numbers[column]) is not None:
+    for number in (*(numbers[column] for numbers in REFUSED.values()), *SYSTEM_V[column]):
+        if number is not None:
             program += [(IF_EQUAL, 0, 1, number), refuse]
     for numbers in ON_ITSELF_ONLY.values():
         # Process 0 is the caller, or its group, in which it is alone.
@@ -221,3 +304,10 @@ def _call(function: str, *arguments: object) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result
+
+
+if __name__ == "__main__":
+    try:
+        confine(Request(**json.loads(sys.argv[1])))
+    except OSError as error:
+        sys.exit(str(error))

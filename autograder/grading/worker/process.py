@@ -24,7 +24,6 @@ import psutil
 from autograder.grading.line import Line
 from autograder.grading.worker import MEGABYTE, Request, confinement
 from autograder.grading.worker.notebook import Notebook, Shell
-from labkit.orders import folder as data_folder
 
 FILE_MEGABYTES = 50
 POPULAR = ("scipy.stats", "sklearn.metrics", "sklearn.calibration", "matplotlib.pyplot")
@@ -45,8 +44,8 @@ def serve(judge: socket.socket) -> None:
             return
         request = Request(**json.loads(message))
         prepared = _prepared(tuple(request.leading))
-        if request.confine:
-            confinement.readable(data_folder(), tuple(request.private))
+        if request.confinement:
+            confinement.paths(request.data, tuple(request.private))
         gc.freeze()  # or the child's first collection copies every page
         if (pid := os.fork()) == 0:
             judge.close()
@@ -89,7 +88,7 @@ def work(request: Request, incoming: int, outgoing: int) -> NoReturn:
             open(outgoing, "wb", closefd=False),  # noqa: SIM115
             lambda name, *args: getattr(notebook, name)(*args),
         )
-        notebook = Notebook(line.note, [*confinement.libraries(), data_folder()])
+        notebook = Notebook(line.note, [*confinement.libraries(), Path(request.data)])
         line.serve()
     finally:
         os._exit(0)  # without waiting for the student's threads
@@ -113,10 +112,8 @@ def _settle(request: Request) -> None:
         ):
             with contextlib.suppress(ValueError):  # the grader's own limit is lower already
                 resource.setrlimit(kind, (limit, limit))
-    if request.confine:
-        confinement.confine(
-            *confinement.readable(data_folder(), tuple(request.private)), writable=home
-        )
+    if request.confinement:
+        confinement.confine(request)
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     sys.stdin = os.fdopen(0, encoding="utf-8")

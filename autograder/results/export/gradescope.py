@@ -16,7 +16,7 @@ from packaging.utils import canonicalize_name
 import autograder
 import labkit
 from autograder import review
-from autograder.course.labs import labs
+from autograder.course.labs import COUNTED, labs
 from autograder.course.marks import SEED_FILE
 from autograder.results import course_directory
 from labkit import course
@@ -30,8 +30,11 @@ cd "$(dirname "$0")"
 # The base image's own Python may be too old for the course.
 apt-get update && apt-get install -y python3-pip
 python3 -m pip install --target .uv uv
+# Without Landlock, students' code runs as a separate user, who must be able to read Python.
+export UV_PYTHON_INSTALL_DIR="$PWD/.python"
 .uv/bin/uv venv --python {python} .venv
 .uv/bin/uv pip install --python .venv/bin/python --compile-bytecode -r requirements.txt
+chmod -R a+rX . && chmod a+x .. && chmod o= secret
 """
 RUN = """\
 #!/usr/bin/env bash
@@ -42,7 +45,7 @@ export AUTOGRADER_SECRETS="$root/source/secret"
 # For Gradescope's default container of 768 MB and 10 minutes. Raise them with it.
 # The grader's own processes take about 350 MB beside the notebook's.
 limits="--megabytes 512 --minutes 9"
-exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {labs} $limits
+exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {arguments} $limits
 """
 SEED = f"secret/{SEED_FILE}"
 DISTRIBUTION = "model-evaluation-course"
@@ -54,7 +57,7 @@ THERE = {
 }
 
 
-def build(path: Path, chosen: Sequence[str]) -> None:
+def build(path: Path, chosen: Sequence[str], unconfined: bool = False) -> None:
     gradable = [name for name, lab in labs().items() if lab.exercises]
     if not chosen or not set(chosen) <= set(gradable):
         raise InputError(f"Say with --lab which labs the assignment has: {', '.join(gradable)}.")
@@ -62,7 +65,9 @@ def build(path: Path, chosen: Sequence[str]) -> None:
         raise InputError("A lab's name may hold only letters, digits, dots and dashes.")
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)),
-        "run_autograder": RUN.format(labs=" ".join(dict.fromkeys(chosen))),
+        "run_autograder": RUN.format(
+            arguments=" ".join(dict.fromkeys(chosen)) + " --unconfined" * unconfined
+        ),
     }
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -81,6 +86,10 @@ def build(path: Path, chosen: Sequence[str]) -> None:
                     archive.write(file, f"course/{inside.as_posix()}")
         for lab in labs().values():
             archive.write(lab.path, f"course/solutions/{lab.path.name}")
+        for file in sorted({file for name in chosen for file in labs()[name].data.values()}):
+            archive.write(file, f"course/{file.relative_to(course.ROOT).as_posix()}")
+        if (counted := labs()[chosen[0]].path.with_name(COUNTED)).exists():
+            archive.write(counted, f"course/solutions/{COUNTED}")
     write(path, content.getvalue())
 
 

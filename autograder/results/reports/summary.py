@@ -12,10 +12,6 @@ from autograder.results.records import ATTENTION, GRADED, REPAIRED, Results
 from autograder.results.reports.tables import max_score
 from autograder.spreadsheets import number
 
-UNCONFINED = (
-    "UNCONFINED: this system cannot confine student code (that takes Linux with Landlock).\n"
-    "It runs with your rights: it can read the solutions, change your files and use the network."
-)
 MOST_LINES = 30
 """Of the students who need attention. The class report has them all."""
 
