@@ -2,11 +2,14 @@
 
 python -m benchmarks.differential --count 300              on a lab of two exercises
 python -m benchmarks.differential --count 20 --lab lab     on a whole lab
+python -m benchmarks.differential --count 120 --flags      how many flags are needless, on `lab`
 
-It fails if a mark is under the kernel's and the notebook is not flagged for a person.
+It fails if a mark is under the kernel's and no flag names that exercise. The kernel also has
+libraries and files that the grader lacks.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import shutil
@@ -23,7 +26,7 @@ from autograder.course import masters
 from autograder.course.masters import master
 from autograder.grading.judge import Limits
 from autograder.grading.runner import Runner
-from benchmarks.untidy import untidy
+from benchmarks.untidy import AT_HOME, untidy, with_a_mistake
 from labkit.work import notebook as kernel
 
 SEED = "differential"
@@ -40,7 +43,7 @@ _pathlib.Path({path!r}).write_text(_json.dumps(_points))"""
 def in_a_kernel(lab: str, notebook: NotebookNode, files: dict[str, bytes]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for path, content in files.items():
+        for path, content in (files | {k: v.encode() for k, v in AT_HOME.items()}).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
         names, marks = list(master(lab).lab.exercises), folder / "marks.json"
@@ -66,11 +69,24 @@ def compare(lab: str, seeds: range) -> Counter[str]:
                 ours = result.marks[name].points
                 kind = "equal to the kernel's" if ours == points else "above the kernel's"
                 if ours < points:
-                    kind = "under the kernel's, flagged" if result.concerns else SILENT
+                    named = any(name in each.details.split() for each in result.concerns)
+                    kind = "under the kernel's, flagged" if named else SILENT
                     print(f"{seed}, {name}: {ours} for {points}. {result.concerns}", flush=True)
                 counts[kind] += 1
     finally:
         runner.close()
+    return counts
+
+
+def needless_flags(lab: str, seeds: range) -> Counter[str]:
+    """Of notebooks whose only fault is an ordinary mistake, so that every flag is needless."""
+    counts, runner = Counter[str](), Runner(Limits(), seed=SEED)
+    with contextlib.closing(runner):
+        for seed in seeds:
+            rebuilt = masters.rebuilt(json.dumps(with_a_mistake(lab, seed)).encode(), lab)
+            if concerns := runner.mark(rebuilt, {}).concerns:
+                print(f"{seed}: {concerns[0]}", flush=True)
+            counts["flagged" if concerns else "not flagged"] += 1
     return counts
 
 
@@ -79,7 +95,10 @@ if __name__ == "__main__":
     parser.add_argument("--lab", default=SMALL_LAB)
     parser.add_argument("--count", type=int, default=300)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--flags", action="store_true")
     args = parser.parse_args()
+    if args.flags and args.lab == SMALL_LAB:
+        args.lab = "lab"
     with tempfile.TemporaryDirectory() as labs:
         if args.lab == SMALL_LAB:
             os.environ["LABKIT_LABS"] = labs
@@ -87,6 +106,8 @@ if __name__ == "__main__":
                 Path(__file__).parents[1] / f"tests/grading/small_labs/{SMALL_LAB}.py", labs
             )
             Path(labs, f"{SMALL_LAB}.jsonl").write_text(visible_checks(SMALL_LAB), encoding="utf-8")
-        found = compare(args.lab, range(args.first, args.first + args.count))
+        found = (needless_flags if args.flags else compare)(
+            args.lab, range(args.first, args.first + args.count)
+        )
     print(*(f"{count:5} {kind}" for kind, count in found.items()), sep="\n")
     sys.exit(bool(found[SILENT]))

@@ -1,6 +1,6 @@
 """Time `autograder grade` on made-up students who each hand in a different attempt at a lab.
 
-python benchmarks/grading.py stock    against `nbgrader autograde` on one core
+python benchmarks/grading.py stock    processor time beside `nbgrader autograde` with its own kernel
 python benchmarks/grading.py jobs     200 submissions on one core, then on more
 python benchmarks/grading.py scale    time and memory for 100 and for 1,000 submissions
 
@@ -11,6 +11,7 @@ to pin a command to one core.
 import argparse
 import contextlib
 import csv
+import ctypes
 import json
 import os
 import subprocess
@@ -24,13 +25,18 @@ import psutil
 from nbformat import v4
 
 from autograder.course.labs import check_id, labs
-from autograder.course.marks import SEED_FILE
 from autograder.demo import sample_class
 from autograder.results import gradebook
-from autograder.results.course_directory import secret_seed
 from labkit import orders
 
 CORES = sorted(os.sched_getaffinity(0))
+SET_CHILD_SUBREAPER = 36
+OWN_KERNEL = """
+from nbgrader.converters import Autograde
+c.Autograde.autograde_preprocessors = Autograde.autograde_preprocessors.default()
+c.Autograde.pre_convert_hook = lambda **_: None
+c.Execute.timeout = 120
+"""
 SCRATCH = (
     "valid.describe()",
     'valid.groupby("customer_state")["late"].mean().sort_values()',
@@ -42,19 +48,20 @@ SCRATCH = (
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    processor: float
     megabytes: float
     """The peak over all of the command's processes, with shared pages counted once."""
 
     def line(self, name: str, count: int) -> str:
         return (
             f"{name:32} {self.seconds:7.1f} s {self.seconds / count:6.2f} s each "
-            f"{self.megabytes:5.0f} MB"
+            f"{self.processor / count:6.2f} s of processor each {self.megabytes:5.0f} MB"
         )
 
 
 def measure(words: list[str], folder: Path, cores: int) -> Cost:
     os.sched_setaffinity(0, CORES[:cores])
-    began = time.monotonic()
+    began, used = time.monotonic(), sum(os.times()[2:4])
     with tempfile.TemporaryFile() as log:
         command = psutil.Popen([sys.executable, "-m", *words], cwd=folder, stdout=log, stderr=log)
         os.sched_setaffinity(0, CORES)
@@ -68,7 +75,11 @@ def measure(words: list[str], folder: Path, cores: int) -> Cost:
         if command.returncode:
             log.seek(0)
             raise subprocess.CalledProcessError(command.returncode, words, log.read())
-    return Cost(time.monotonic() - began, peak / 2**20)
+    seconds = time.monotonic() - began
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()  # for orphans, whose time would otherwise go uncounted
+    return Cost(seconds, sum(os.times()[2:4]) - used, peak / 2**20)
 
 
 def hand_in(folder: Path, lab: str, count: int) -> None:
@@ -83,11 +94,7 @@ def hand_in(folder: Path, lab: str, count: int) -> None:
 
 
 def grade(folder: Path, jobs: int) -> tuple[Cost, dict[tuple[str, str], float]]:
-    """With the secret seed of the course directory in `folder`, so that marks can be compared."""
     out = folder / f"out-{jobs}"
-    (out / "records").mkdir(parents=True)
-    (out / "course").mkdir()
-    (out / "course" / SEED_FILE).write_text(secret_seed(folder), encoding="utf-8")
     words = ["autograder", "grade", "submitted", "--out", str(out), "--jobs", str(jobs)]
     cost = measure(words, folder, cores=jobs)
     with (out / "scores.csv").open(encoding="utf-8", newline="") as file:
@@ -96,12 +103,17 @@ def grade(folder: Path, jobs: int) -> tuple[Cost, dict[tuple[str, str], float]]:
         }
 
 
-def against_stock(folder: Path, lab: str, count: int) -> None:
-    measure(["autograder", "course", "."], folder, cores=1)
+def against_stock(folder: Path, lab: str, count: int, peers: int) -> None:
+    """nbgrader gets the first `peers` students of the class."""
+    course = folder / "course"
+    measure(["autograder", "course", "course"], folder, cores=1)
+    with (course / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(OWN_KERNEL)
+    hand_in(course, lab, peers)
     hand_in(folder, lab, count)
-    stock = measure(["nbgrader", "autograde", lab], folder, cores=1)
-    print(stock.line("nbgrader autograde", count), flush=True)
-    with gradebook.opened(folder) as book:
+    stock = measure(["nbgrader", "autograde", lab], course, cores=1)
+    print(stock.line("nbgrader autograde", peers), flush=True)
+    with gradebook.opened(course) as book:
         expected = {
             (student.id, name): book.find_grade(check_id(name), lab, lab, student.id).auto_score
             for student in book.students
@@ -109,11 +121,12 @@ def against_stock(folder: Path, lab: str, count: int) -> None:
         }
     cost, marks = grade(folder, jobs=1)
     print(cost.line("autograder grade --jobs 1", count))
-    print(f"{stock.seconds / cost.seconds:.1f} times as fast.")
-    if marks != expected:
-        sys.exit(f"The marks differ: {sorted(marks.items() ^ expected.items())}")
-    short = sum(points < labs()[lab].exercises[name] for (_, name), points in expected.items())
-    print(f"All {len(expected)} marks agree; {short} of them are below full marks.")
+    print(f"{stock.processor / peers / (cost.processor / count):.1f} times as fast.")
+    short = {who for (who, name), points in marks.items() if points < labs()[lab].exercises[name]}
+    print(f"{len(short)} of {count} students lose points.")
+    if differing := {key: (it, marks[key]) for key, it in expected.items() if it != marks[key]}:
+        sys.exit(f"The marks differ: {differing}")
+    print(f"All {len(expected)} of nbgrader's marks agree with ours.")
 
 
 def more_jobs(folder: Path, lab: str, count: int) -> None:
@@ -140,12 +153,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["stock", "jobs", "scale"])
     parser.add_argument("--lab", default="lab")
-    parser.add_argument("--count", type=int, nargs="+", help="default: 40; 200; or 100 1000")
+    parser.add_argument("--count", type=int, nargs="+", help="default: 200, or 100 1000")
+    parser.add_argument("--peers", type=int, default=20, help="students for nbgrader")
     args = parser.parse_args()
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     print(orders.load().source, flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         if args.what == "stock":
-            against_stock(Path(scratch), args.lab, (args.count or [40])[0])
+            against_stock(Path(scratch), args.lab, (args.count or [200])[0], args.peers)
         elif args.what == "jobs":
             more_jobs(Path(scratch), args.lab, (args.count or [200])[0])
         else:
