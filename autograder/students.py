@@ -25,7 +25,9 @@ class Student:
     @property
     def label(self) -> str:
         """The `student` of the grade files. The platform's id keeps namesakes apart."""
-        return f"{self.name}_{self.platform_id}" if self.platform else self.name
+        return (
+            self.name if self.platform_id in ("", self.name) else f"{self.name}_{self.platform_id}"
+        )
 
     @property
     def key(self) -> str:
@@ -40,16 +42,20 @@ class Origin:
     platform: str = ""
     name: str = ""
     id: str = ""
-    """Canvas's user id or anonymous id, or Moodle's participant id or group id.
-
-    Only Moodle's worksheet can tell a group from a participant.
-    """
+    """Of a user, a participant or a group: see the platform's module."""
     anonymous: bool = False
     """Whether `id` is one of Canvas's anonymous ids."""
     attachment_id: str = ""
     """Canvas's id of the file that was graded, or of the zip that held it."""
     attachment: str = ""
-    """That file's own name."""
+    """What the name of the feedback is made from: that file's name, or Brightspace's folder."""
+    assignment: str = ""
+    """Its id or title, where the download gives one."""
+    time: str = ""
+    """When it was handed in, in ISO format. With no offset, that is by the platform's own clock.
+
+    Empty if the download does not say. The times in a zip may be those of the download.
+    """
 
 
 class People(Generic[Who]):

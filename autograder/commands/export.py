@@ -1,4 +1,4 @@
-"""Return grades and feedback to Canvas or Moodle, or build a Gradescope autograder.
+"""Return grades and feedback to a learning platform, or build a Gradescope autograder.
 
 With DIR alone, it brings the grade files, the feedback and the class report up to date.
 """
@@ -21,7 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--encoding", help="of a sheet that is not Unicode, such as cp1251")
     parser.add_argument("--feedback", type=Path, metavar="ZIP", help="write everyone's feedback")
+    parser.add_argument(
+        "--partial", action="store_true", help="also return totals that are not final"
+    )
     parser.add_argument("--gradescope", type=Path, metavar="ZIP", help="build this, for --lab")
+    parser.add_argument(
+        "--unconfined", action="store_true", help="let --gradescope run code that it cannot confine"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -30,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     if args.gradescope:
         from autograder.results.export import gradescope
 
-        gradescope.build(args.gradescope, args.lab)
+        gradescope.build(args.gradescope, args.lab, args.unconfined)
         print(f"Wrote {args.gradescope}. It holds the answers: upload it to Gradescope only.")
         return 0
 
@@ -57,21 +63,19 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
         if marks.remarks.errors:
             raise InputError("\n".join(section("Fix these first", marks.remarks.errors)).strip())
         labs = marks.roster.chosen(args.lab)
-        if args.sheet and len(labs) > 1 and not args.lab:
-            raise InputError(
-                f"Say with --lab which lab goes in the column. Graded here: {', '.join(labs)}."
-            )
+        on_platform = any(student.platform for student in marks.roster.students.values())
+        if (args.sheet or args.feedback and on_platform) and len(labs) > 1 and not args.lab:
+            raise InputError(f"Say with --lab which lab to return. Graded here: {', '.join(labs)}.")
         warnings, upload = reports.write_files(marks), None
         yield f"The grade files, feedback and class report in {results.root} are up to date."
         yield from section("Warnings", warnings)
         if args.sheet:
             sheet = read_sheet(args.sheet, args.encoding, args.column, labs)
-            upload = Upload(marks, sheet, labs, args.points)
+            upload = Upload(marks, sheet, labs, args.points, args.partial)
             yield ""
             yield from upload.save(out)
         if args.feedback:
-            ids = upload.ids if upload else {}
-            yield from feedback_zip.write_zip(marks, labs, args.feedback, ids)
+            yield from feedback_zip.write_zip(marks, labs, args.feedback, upload, args.partial)
 
 
 def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> None:

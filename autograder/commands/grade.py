@@ -1,4 +1,4 @@
-"""Grade a class from a Canvas or Moodle zip, a folder per student, or nbgrader's submitted/.
+"""Grade a class from a learning platform's zip, a folder per student, or nbgrader's submitted/.
 
 Run it again at any time: it marks only what changed, and keeps the marks given by hand.
 """
@@ -8,6 +8,7 @@ import math
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from autograder.grading.judge import Limits
 from labkit.errors import InputError
@@ -16,6 +17,9 @@ from labkit.errors import InputError
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("download", type=Path, metavar="ZIP_OR_FOLDER")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    parser.add_argument(
+        "--lab", action="append", default=[], help="a lab that the download is for; may be repeated"
+    )
     parser.add_argument(
         "--jobs",
         type=int,
@@ -56,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     if not 1 <= args.time_limit < math.inf or args.memory_limit < 512:
         raise InputError("--time-limit must be at least 1, and --memory-limit at least 512.")
     limits = Limits(float(args.time_limit), args.memory_limit, args.unconfined)
-    choices = {"again": args.again, "take_older": args.take_older}
+    choices = {"again": args.again, "take_older": args.take_older, "for_labs": args.lab}
     from autograder.grading.runner import Runner
 
     if warning := Runner(limits, [args.download, args.out]).warning():
@@ -65,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices: bool) -> list[str]:
+def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices: Any) -> list[str]:
     """Grade, and return the lines of the summary."""
     from autograder.grading.pipeline import grade
     from autograder.results.records import Results
@@ -76,9 +80,10 @@ def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices:
     except KeyboardInterrupt:
         print("\nNothing is lost. Run the same command to go on.", end="", file=sys.stderr)
         raise
-    older = "NOT graded, being older than what was graded before (--take-older grades them)"
+    told = tally.intake.told
     return [
+        f"This download is for: {', '.join(tally.intake.labs) or 'no lab that can be told'}.",
         *summary(Results(out), tally.marked, tally.unchanged, tally.changes),
-        *section(older, tally.set_aside),
+        *(line for title in sorted(told) for line in section(title, told[title])),
         *section("Warnings", tally.warnings),
     ]

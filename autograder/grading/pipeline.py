@@ -5,7 +5,7 @@ import hashlib
 import json
 import queue
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -20,13 +20,14 @@ import labkit
 from autograder.course.labs import labs
 from autograder.course.masters import master
 from autograder.grading.intake import download
-from autograder.grading.intake.recording import nbgrader_deadlines, take_in
+from autograder.grading.intake.recording import OLDER, Intake, nbgrader_deadlines, take_in
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
 from autograder.grading.runner import Runner
 from autograder.results import course_directory, gradebook
 from autograder.results.account import decisions
+from autograder.results.account.roster import Roster
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish
 from labkit.errors import InputError
@@ -44,9 +45,12 @@ class Tally:
     unchanged: int = 0
     changes: list[str] = field(default_factory=list)
     """The scores that have changed since the last run that came to its end."""
-    set_aside: list[str] = field(default_factory=list)
-    """The submissions that were not taken, because a newer one is on record."""
+    intake: Intake = field(default_factory=lambda: Intake([]))
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def set_aside(self) -> list[str]:
+        return self.intake.told.get(OLDER, [])
 
 
 def grade(
@@ -57,16 +61,18 @@ def grade(
     *,
     again: bool = False,
     take_older: bool = False,
+    for_labs: Sequence[str] = (),
 ) -> Tally:
     """Grade `source` into `out`.
 
     `again` also marks what is unchanged. `take_older` lets a submission replace a newer one.
+    Without `for_labs`, the download tells which labs it is for.
     """
     results, limits, tally = Results(out), limits or Limits(), Tally()
     _refuse_overlap(source.resolve(), results)
     with contextlib.ExitStack() as stack:
-        everyone = hand_ins(stack.enter_context(download.opened(source, skip=[results.root])))
-        if not everyone:
+        files = stack.enter_context(download.opened(source, skip=[results.root]))
+        if not files:
             raise InputError(f"There are no submissions in {source}.")
         results.records.mkdir(parents=True, exist_ok=True)
         results.course.mkdir(exist_ok=True)
@@ -75,7 +81,8 @@ def grade(
         decisions.load(results)
         seed = course_directory.secret_seed(results.course)
         try:
-            tally.set_aside = take_in(everyone, results, nbgrader_deadlines(source), take_older)
+            everyone, deadlines = hand_ins(files, Roster(results)), nbgrader_deadlines(source)
+            tally.intake = take_in(everyone, results, deadlines, take_older, for_labs)
             present = sorted({record.lab for record in results if record.digest} & set(labs()))
             course_directory.set_up(results.course, book, present)
             versions = _fingerprints(present, limits, seed)

@@ -3,12 +3,17 @@
 from pathlib import Path
 
 from autograder import spreadsheets
-from autograder.platforms import canvas, moodle
-from autograder.platforms.common import Sheet
+from autograder.platforms import blackboard, brightspace, canvas, moodle
+from autograder.platforms.common import Platform, Sheet
 from labkit.errors import InputError
 
-PLATFORMS = {each.name: each for each in (moodle.PLATFORM, canvas.PLATFORM)}
+PLATFORMS = {each.NAME: each.PLATFORM for each in (moodle, blackboard, brightspace, canvas)}
 """A file is offered to each in this order. Canvas is last, because its names say the least."""
+
+
+def late_policy(platform: str) -> str:
+    """What to do about late work in a download that has no times."""
+    return PLATFORMS.get(platform, Platform).late_policy
 
 
 def read_sheet(path: Path, encoding: str | None, column: str | None, labs: list[str]) -> Sheet:

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from autograder.platforms.common import Match, Owner, Parts, Platform, Sheet, UndeliverableError
+from autograder.platforms.common import Download, Match, Owner, Parts, Platform, Sheet
 from autograder.spreadsheets import Row, quantity
 from autograder.students import Origin, folded
 
@@ -14,48 +14,66 @@ _AFTER_NAME = (
     r"(?P<late>_(?:LATE|late))?_(?P<id>\d+)_"
     r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?:text|link)\.html)"
 )
-PERSON = re.compile(r"(?P<name>.*?)" + _AFTER_NAME)
-NUMBERED_GROUP = re.compile(r"(?P<name>.*?_\d{1,2})" + _AFTER_NAME)
+QUIZ = re.compile(
+    r"(?P<name>.*?)(?P<late>)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_(?P<file>.+)"
+)
 ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_(?:(?P<attachment>\d+)_)?(?P<file>.+)"
 )
+PERSON = re.compile(r"(?P<name>.*?)" + _AFTER_NAME)
+NUMBERED_GROUP = re.compile(r"(?P<name>.*?_\d+)" + _AFTER_NAME)
+NUMBERING = re.compile(r"\d\d?|20\d\d")
+"""More likely the number of a team or a week, or a year, than a user's id."""
 NO_ANONYMOUS_IDS = (
     "NOT filled in: the download was anonymous, and Canvas's sheet has no anonymous ids. Enter "
     "their totals in SpeedGrader, or grade a download with names"
 )
 
 
-def owners(paths: list[Parts]) -> dict[Parts, Owner]:
-    """Read `team_1_1001_501_lab.ipynb` as user 1001 in Team_1, or as user 1 with `501_lab.ipynb`.
+def owners(download: Download, known: Collection[str]) -> dict[Parts, Owner]:
+    """`team_1_1001_501_lab.ipynb` may be user 1001 in Team_1, or user 1 with `501_lab.ipynb`.
 
-    It is the team, unless the download shows that this site's user ids are as short as that.
+    The attachments of one assignment have ids that lie close together, which tells the two apart.
     """
-    names = [path[0] for path in paths if len(path) == 1]
-    people = {n: match for n in names if (match := ANONYMOUS.fullmatch(n) or PERSON.fullmatch(n))}
-    teams = {
-        name: team
-        for name, person in people.items()
-        if person.re is PERSON and (team := NUMBERED_GROUP.fullmatch(name))
-        if team["name"] == f"{person['name']}_{person['id']}"
+    read = {
+        path: match
+        for path in download
+        if len(path) == 1
+        if (match := QUIZ.fullmatch(*path) or ANONYMOUS.fullmatch(*path) or PERSON.fullmatch(*path))
     }
-    sure = {match["id"]: match["name"] for name, match in people.items() if name not in teams}
-    ids = defaultdict(set)
-    for name in teams:
-        ids[people[name]["name"]].add(people[name]["id"])
-    for name, team in teams.items():
-        person, short = people[name]["name"], people[name]["id"]
-        if short in sure:
-            is_team = sure[short] != person
+    groups = {
+        path: group
+        for path, person in read.items()
+        if person.re is PERSON and (group := NUMBERED_GROUP.fullmatch(*path))
+        if group["name"] == f"{person['name']}_{person['id']}"
+    }
+    sure = [int(m["attachment"]) for p, m in read.items() if p not in groups and m["attachment"]]
+    people = {(read[path]["name"], read[path]["id"]) for path in groups}
+    has_repeats = any(len(set(part)) < len(people) for part in zip(*people, strict=True))
+
+    def distance(match: re.Match[str]) -> int:
+        return min(abs(int(match["attachment"] or other) - other) for other in sure)
+
+    for path, group in groups.items():
+        number = read[path]["id"]
+        if sure:
+            is_group = distance(group) < distance(read[path])
         else:
-            is_team = len(ids[person]) > 1 or all(len(known) > 2 for known in sure)
-        if is_team:
-            people[name] = team
-    return {(name,): _owner(match) for name, match in people.items()}
+            is_likely = number not in known and bool(NUMBERING.fullmatch(number))
+            is_group = has_repeats or group["id"] in known or is_likely
+        if is_group:
+            read[path] = group
+    # In Canvas's own download an id has one name. Otherwise these numbers are something else.
+    names = defaultdict(set)
+    for match in read.values():
+        names[match["id"]].add(folded(match["name"]))
+    return {path: _owner(match) for path, match in read.items() if len(names[match["id"]]) == 1}
 
 
 def _owner(match: re.Match[str]) -> Owner:
     file = match["file"] or match[0].rsplit("_", 1)[1]
-    attachment = (match["attachment"], file) if match["attachment"] else ("", "")
+    # Canvas takes no feedback on a quiz's file.
+    attachment = match["attachment"] or "", file * bool(match["attachment"] and match.re != QUIZ)
     origin = Origin(NAME, match["name"], match["id"], match.re is ANONYMOUS, *attachment)
     return Owner(origin, (file,), bool(match["late"]))
 
@@ -65,6 +83,12 @@ class Gradebook(Sheet):
     DESCRIPTION = "a Canvas gradebook, with the columns Student and ID"
     IDENTITIES = ("ID", "SIS User ID", "SIS Login ID")
     SEPARATORS = ",;"
+    ADVICE = "In Canvas, choose Grades, then Import."
+    SHARED_GRADES = (
+        "CHECK before you upload: these partners have different grades. In a group assignment, "
+        'Canvas copies each grade to the whole group, unless "Assign Grades to Each Student '
+        'Individually" is ticked'
+    )
 
     @staticmethod
     def fit(header: list[str], below: list[str]) -> int:
@@ -77,7 +101,7 @@ class Gradebook(Sheet):
         return digits if digits.isdecimal() else ""
 
     def name_of(self, row: Row) -> str:
-        return row["Student"] or f"{row['LastName']}, {row['FirstName']}"
+        return row["Student"] or super().name_of(row)
 
     def assignments(self) -> dict[int, str]:
         found = (re.fullmatch(r"(?s)(.*?)\s*\(\d+\)", title.strip()) for title in self.header)
@@ -90,19 +114,15 @@ class Gradebook(Sheet):
     def match(self, origin: Origin, has_our_ids: bool) -> Match:
         return Match(remark=NO_ANONYMOUS_IDS) if origin.anonymous else super().match(origin, True)
 
-    def advice(self) -> Iterator[str]:
-        yield "In Canvas, choose Grades, then Import."
-
 
 def feedback_name(origin: Origin, page: str) -> str:
     """A student gets the feedback under the name of their own file, so the type must match."""
-    if not origin.attachment_id:
-        raise UndeliverableError("Canvas delivers only to a file of their own, and none is known")
     # Canvas takes the first two parts that are all digits for the ids.
     name = "anon" if origin.anonymous else re.sub(r"[\W\d_]", "", origin.name).lower() or "student"
     ending = PurePosixPath(origin.attachment).suffix.lower()
-    return f"{name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
+    return ending and f"{name}_{origin.id}_{origin.attachment_id}_feedback{ending}"
 
 
 ADVICE = "In Canvas, open the assignment and choose Re-Upload Submissions."
-PLATFORM = Platform(NAME, owners, Gradebook, feedback_name, ADVICE)
+LATE_POLICY = "Use Late Policies, in the settings of Canvas's gradebook, or adjustments.csv"
+PLATFORM = Platform(owners, Gradebook, feedback_name, ADVICE, LATE_POLICY)

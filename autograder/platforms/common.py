@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from autograder.spreadsheets import Row, Spreadsheet, number
@@ -13,6 +13,8 @@ from labkit.errors import InputError
 
 Parts = tuple[str, ...]
 """A path in a download."""
+Download = Mapping[Parts, Callable[[], str]]
+"""Each file, with a way to read how its text starts."""
 Remark = tuple[str, str]
 """For the instructor, about one row: the title under which it is listed, and a detail."""
 
@@ -26,7 +28,7 @@ class Owner:
 
     origin: Origin
     parts: Parts
-    """The path that the student gave the file."""
+    """The path that the student gave the file. Empty for a file that the platform added."""
     late: bool = False
 
 
@@ -48,10 +50,6 @@ class Match:
         return self.is_group or len(self.rows) == 1
 
 
-class UndeliverableError(Exception):
-    """Why a platform could not deliver a student's feedback."""
-
-
 class Sheet:
     """A platform's grade sheet, however a spreadsheet saved it, and one column to fill in."""
 
@@ -61,9 +59,16 @@ class Sheet:
     """With the name, id and email, the columns in which a folder's name or a partner is sought."""
     SEPARATORS: str
     """Those that the platform can import."""
+    ADVICE: str
+    """How to upload it. It may name the `{separator}`."""
+    QUOTES_ALL = False
+    SHARED_GRADES = ""
+    """What to say if students who share their work get different grades."""
+    UNGRADED = "-?"
+    """What the platform writes in the cell of a student who has no grade."""
 
     def __init__(self, table: Spreadsheet, asked: str | None, labs: list[str]) -> None:
-        self.table, self.header = table, table.header
+        self.table, self.header, self.is_asked = table, table.header, bool(asked)
         self.students = [row for row in table.rows if self.id_of(row)]
         self.place = self._chosen(asked, labs)
         self.maximum = self.out_of()
@@ -78,13 +83,15 @@ class Sheet:
             self.people.add(position, name, *labels, *emails, *logins)
         numbers = (re.fullmatch(r"\d+([.,])\d\d?", c) for row in table.rows for c in row.cells)
         signs = {match[1] for match in numbers if match}
-        self.decimal = "," if signs == {","} or not signs and table.separator == ";" else "."
-        usual = ";" if self.decimal == "," else ","
+        is_european = table.separator == ";" and ";" in self.SEPARATORS
+        has_commas = signs == {","} if signs else is_european
+        self.decimal = "," if has_commas else "."
+        usual = ";" if has_commas and ";" in self.SEPARATORS else ","
         self.separator = table.separator if table.separator in self.SEPARATORS else usual
 
     @staticmethod
     def fit(header: list[str], below: list[str]) -> int:
-        """How surely this row is the header of such a sheet, from 0 to 2."""
+        """How surely this row is the header of such a sheet, from 0 to 3."""
         raise NotImplementedError
 
     def id_of(self, row: Row) -> str:
@@ -92,7 +99,7 @@ class Sheet:
         raise NotImplementedError
 
     def name_of(self, row: Row) -> str:
-        raise NotImplementedError
+        return f"{row['Last Name']}, {row['First Name']}".strip(", ")
 
     def assignments(self) -> dict[int, str]:
         """The name of each column that can take a grade, by its place."""
@@ -118,17 +125,18 @@ class Sheet:
         """Why the platform would ignore this grade."""
         return None
 
+    def unsubmitted(self, row: Row) -> str:
+        """The sheet's words, if it says that the work is not handed in yet."""
+        return ""
+
     def remarks(self, row: Row) -> Iterator[Remark]:
         """What only the sheet knows about the submission."""
         return iter(())
 
-    def advice(self) -> Iterator[str]:
-        """How to upload it."""
-        raise NotImplementedError
-
     def left_out(self) -> set[int]:
-        """A platform imports every assignment, so an older sheet would undo newer grades."""
-        return set(self.assignments()) - {self.place}
+        """Other assignments, where an older sheet would undo newer grades, and misread text."""
+        comments = self.comments() if self.table.note else None
+        return {*self.assignments(), comments or self.place} - {self.place}
 
     def column(self, title: str) -> int | None:
         titles = list(map(folded, self.header))
@@ -139,7 +147,8 @@ class Sheet:
 
     def saved(self) -> bytes:
         without, text = self.left_out(), io.StringIO()
-        csv.writer(text, delimiter=self.separator).writerows(
+        quoting = csv.QUOTE_ALL if self.QUOTES_ALL else csv.QUOTE_MINIMAL
+        csv.writer(text, delimiter=self.separator, quoting=quoting).writerows(
             [cell for place, cell in enumerate(cells) if place not in without]
             for cells in (self.header, *(row.cells for row in self.table.rows))
         )
@@ -162,10 +171,22 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Platform:
-    name: str
-    owners: Callable[[list[Parts]], dict[Parts, Owner]]
-    """Those files of a download that have this platform's names."""
+    owners: Callable[[Download, Collection[str]], dict[Parts, Owner]]
+    """Those files that have this platform's names. It is given the ids that the results have."""
     sheet: type[Sheet]
-    feedback_name: Callable[[Origin, str], str]
-    """Where a page of this name goes in the zip of feedback."""
+    feedback_name: Callable[[Origin, str], str] | None
+    """Where a page of this name goes in the zip of feedback. Empty if it cannot be delivered."""
     feedback_advice: str
+    late_policy: str = "Take points off in adjustments.csv"
+    """What to do about late work where the download has no times."""
+
+
+def named_by(
+    entry: re.Pattern[str], download: Download
+) -> Iterator[tuple[Parts, tuple[re.Match[str], Parts]]]:
+    """Each path with a folder or file that matches, and the student's own path from `file` on."""
+    for path in download:
+        for depth, part in enumerate(path):
+            if match := entry.fullmatch(part):
+                yield path, (match, (*filter(None, [match["file"]]), *path[depth + 1 :]))
+                break

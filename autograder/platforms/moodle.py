@@ -6,10 +6,11 @@ worksheet can tell which.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from autograder.platforms.common import SEVERAL_ROWS, Match, Owner, Parts, Platform, Remark, Sheet
+from autograder.platforms import common
+from autograder.platforms.common import Download, Match, Owner, Parts, Platform, Remark, Sheet
 from autograder.spreadsheets import Row, quantity
 from autograder.students import Origin, People, folded, spellings
 from labkit.errors import InputError
@@ -23,16 +24,14 @@ IDENTIFIER = re.compile(r"[^\W\d_][^\d,;\t]*?(\d+)")
 BY_NAME = "Matched by name: their participant id is of another assignment than this worksheet"
 BY_ID = "Matched by participant id, although the worksheet has another name"
 UNUSUAL = "The worksheet is not in English, and these rows differ: late, a draft, or locked?"
+LATE_POLICY = "Use the assignment's Grade penalties, from Moodle 5.0 on, or adjustments.csv"
 
 
-def owners(paths: list[Parts]) -> dict[Parts, Owner]:
-    found = {}
-    for path in paths:
-        for depth, part in reversed(list(enumerate(path))):  # the outermost counts
-            if match := ENTRY.fullmatch(part):
-                own = (*filter(None, [match["file"]]), *path[depth + 1 :]) or (part,)
-                found[path] = Owner(Origin(NAME, match["name"], match["id"]), own)
-    return found
+def owners(download: Download, known: Collection[str]) -> dict[Parts, Owner]:
+    return {
+        path: Owner(Origin(NAME, match["name"], match["id"]), own or path[-1:])
+        for path, (match, own) in common.named_by(ENTRY, download)
+    }
 
 
 class Worksheet(Sheet):
@@ -42,6 +41,11 @@ class Worksheet(Sheet):
     DESCRIPTION = "a Moodle grading worksheet, whose first column is Identifier"
     IDENTITIES = ("ID number",)
     SEPARATORS = ",;\t"
+    ADVICE = (
+        "In Moodle, choose Upload grading worksheet, with the separator {separator!r}. Moodle\n"
+        "skips a row that was graded since the download (on a translated site, any graded row),\n"
+        'unless you tick "Allow updating records that have been modified more recently".'
+    )
 
     @staticmethod
     def fit(header: list[str], below: list[str]) -> int:
@@ -93,7 +97,7 @@ class Worksheet(Sheet):
         return self._same_number(self.column("Maximum Grade") or self.place + 1)
 
     def left_out(self) -> set[int]:
-        return set()
+        return super().left_out() - set(self.assignments())
 
     def has_ids_of(self, origins: list[Origin]) -> bool:
         return sum(1 if self._agrees(each) else -1 for each in origins if each.id in self.ids) > 0
@@ -101,8 +105,8 @@ class Worksheet(Sheet):
     def match(self, origin: Origin, has_our_ids: bool) -> Match:
         # A group's folder has the group's id, which may be some other student's participant id.
         if members := self.groups.called(origin.name):
-            is_one = len({group for group, _ in members}) == 1
-            return Match({row for _, row in members}, "" if is_one else SEVERAL_ROWS, is_one)
+            rows, is_one = {row for _, row in members}, len({group for group, _ in members}) == 1
+            return Match(rows, is_group=True) if is_one else Match(rows, common.SEVERAL_ROWS)
         if origin.platform and self._agrees(origin):
             return Match.person(self.ids[origin.id])
         named = self.people.called(origin.name)
@@ -125,22 +129,17 @@ class Worksheet(Sheet):
             return f"NOT filled in: Moodle takes no grade above {self.maximum:g}", f"{grade:g}"
         return None
 
+    def unsubmitted(self, row: Row) -> str:
+        """Moodle's download includes drafts."""
+        is_open = re.search(r"(?i)\b(draft|no submission|reopened)\b", row["Status"])
+        return row["Status"] if is_open else ""
+
     def remarks(self, row: Row) -> Iterator[Remark]:
-        """Moodle's download does not say who was late, and it includes drafts."""
-        said = row["Status"]
-        if re.search(r"\blate\b", said, re.IGNORECASE):
-            yield "Late, says the worksheet. Only adjustments.csv takes points off", said
-        if re.search(r"\b(draft|no submission|reopened)\b", said, re.IGNORECASE):
-            yield "Filled in, but not submitted, says the worksheet", said
+        if re.search(r"(?i)\blate\b", row["Status"]):
+            yield f"Late, says the worksheet. {LATE_POLICY}", row["Status"]
         for column, usual in self._usual.items():
             if row[column] != usual:
                 yield UNUSUAL, f"{self.header[column]}: {row[column]}"
-
-    def advice(self) -> Iterator[str]:
-        yield f"In Moodle, choose Upload grading worksheet, with the separator {self.separator!r}."
-        when = "after you downloaded this sheet" if self.is_english else "before, in this language"
-        yield f"Moodle skips a row that was graded {when}, unless you tick"
-        yield '"Allow updating records that have been modified more recently".'
 
     @cached_property
     def _usual(self) -> dict[int, str]:
@@ -172,12 +171,13 @@ def _first_filled(row: list[str]) -> int:
 
 
 def feedback_name(origin: Origin, page: str) -> str:
+    """Moodle before 4.1 needs the last `_`, and later versions allow it."""
     name = re.sub(r"[_/\\]", " ", origin.name).lstrip(".~ ") or BLIND
-    return f"{name}_{origin.id}_assignsubmission_file/{page}"
+    return f"{name}_{origin.id}_assignsubmission_file_/{page}"
 
 
 ADVICE = (
-    'In Moodle, choose "Upload multiple feedback files in a zip". The assignment needs the '
-    "feedback type Feedback files."
+    "In Moodle, upload the worksheet FIRST: after the zip, Moodle skips every grade in it. Then "
+    'choose "Upload multiple feedback files in a zip". It needs Feedback files.'
 )
-PLATFORM = Platform(NAME, owners, Worksheet, feedback_name, ADVICE)
+PLATFORM = Platform(owners, Worksheet, feedback_name, ADVICE, LATE_POLICY)

@@ -1,4 +1,7 @@
-"""What Canvas and Moodle do with an upload, by their published source. None of it is the grader's.
+"""What each platform gives out, and does with an upload. None of it is the grader's code.
+
+Canvas and Moodle follow their published source. Blackboard and Brightspace follow their makers'
+help pages, and the tools that other people wrote for their downloads.
 
 Each takes a file as the platform would, and fails where the platform would refuse it.
 """
@@ -8,6 +11,7 @@ import io
 import re
 import zipfile
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from tests.grading.handing_in import zip_of
@@ -129,7 +133,94 @@ class Moodle:
             for entry in archive.namelist():
                 assert not any(part[0] in ".~" for part in entry.split("/"))
                 _, number, *plugin = entry.split("/")[0].split("_")
-                assert plugin == ["assignsubmission", "file"]
+                assert plugin == ["assignsubmission", "file", ""]
                 for participant, (_, group) in self.students.items():
                     if int(number) == (self.groups.get(group) if self.groups else participant):
                         self.feedback[participant] = archive.read(entry)
+
+
+@dataclass
+class Blackboard:
+    students: dict[int, str]
+    """`Last, First` by the number in their username."""
+    title: str
+    maximum: int
+    files: dict[str, object] = field(default_factory=dict)
+    grades: dict[int, str] = field(default_factory=dict)
+
+    def submit(self, user, name, content, at: datetime):
+        start = f"{self.title}_s_{user}_attempt_{at:%Y-%m-%d-%H-%M-%S}"
+        last, first = self.students[user].split(", ")
+        receipt = f"Name: {first} {last} (s_{user})\nAssignment: {self.title}\n"
+        self.files |= {f"{start}.txt": receipt, f"{start}_{name}": content}
+        self.grades.setdefault(user, "Needs Grading")
+
+    def download(self, path):
+        return zip_of(path, self.files)
+
+    def sheet(self):
+        """Tabs and UTF-16, as in the .xls that it offers first."""
+        header = ["Last Name", "First Name", "Username", "Student ID", "Availability"]
+        header += [f"Total [Total Pts: up to {self.maximum} Score] |1", self._column]
+        rows = [
+            [*name.split(", "), f"s_{user}", "", "Yes", "", self.grades.get(user, "")]
+            for user, name in self.students.items()
+        ]
+        return saved([header, *rows], "\t", "utf-16")
+
+    def upload(self, content):
+        for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig")), delimiter="\t"):
+            assert [title for title in row if "|" in title] == [self._column]
+            self.grades[int(row["Username"].removeprefix("s_"))] = row[self._column]
+
+    @property
+    def _column(self):
+        return f"{self.title} [Total Pts: {self.maximum} Score] |2"
+
+
+@dataclass
+class Brightspace:
+    students: dict[int, str]
+    """`Last, First` by user id, which its sheet does not have."""
+    assignment: int
+    maximum: int
+    attempts: list[tuple[int, str, str, object]] = field(default_factory=list)
+    grades: dict[int, str] = field(default_factory=dict)
+    feedback: dict[int, bytes] = field(default_factory=dict)
+
+    def submit(self, user, name, content, at: datetime):
+        time = f"{at:%b} {at.day}, {at.year} {at.hour % 12 or 12}{at:%M %p}"
+        self.attempts.append((user, time, name, content))
+
+    def download(self, path):
+        files = {f"{self._folder(user, at)}/{name}": c for user, at, name, c in self.attempts}
+        return zip_of(path, files | {"index.html": "<html></html>"})
+
+    def sheet(self):
+        header = ["OrgDefinedId", "Username", "Last Name", "First Name", self._column]
+        rows = [
+            [f"#9{user}", f"#s{user}", *name.split(", "), self.grades.get(user, ""), "#"]
+            for user, name in self.students.items()
+        ]
+        return saved([[*header, "End-of-Line Indicator"], *rows])
+
+    def upload(self, content):
+        for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig"))):
+            assert list(row) == ["OrgDefinedId", "Username", self._column, "End-of-Line Indicator"]
+            assert row["End-of-Line Indicator"] == "#"
+            self.grades[int(row["Username"].removeprefix("#s"))] = row[self._column]
+
+    def upload_feedback(self, path):
+        with zipfile.ZipFile(path) as archive:
+            for entry in archive.namelist():
+                user, assignment = map(int, entry.split(" - ")[0].split("-"))
+                assert assignment == self.assignment
+                self.feedback[user] = archive.read(entry)
+
+    def _folder(self, user, time):
+        last, first = self.students[user].split(", ")
+        return f"{user}-{self.assignment} - {first} {last} - {time}"
+
+    @property
+    def _column(self):
+        return f"Week 4 Points Grade <Numeric MaxPoints:{self.maximum} Weight:10>"

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from autograder.grading.intake import download
-from autograder.grading.intake.students import hand_ins
+from autograder.grading.intake.students import doubts_about_names, hand_ins
 from autograder.students import Origin, Student
 from labkit.errors import InputError
 from tests.grading.handing_in import folder_of, zip_of
@@ -26,6 +26,17 @@ def owners(source):
         ("team_1_1001_501_lab.ipynb", "team_1_1001", "lab.ipynb", False),
         ("team_1_LATE_1001_501_lab.ipynb", "team_1_1001", "lab.ipynb", True),
         ("sampleone_1001_501_20251234_lab.ipynb", "sampleone_1001", "20251234_lab.ipynb", False),
+        ("cohort_2026_1001_501_lab.ipynb", "cohort_2026_1001", "lab.ipynb", False),
+        ("sampleone1001_question_77_501_lab.ipynb", "sampleone_1001", "lab.ipynb", False),
+        ("Lab_4_20231234_attempt_2026-10-01-12-00-00_a_b.ipynb", "20231234", "a_b.ipynb", False),
+        ("all/Lab 4_jdoe_attempt_2026-10-01-12-00-00_a.ipynb", "jdoe", "a.ipynb", False),
+        ("12-67 - A Sample - Oct 1, 2026 100 PM/w/a.ipynb", "A Sample_12", "w/a.ipynb", False),
+        (
+            "12-67 - A B - Oct 1, 2026 100 PM - a - 2026 101.zip",
+            "A B_12",
+            "a - 2026 101.zip",
+            False,
+        ),
         ("LATE_anon_x7Yz_345_lab.ipynb", "anon_x7Yz", "lab.ipynb", True),
         ("sampleone_LATE_12_text.html", "sampleone_12", "text.html", True),
         ("export/sampleone_12_345_lab.ipynb", "sampleone_12", "lab.ipynb", False),
@@ -55,6 +66,12 @@ def test_whose_file_it_is(tmp_path, pack, name, student, file, late):
             "submitted/sample2/lab/lab.ipynb",
             "source/lab/lab.ipynb",
         ],
+        ["lab_4_1001_ann.ipynb", "lab_4_1002_bob.ipynb"],
+        ["hw_4_1001_ann.ipynb", "hw_4_1002_bob.ipynb"],
+        ["hw_4_1001_my-lab.ipynb", "hw_4_1002_my-lab.ipynb"],
+        ["ann_2025_10_lab.ipynb", "bob_2025_11_lab.ipynb"],
+        [f"Lab_4_{user}_doe_attempt_2026-10-01-12-00-00_a.ipynb" for user in "jk"],
+        [f"{user}-67 - A Sample - Oct 1, 2026 100 PM/a.ipynb" for user in (12, 13)],
         ["a,b/lab.ipynb", "a;b/lab.ipynb"],
         ["sample_2025_01_lab.ipynb", "other_2025_01_lab.ipynb"],
     ],
@@ -71,7 +88,10 @@ def test_two_students_stay_two(tmp_path, names):
         ("team_1_11_51_a team_2_12_52_a red_13_53_a", "red_13 team_1_11 team_2_12"),
         ("team_1_1001_51_a sample_1_52_a", "sample_1 team_1_1001"),
         ("one_11_51_2025_a two_12_52_a", "one_11 two_12"),
-        ("one_11_51_2025_a one_11_52_b", "one_11"),
+        ("one_111_51_2025_a one_111_52_b", "one_111"),
+        ("group_101_1001_51_a group_102_1002_52_a", "group_101_1001 group_102_1002"),
+        ("group_101_1001_51_a red_1002_52_a", "group_101_1001 red_1002"),
+        ("one_11_51_lab one_11_52_credit-lab", "one_11"),
     ],
 )
 def test_the_rest_of_a_download_tells_a_numbered_team_from_a_numbered_file(
@@ -133,3 +153,58 @@ def test_a_huge_zip_is_refused_unread(tmp_path):
         archive.getinfo("sample1/lab.ipynb").file_size = 9 * 2**30
     with pytest.raises(InputError, match="more than 8 GB"):
         owners(tmp_path / "in.zip")
+
+
+def read(tmp_path, files):
+    with download.opened(zip_of(tmp_path / "in.zip", files)) as found:
+        return hand_ins(found)
+
+
+def test_blackboards_receipts_give_the_username_and_are_no_part_of_the_work(tmp_path):
+    files = {}
+    for user, day in (("s_1", 1), ("s_1", 2), ("s_2", 1)):
+        start = f"Lab_4_{user}_attempt_2026-10-0{day}-12-00-00"
+        files |= {f"{start}.txt": f"Name: A (B) Sample ({user})\r\n", f"{start}_{day}.ipynb": "{}"}
+    assert [
+        (h.student.label, h.origin.assignment, h.origin.time, h.files[0].name, len(h.files))
+        for h in read(tmp_path, files)
+    ] == [
+        ("A (B) Sample_s_1", "Lab_4", "2026-10-02T12:00:00", "2.ipynb", 1),
+        ("A (B) Sample_s_2", "Lab_4", "2026-10-01T12:00:00", "1.ipynb", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("Oct 1, 2026 100 PM", "2026-10-01T13:00:00"),
+        ("Oct 1, 2026 1205 AM", "2026-10-01T00:05:00"),
+        ("October 1, 2026 1205\u202fPM", "2026-10-01T12:05:00"),
+        ("01 October 2026 2026", "2026-10-01T20:26:00"),
+        ("1 Oct, 2026 9_05 p.m.", "2026-10-01T21:05:00"),
+        ("2026-10-01 1300", "2026-10-01T13:00:00"),
+        ("01-10-2026 1300", ""),
+        ("1 okt. 2026 1300", ""),
+    ],
+)
+def test_brightspaces_time_is_read_or_left_unknown(tmp_path, written, time):
+    files = {f"12-67 - A Sample - {written}/a.ipynb": "{}", "index.html": ""}
+    assert [(h.student.label, h.origin.time) for h in read(tmp_path, files)] == [
+        ("A Sample_12", time)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "doubts"),
+    [
+        ("ann,ann (1),bob", ["ann and ann (1)"]),
+        ("jdoe_attempt1,jdoe_attempt2,bob_attempt1", ["jdoe_attempt1 and jdoe_attempt2"]),
+        ("ann_my-lab,ann_credit-lab,bob_my-lab", ["ann_credit-lab and ann_my-lab"]),
+        ("sample1,sample2,sample3", []),
+        ("jd12,jd45,Ann Lee,Ann Wu", []),
+        ("ann_101_501_lab,from an email", ["from an email"]),
+    ],
+)
+def test_names_that_were_not_understood_are_said(tmp_path, names, doubts):
+    everyone = read(tmp_path, {f"{name}.ipynb": "{}" for name in names.split(",")})
+    assert [line for _, line in doubts_about_names(everyone)] == doubts

@@ -1,5 +1,6 @@
 import csv
 import shutil
+import zipfile
 
 import pytest
 
@@ -53,7 +54,9 @@ def out(once, tmp_path):
     return shutil.copytree(once("sheets", make) / "out", tmp_path / "out")
 
 
-def export(out, content, *options, separator=","):
+def export(out, content, *options, separator=",", partial=True):
+    """Only `samplezoe_1` has all their marks."""
+    options += ("--partial",) * partial
     (out / "sheet.csv").write_bytes(content := saved(content) if type(content) is list else content)
     (out / "upload.csv").unlink(missing_ok=True)
     if run("export", out, "--sheet", out / "sheet.csv", *options) != 0:
@@ -200,7 +203,7 @@ def test_our_comment_is_renewed_until_a_person_adds_to_it(out, capsys):
         (5, "No", "", "locked"),
         (4, "5", "", "no grade above 5"),
         (2, "Submitted for grading - 2 days 3 hours late", "8", "Late, says"),
-        (2, "Draft (not submitted)", "8", "not submitted"),
+        (2, "Draft (not submitted)", "8", "INCOMPLETE"),
     ],
 )
 def test_what_moodle_would_skip_or_only_the_worksheet_knows(
@@ -244,7 +247,9 @@ def test_two_moodle_assignments_add_up_by_name_and_namesakes_are_left_to_a_perso
     filled = export(out, moodle(*first), "--lab", SMALL, "--lab", SECOND, "--points", "raw")
     assert [row[3] for row in filled[1:]] == ["11", "8", "", ""]
     assert len(under(capsys.readouterr().out, "not clear which work")) == 2
-    assert run("export", out, "--feedback", tmp_path / "feedback.zip") == 2
+    assert (
+        run("export", out, "--feedback", tmp_path / "f.zip", "--lab", SMALL, "--lab", SECOND) == 2
+    )
     assert run("export", out, "--feedback", tmp_path / "feedback.zip", "--lab", SECOND) == 0
 
 
@@ -257,3 +262,112 @@ def test_blind_marking_and_a_changed_name_are_matched_by_id(tmp_path):
     assert [row[3] for row in export(named, moodle(*students[:2], (3, "New Name")))[1:]] == [
         "8"
     ] * 3
+
+
+def names_in(path):
+    with zipfile.ZipFile(path) as archive:
+        return archive.namelist()
+
+
+def marked(tmp_path, files):
+    """The results, with every total final."""
+    blank = {name: notebook(the_cost="", the_advice="") for name in files}
+    return graded(tmp_path, blank)
+
+
+def test_a_total_that_is_not_final_stays_out_of_both_files(out, capsys):
+    sheet, feedback = canvas(), out / "feedback.zip"
+    sheet[6][4] = "2"
+    filled = export(out, sheet, "--feedback", feedback, partial=False)
+    assert [row[4] for row in filled[2:]] == ["9.5", "", "", "EX", "2"]
+    assert names_in(feedback) == ["samplezoe_1_11_feedback.ipynb"]
+    waiting = under(capsys.readouterr().out, "NOT filled in: their total is not final")
+    assert waiting == ["samplezoe_2: answers to mark: 2", "folder: answers to mark: 2"]
+    export(out, sheet, "--feedback", feedback)
+    assert "samplezoe_2_12_feedback.ipynb" in names_in(feedback)
+
+
+def test_a_draft_is_not_final(tmp_path):
+    out, sheet = marked(tmp_path, [folder("Zoé Sample", 8)]), moodle()
+    sheet[1][2] = "Draft (not submitted)"
+    assert export(out, sheet, "--feedback", out / "f.zip", partial=False)[1][3] == ""
+    assert names_in(out / "f.zip") == []
+
+
+def test_a_lab_is_not_counted_as_0_while_some_work_has_no_row(tmp_path, capsys):
+    marked(tmp_path, [folder("Old Name", 1), folder("Sample B", 2)])
+    second = worked(SECOND, model_card="")
+    out = graded(tmp_path, {folder("New Name", 11): second, folder("Sample B", 12): second})
+    sheet = moodle((11, "New Name"), (12, "Sample B"))
+    options = "--lab", SMALL, "--lab", SECOND, "--points", "raw"
+    assert [row[3] for row in export(out, sheet, *options, partial=False)[1:]] == ["", "11"]
+    assert "may be that of Old Name_1" in capsys.readouterr().out
+    (out / "pairs.csv").write_text("student,partner\nOld Name,New Name\n")
+    assert [row[3] for row in export(out, sheet, *options, partial=False)[1:]] == ["11", "11"]
+
+
+def test_one_labs_totals_never_replace_anothers_unasked(tmp_path, capsys):
+    marked(tmp_path, [folder("Sample A", 1), "sampleb_2_12_lab.ipynb"])
+    second = dict.fromkeys([folder("Sample A", 11), "sampleb_2_22_a.ipynb"], worked(SECOND))
+    out, gradebook = graded(tmp_path, second), canvas(7)
+    gradebook[0][4] = f"{SMALL} (77)"
+    for sheet, column in ((gradebook, SMALL), (moodle((1, "Sample A")), "Grade")):
+        options = "--lab", SECOND, "--points", "raw"
+        assert export(out, sheet, *options) is None
+        assert f"This sheet is of {SMALL}" in capsys.readouterr().err
+        assert export(out, sheet, *options, "--column", column)
+
+
+def test_canvas_may_copy_one_partners_grade_to_the_other(tmp_path, capsys):
+    out = marked(tmp_path, ["red_1_11_lab.ipynb"])
+    (out / "pairs.csv").write_text("student,partner\nred_1,zoe2\n")
+    export(out, canvas())
+    assert "whole group" not in capsys.readouterr().out
+    (out / "adjustments.csv").write_text("student,change,reason\nzoe2,-2,absent\n")
+    export(out, canvas())
+    assert under(capsys.readouterr().out, "to the whole group") == ["red_1: 8; zoe2: 6"]
+
+
+def test_a_member_of_a_moodle_group_never_gets_feedback_under_a_participant_id(tmp_path, capsys):
+    out, sheet = marked(tmp_path, [folder("Red", 5)]), moodle((5, "Sample 5"), (6, "Sample 6"))
+    for row, group in zip(sheet, ["Group", "Red", "Red"], strict=True):
+        row.insert(3, group)
+    (out / "pairs.csv").write_text("student,partner\nRed_5,Sample 6\n")
+    (out / "adjustments.csv").write_text("student,change,reason\nSample 6,-2,absent\n")
+    export(out, sheet, "--feedback", out / "f.zip")
+    assert names_in(out / "f.zip") == [f"Red_5_assignsubmission_file_/{SMALL}-feedback.html"]
+    said = capsys.readouterr().out
+    assert under(said, "NOT in the zip") == [f"Sample 6, {SMALL}"]
+    assert "worksheet FIRST" in said
+
+
+def test_a_blackboard_column_must_hold_points(tmp_path, capsys):
+    out = marked(tmp_path, ["Lab 4_zoe_attempt_2026-10-01-12-00-00_a.ipynb"])
+    sheet = [["Username", "Lab 4 [Total Pts: 13 Score] |7", "Feedback to Learner"]]
+    sheet.append(["zoe", "Needs Grading(5.00)", ""])
+    assert export(out, sheet)[1][:2] == ["zoe", "8"]
+    assert b'"8","Marks by exercise: ' in (out / "upload.csv").read_bytes()
+    sheet[0][1] = "Lab 4 [Total Pts: 13 Percentage] |7"
+    assert export(out, sheet) is None
+    assert "does not hold points" in capsys.readouterr().err
+
+
+def test_brightspace_is_matched_by_name_and_namesakes_are_left_to_a_person(tmp_path, capsys):
+    people = {1: "Ann Lee", 2: "Lee Ann", 3: "Bo Wu"}
+    out = marked(
+        tmp_path, [f"{n}-9 - {who} - Oct 1, 2026 100 PM/a.ipynb" for n, who in people.items()]
+    )
+    sheet = [["Username", "Last Name", "First Name", "Lab Points Grade", "End-of-Line Indicator"]]
+    for user, name in enumerate(["Lee Ann", "Ann Lee", "Wu Bo", "Wu Bo"]):
+        sheet.append([f"#{user}", *name.split(), "", "#"])
+    assert [row[1] for row in export(out, sheet)[1:]] == ["8", "8", "", ""]
+    assert under(capsys.readouterr().out, "several rows") == ["Bo Wu_3"]
+    assert export(out, [[row[0], *row[3:]] for row in sheet]) is None
+    assert "with Last Name and First Name" in capsys.readouterr().err
+
+
+def test_a_comment_whose_letters_may_have_been_misread_is_not_uploaded(out, capsys):
+    sheet = moodle((8, "Zoe Sample"))
+    sheet[1][-1] = "Молодец"
+    assert "Feedback comments" not in export(out, saved(sheet, encoding="cp1251"))[0]
+    assert export(out, saved(sheet, encoding="cp1251"), "--encoding", "cp1251")[1][-1] == "Молодец"

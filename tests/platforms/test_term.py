@@ -4,13 +4,14 @@ import contextlib
 import io
 import json
 import zipfile
+from datetime import datetime
 
 import nbformat
 import pytest
 
-from tests.grading.handing_in import COST, WRONG
-from tests.grading.small_course import SMALL, not_running, small_course  # noqa: F401
-from tests.platforms.sites import Canvas, Moodle
+from tests.grading.handing_in import COST, WRONG, worked
+from tests.grading.small_course import SECOND, SMALL, not_running, small_course  # noqa: F401
+from tests.platforms.sites import Blackboard, Brightspace, Canvas, Moodle
 from tests.results.helpers import notebook, run, saved, table, under, words
 
 MARKS = {"Marker 1": (2, 3), "Marker 2": (1, 2), "Marker 3": (0.5, 1)}
@@ -32,13 +33,13 @@ class Term:
         run(*words)
         return "".join(self.capsys.readouterr())
 
-    def grade(self, platform):
+    def grade(self, platform, *options):
         download = platform.download(self.folder / "submissions.zip")
-        return self.command("grade", download, "--out", self.out, "--jobs", 1)
+        return self.command("grade", download, "--out", self.out, "--jobs", 1, *options)
 
-    def add(self, student, marker, *options, **points):
+    def add(self, student, marker, *options, lab=SMALL, **points):
         header = ["student", "lab", "item", "points", "comment", "marker"]
-        rows = [[student, SMALL, item, n, f"From *{marker}*", marker] for item, n in points.items()]
+        rows = [[student, lab, item, n, f"From *{marker}*", marker] for item, n in points.items()]
         (self.folder / "given.csv").write_bytes(saved([header, *rows]))
         return self.command("marks", self.out, "--add", self.folder / "given.csv", *options)
 
@@ -62,10 +63,10 @@ class Term:
         rows = [["student", "lab", "change", "reason"], [third, SMALL, "-10%", "Two days late"]]
         (self.out / "adjustments.csv").write_bytes(saved(rows))
 
-    def export(self, sheet):
+    def export(self, sheet, *options):
         (self.folder / "sheet.csv").write_bytes(sheet)
         files = "--sheet", self.folder / "sheet.csv", "--feedback", self.folder / "feedback.zip"
-        said = self.command("export", self.out, *files)
+        said = self.command("export", self.out, *files, *options)
         assert "INCOMPLETE" not in said
         return said, (self.out / "upload.csv").read_bytes(), self.folder / "feedback.zip"
 
@@ -158,3 +159,96 @@ def test_two_copies_of_the_results_end_with_both_sets_of_marks(tmp_path, capsys)
     assert canvas.grades[f"{SMALL} (2)"] == {1: "13", 2: "13"}
     copy.command("marks", copy.out, "--add", copies["samplea_1"].out / "marks.csv")
     assert [row["total"] for row in table(copy.out, "totals").values()] == ["13", "13"]
+
+
+DUE, IN_TIME, LATER, LATE = (
+    datetime(2026, 10, *at) for at in [(1, 23, 59), (1, 9, 5), (1, 13, 0), (3, 0, 30)]
+)
+
+
+class Assignment:
+    """One lab on one of the four platforms, for students who are numbered from 1."""
+
+    def __init__(self, kind, lab, names):
+        self.kind, self.lab = kind, lab
+        number, most = {SMALL: (1, 13), SECOND: (2, 7)}[lab]
+        self.start = 100 * number if kind is Moodle else 100
+        names = {self.start + n: name for n, name in enumerate(names, 1)}
+        if kind is Canvas:
+            self.site = Canvas(names, {f"{lab} ({number})": {}}, most, serial=500 * number)
+        elif kind is Moodle:
+            students = {n: (" ".join(name.split(", ")[::-1]), "") for n, name in names.items()}
+            self.site = Moodle(students, {}, most)
+        else:
+            self.site = kind(names, f"Lab_{number}" if kind is Blackboard else number, most)
+
+    def submit(self, student, content, at=IN_TIME):
+        user = self.start + student
+        if self.kind is Moodle:
+            self.site.submit(user, content, late=at > DUE)
+        else:
+            self.site.submit(user, "work.ipynb", content, at > DUE if self.kind is Canvas else at)
+
+    def returned(self, term):
+        """Export and upload. Gives what was said, and the grades that the platform then has."""
+        said, upload, feedback = term.export(self.site.sheet(), "--lab", self.lab)
+        self.site.upload(upload)
+        if self.kind is not Blackboard:
+            self.site.upload_feedback(feedback)
+        [grades] = self.site.grades.values() if self.kind is Canvas else [self.site.grades]
+        given = {n - self.start: g for n, g in grades.items() if g not in ("", "Needs Grading")}
+        return said, {student: float(grade) for student, grade in given.items()}
+
+
+@pytest.mark.parametrize("kind", [Canvas, Moodle, Blackboard, Brightspace])
+def test_a_term_of_two_labs(kind, tmp_path, capsys):
+    term, has_times = Term(tmp_path, capsys), kind in (Blackboard, Brightspace)
+    names = ["Sample, Ann", "Sample, Bob", "Sample, Cy", "Sample, Dee"]
+    first = Assignment(kind, SMALL, names)
+    for student in (1, 2, 4):
+        first.submit(student, notebook(the_cost=f"It is {student}.", **{COST: WRONG}))
+    first.submit(3, notebook(), LATE)
+    with not_running():
+        term.grade(first.site)
+        first.submit(2, notebook(), LATER)
+        assert ": 3 -> 8" in term.grade(first.site)
+    ann, bob, cy, dee = sorted(table(term.out, "totals"))
+
+    said, grades = first.returned(term)
+    assert (grades, len(under(said, "NOT filled in: their total is not final"))) == ({}, 4)
+    assert "nothing to upload" in said and not getattr(first.site, "feedback", {})
+
+    for student in (ann, bob, cy, dee):
+        term.add(student, "M", the_cost=2, the_advice=3)
+    returned = {1: 8, 2: 13, 3: 13, 4: 8}
+    said, grades = first.returned(term)
+    assert grades == returned
+    assert has_times or "Late" in said
+    before = table(term.out, "totals")
+
+    # Ann hands in a better first lab in place of the second, and Dee has changed her name.
+    names[3] = "Example, Dee"
+    second = Assignment(kind, SECOND, names)
+    second.submit(1, notebook())
+    for student in (2, 3, 4):
+        second.submit(student, worked(SECOND, model_card=f"Card {student}."))
+    for _ in ("once", "and again"):
+        with not_running():
+            said = term.grade(second.site)
+        [stray] = under(said, "another lab")
+        assert stray.startswith(ann) and stray.endswith(f".ipynb is {SMALL}")
+        assert table(term.out, "totals") == before
+    totals = table(term.out, "totals", SECOND)
+    assert totals[ann]["status"] == "needs-attention"
+    # Moodle's download has nothing that lasts from one assignment to the next but the name.
+    assert set(totals) == {ann, bob, cy, "Dee Example_204" if kind is Moodle else dee}
+
+    for student in set(totals) - {ann}:
+        term.add(student, "M", lab=SECOND, model_card=4)
+    assert second.returned(term)[1] == {2: 7, 3: 7, 4: 7}
+    if kind is not Blackboard:
+        assert "Card 4." in str(second.site.feedback[second.start + 4])
+        assert second.start + 1 not in second.site.feedback
+    again = Assignment(kind, SMALL, names)
+    again.site.attachments = getattr(first.site, "attachments", {})
+    assert again.returned(term)[1] == returned

@@ -110,8 +110,11 @@ def test_canvas_feedback_has_the_type_of_the_students_own_file(tmp_path, capsys)
         "sample_2_12_small-lab.py": "print(1)",
         "sample_3_13_small-lab.pdf": "%PDF",
     }
-    assert run("export", graded(tmp_path, files), "--feedback", tmp_path / "back.zip") == 0
-    assert under(capsys.readouterr().out, "own type of file")[0].startswith("sample_3")
+    assert (
+        run("export", graded(tmp_path, files), "--feedback", tmp_path / "back.zip", "--partial")
+        == 0
+    )
+    assert under(capsys.readouterr().out, "NOT in the zip")[0].startswith("sample_3")
     with zipfile.ZipFile(tmp_path / "back.zip") as archive:
         returned = {name: archive.read(name).decode() for name in archive.namelist()}
     assert set(returned) == {"anon_a1B2c_11_feedback.ipynb", "sample_2_12_feedback.py"}
@@ -129,6 +132,6 @@ def test_canvas_feedback_has_the_type_of_the_students_own_file(tmp_path, capsys)
 def test_moodle_feedback_is_named_so_that_moodle_does_not_skip_it(tmp_path, name, folder):
     out = graded(tmp_path, {f"{name}_5_assignsubmission_file/lab.ipynb": notebook()})
     for _ in range(2):  # an earlier zip of feedback may be replaced
-        assert run("export", out, "--feedback", tmp_path / "back.zip") == 0
+        assert run("export", out, "--feedback", tmp_path / "back.zip", "--partial") == 0
     with zipfile.ZipFile(tmp_path / "back.zip") as archive:
-        assert archive.namelist() == [f"{folder}_assignsubmission_file/{SMALL}-feedback.html"]
+        assert archive.namelist() == [f"{folder}_assignsubmission_file_/{SMALL}-feedback.html"]

@@ -4,9 +4,9 @@ import contextlib
 import hashlib
 import json
 import sqlite3
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -14,12 +14,16 @@ from nbgrader import utils
 from tqdm import tqdm
 
 from autograder.course import masters
+from autograder.course.labs import labs as course_labs
 from autograder.course.marks import Concern
+from autograder.grading.intake.assignment import Attempt, labs_of, last_attempts
+from autograder.grading.intake.belongings import Belonging
 from autograder.grading.intake.download import File, Unreadable
-from autograder.grading.intake.students import HandIn, identify
-from autograder.grading.intake.submissions import Submission, submissions
+from autograder.grading.intake.students import HandIn, doubts_about_names, identify
+from autograder.grading.intake.submissions import Submission
 from autograder.results import answers
-from autograder.results.account.roster import Roster
+from autograder.results.account import decisions
+from autograder.results.account.roster import Roster, one_of
 from autograder.results.records import Findings, KeptFile, Record, Results
 from autograder.students import Student
 from labkit.files import write
@@ -29,6 +33,9 @@ HANDED_IN = "student late intake digest origin file files card timestamp saved_a
 """The fields of a record that come from the download."""
 SAME_MOMENT = 60
 """Seconds within which the times of two files say nothing about their order."""
+OLDER = "NOT graded, being older than what was graded before (--take-older grades them)"
+STRAY = "NOT graded, being of another lab than this download (--lab says which labs it is for)"
+RENAMED = "The same id under another name, so the same student"
 # SQLite holds an interval as a date, counted from 1970.
 DUE = """
     SELECT name, '', duedate, NULL FROM assignment WHERE duedate IS NOT NULL
@@ -41,30 +48,43 @@ Deadlines = dict[tuple[str, str], str]
 """By lab and student, written as `Record.timestamp` is. An empty student is everyone else."""
 
 
+@dataclass
+class Intake:
+    """What became of a download."""
+
+    labs: list[str]
+    """Those that it is for. No other lab's records were changed."""
+    told: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """What the instructor must know: the lines under each title."""
+
+
 def take_in(
     everyone: Sequence[HandIn],
     results: Results,
     deadlines: Deadlines | None = None,
     take_older: bool = False,
-) -> list[str]:
-    """Record each submission. Return those that were set aside, as older than the one on record."""
-    roster, set_aside, due = Roster(results), [], deadlines or {}
-    names = Counter(hand_in.student.name for hand_in in everyone)
-    covered: set[str] = set()
-    left_over: list[tuple[str, str, bool]] = []
+    labs: Sequence[str] = (),
+) -> Intake:
+    """Record each submission of these labs. With none, the download tells which they are."""
+    named = [one_of(lab, course_labs(), "lab") for lab in labs]
+    intake = Intake(sorted(set(named)) or labs_of(everyone, results))
+    roster, settled, due = Roster(results), decisions.load(results).settled, deadlines or {}
+    for title, line in doubts_about_names(everyone):
+        intake.told[title].append(line)
     for hand_in in tqdm(everyone, "Reading", unit=" students", disable=None, leave=False):
-        found = submissions(hand_in)
-        held = {submission.lab for submission in found}
-        student, key = identify(hand_in, roster, held, names[hand_in.student.name] == 1)
+        student, key = identify(hand_in, roster, set(intake.labs), everyone)
+        if student.name != hand_in.student.name and student.platform:
+            intake.told[RENAMED].append(f"{hand_in.student.label} is {student.label}")
         earlier = {record.lab: record for record in results.of(key)}
-        for submission in found:
-            record = _record(submission, hand_in, student, key, results)
+        found = _counted(last_attempts(hand_in), student, earlier, intake)
+        for attempt, submission in found:
+            record = _record(submission, attempt, student, key, results)
             deadline = due.get((record.lab, student.label)) or due.get((record.lab, ""))
             if deadline and record.timestamp > deadline:
                 record = replace(record, late=True)
             old = earlier.pop(record.lab, None)
             if old and old.digest and _is_older(record, old) and not take_older:
-                set_aside.append(f"{student.label}, {record.lab}")
+                intake.told[OLDER].append(f"{student.label}, {record.lab}")
                 continue
             if old:
                 record = _following(old, record, results, submission.content, take_older)
@@ -72,16 +92,34 @@ def take_in(
                 write(results.notebook(record), submission.content)
             if record != old:
                 results.save(record)
-        if "" in earlier:
-            results.forget(earlier.pop(""))
-        covered |= held
-        left_over += [(key, lab, "" in held) for lab in earlier]
-    # A download of another assignment says nothing about this lab. Otherwise a person decides.
-    for key, lab, unclear in left_over:
-        for record in results.of(key) if unclear or lab in covered else ():
-            if record.lab == lab and not record.not_in_latest:
-                results.save(replace(record, not_in_latest=True))
-    return set_aside
+        for lab, old in earlier.items():
+            if lab in intake.labs and not old.not_in_latest:
+                results.save(replace(old, not_in_latest=True))
+            elif not lab and getattr(settled(old), "lab", "") in ("", *intake.labs):
+                results.forget(old)
+    return intake
+
+
+def _counted(
+    attempts: dict[str, Attempt], student: Student, earlier: dict[str, Record], intake: Intake
+) -> list[Attempt]:
+    """A student's submissions of the download's labs. Whatever else they handed in is listed."""
+    counted = [attempts[lab] for lab in attempts if lab in intake.labs]
+    rest = [attempts[lab] for lab in attempts if lab not in intake.labs]
+    for _, stray in rest:
+        name = stray.file.name if stray.file else ""
+        words = f"{name} is {stray.lab}, which is not this assignment, and was not graded"
+        if stray.lab:
+            intake.told[STRAY].append(f"{student.label}: {name} is {stray.lab}")
+            stray.concerns = [Concern("other-lab", name, words)]
+            for _, submission in counted:
+                submission.notes.append(words)
+    if counted or any(earlier[lab].digest for lab in intake.labs if lab in earlier):
+        return counted + [each for each in rest if not each[1].lab]
+    attempt, first = rest[0]
+    files = [Belonging(first.file, for_marker=False)] if first.content and first.file else []
+    lab = intake.labs[0] if len(intake.labs) == 1 else ""
+    return [(attempt, replace(first, lab=lab, content=b"", files=files + first.files))]
 
 
 def nbgrader_deadlines(source: Path) -> Deadlines:
@@ -114,6 +152,9 @@ def _record(
     listing = json.dumps([(kept.name, kept.digest) for kept, _ in files]).encode()
     file = submission.file
     attachment_id, attachment = file.attachment if file else ("", "")
+    # On a platform, a `timestamp.txt` is a file that the student wrote.
+    timestamp = "" if hand_in.origin.platform else _timestamp(submission.timestamp)
+    time = f"{timestamp}+00:00" if timestamp else hand_in.origin.time
     return Record(
         student,
         key,
@@ -121,11 +162,13 @@ def _record(
         hand_in.late,
         Findings(submission.notes, submission.repairs, concerns),
         hashlib.sha256(submission.content + listing).hexdigest() if submission.content else "",
-        origin=replace(hand_in.origin, attachment_id=attachment_id, attachment=attachment),
+        origin=replace(
+            hand_in.origin, attachment_id=attachment_id, attachment=attachment, time=time
+        ),
         file=file.name if file else "",
         files=[kept for kept, _ in files],
         card=_fullest((kept, to_do) for kept, to_do in files if to_do is not None),
-        timestamp=_timestamp(submission.timestamp),
+        timestamp=timestamp,
         saved_at=file.saved_at if file else 0,
     )
 
@@ -155,8 +198,8 @@ def _is_older(new: Record, old: Record) -> bool:
     """Whether that is certain. Canvas numbers its attachments in the order they arrive."""
     if not new.digest and 0 < new.saved_at < old.saved_at - SAME_MOMENT:
         return True  # the broken file that the instructor has since replaced with a good one
-    if new.timestamp and old.timestamp:
-        return new.timestamp < old.timestamp
+    if all(times := [each.timestamp or each.origin.time for each in (new, old)]):
+        return times[0] < times[1]
     ids = new.origin.attachment_id, old.origin.attachment_id
     # A student may hand in an earlier attachment again. Late after on time is the newer.
     return all(ids) and int(ids[0]) < int(ids[1]) and new.late <= old.late
@@ -187,7 +230,7 @@ def _seems_older(new: Record, old: Record, results: Results, content: bytes) -> 
         return False
     if old.may_be_older:
         return False  # this is the remedy
-    if (new.timestamp, new.origin.attachment_id) != (old.timestamp, old.origin.attachment_id):
+    if (new.origin.time, new.origin.attachment_id) != (old.origin.time, old.origin.attachment_id):
         return old.late and not new.late
     return results.notebook(new).exists() or new.saved_at < old.saved_at - SAME_MOMENT
 

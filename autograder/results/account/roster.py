@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder import spreadsheets
 from autograder.course.labs import labs
 from autograder.results.records import Record
-from autograder.students import People, Student, folded, safe_name
+from autograder.students import Origin, People, Student, folded, safe_name
 from labkit.errors import InputError
 
 PAIRS = "pairs.csv"
@@ -39,10 +39,12 @@ class Roster:
         """Each student's labs. The name is empty for a file whose lab could not be told."""
         self.keys: dict[str, str] = {}
         """By the `student` of the grade files."""
+        self.origins: dict[str, dict[str, Origin]] = defaultdict(dict)
+        """What each download called each student, by key and lab."""
         self.people: People[str] = People()
         for record in records:
             self._enter(record.key, record.student)
-            origin = record.origin
+            origin = self.origins[record.key][record.lab] = record.origin
             self.people.add(record.key, origin.name, origin.id, f"{origin.name}_{origin.id}")
             self.handed_in[record.key].append(record.lab)
         self.labs = sorted({lab for own in self.handed_in.values() for lab in own} - {""})

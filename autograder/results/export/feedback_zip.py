@@ -6,15 +6,15 @@ import json
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 import nh3
 
-from autograder.platforms import PLATFORMS, moodle
-from autograder.platforms.common import UndeliverableError
+from autograder.platforms import PLATFORMS
 from autograder.results.account import Account, Statement
-from autograder.results.records import ATTENTION, Results
+from autograder.results.export.upload import Upload
+from autograder.results.records import Results
 from autograder.results.reports import feedback
 from autograder.results.reports.summary import section
 from autograder.students import Origin
@@ -22,12 +22,17 @@ from labkit.errors import InputError
 from labkit.files import replacing
 
 SIGNATURE = b"autograder feedback"
+NOT_FINAL = "NOT in the zip: their total is not final (--partial puts it in as it stands)"
+NO_ADDRESS = (
+    "NOT in the zip: the platform has no place for it, as for a partner who handed in nothing. "
+    "Send them their page from feedback/"
+)
 
 
 def write_zip(
-    account: Account, labs: list[str], path: Path, participants: Mapping[tuple[str, str], str]
+    account: Account, labs: list[str], path: Path, upload: Upload | None, partial: bool
 ) -> Iterator[str]:
-    """Write the zip, and say who is not in it. `participants` are ids from a Moodle worksheet."""
+    """Write the zip, and say who is not in it."""
     statements = [each for each in account if each.lab in (*labs, "")]
     platforms = {each.record.origin.platform for each in statements} - {""}
     _refuse_two_assignments(statements)
@@ -35,24 +40,22 @@ def write_zip(
     told: dict[str, list[str]] = defaultdict(list)
     for each in statements:
         who = ", ".join(filter(None, (each.student.label, each.lab)))
-        try:
-            files[_name(each, platforms, participants)].append(each)
-        except UndeliverableError as reason:
-            told[f"NOT in the zip: {reason}. Send them their page from feedback/"].append(who)
-            continue
-        if each.unmarked or each.status == ATTENTION:
-            told["In the zip, but NOT FINAL: still to be marked, or to be settled"].append(who)
-    if files:
-        with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.comment = SIGNATURE
-            for name, together in files.items():
-                archive.writestr(name, FORMATS[_ending(name)](account.results, together))
-    lines = [line for title in sorted(told) for line in section(title, told[title])]
-    if not files:
-        raise InputError("\n".join(["No feedback can be returned in a zip.", *lines]))
-    yield from lines
+        is_final = each.is_final and not (upload and each.key in upload.waiting)
+        if not (is_final or partial):
+            told[NOT_FINAL].append(who)
+        elif _ending(name := _name(each, platforms, upload)) not in FORMATS:
+            told[NO_ADDRESS].append(who)
+        else:
+            files[name].append(each)
+            told["In the zip because of --partial, but NOT FINAL"] += [] if is_final else [who]
+    # Even with nothing in it, it replaces an earlier zip, which must not be uploaded again.
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = SIGNATURE
+        for name, together in files.items():
+            archive.writestr(name, FORMATS[_ending(name)](account.results, together))
+    yield from (line for title in sorted(told) for line in section(title, told[title]))
     yield f"\nWrote {path}. Feedback files in it: {len(files)}."
-    yield from (PLATFORMS[platform].feedback_advice for platform in sorted(platforms))
+    yield from (PLATFORMS[platform].feedback_advice for platform in sorted(platforms) if files)
 
 
 def is_ours(path: Path) -> bool:
@@ -64,34 +67,30 @@ def is_ours(path: Path) -> bool:
         return path.stat().st_size == 0
 
 
-def _name(
-    statement: Statement, platforms: set[str], participants: Mapping[tuple[str, str], str]
-) -> str:
+def _name(statement: Statement, platforms: set[str], upload: Upload | None) -> str:
+    """Empty if the platform could not deliver it."""
     origin, page = statement.record.origin, f"{statement.lab or 'your'}-feedback.html"
-    if not platforms:
+    if not any(PLATFORMS[platform].feedback_name for platform in platforms):
         return f"{statement.key}/{page}"
     if not statement.is_own:
-        own_id = participants.get((statement.key, statement.lab), "")
+        own_id = upload.ids.get((statement.key, statement.lab), "") if upload else ""
         origin = Origin(origin.platform, statement.student.name, own_id)
-    if not (origin.platform and origin.id):
-        raise UndeliverableError("they have no id in the download, nor from a --sheet")
-    if _ending(name := PLATFORMS[origin.platform].feedback_name(origin, page)) not in FORMATS:
-        raise UndeliverableError("the platform wants their own type of file, which we cannot write")
-    return name
+    named = PLATFORMS[origin.platform].feedback_name if origin.platform and origin.id else None
+    return named(origin, page) if named else ""
 
 
 def _refuse_two_assignments(statements: list[Statement]) -> None:
-    """A participant id means one person in one assignment, and so a zip is for one assignment."""
-    ids, names = defaultdict(set), defaultdict(set)
+    """A zip goes to one assignment, where the names of another's files could reach other people."""
+    ids, keys = defaultdict(set), defaultdict(set)
     for each in statements:
-        if each.is_own and each.lab and (origin := each.record.origin).platform == moodle.NAME:
-            ids[each.key].add(origin.id)
-            names[origin.id].add(each.key)
+        if each.is_own and each.lab and (origin := each.record.origin).platform:
+            ids[each.key].add((origin.id, origin.assignment))
+            keys[origin.id].add(each.key)
     labs = sorted({each.lab for each in statements} - {""})
-    if len(labs) > 1 and any(len(found) > 1 for found in (*ids.values(), *names.values())):
+    if len(labs) > 1 and any(len(found) > 1 for found in (*ids.values(), *keys.values())):
         raise InputError(
-            f"{' and '.join(labs)} came from different Moodle assignments, and each needs a "
-            "feedback zip of its own. Give --feedback with one --lab at a time."
+            f"{' and '.join(labs)} came from different assignments, and each needs a feedback zip "
+            "of its own. Give --feedback with one --lab at a time."
         )
 
 
