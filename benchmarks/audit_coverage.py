@@ -1,37 +1,76 @@
-"""How often `compare`'s 95% intervals hold the truth: python benchmarks/audit_coverage.py"""
+"""How often each 95% interval of the report holds the truth, on simulated test sets.
+
+python benchmarks/audit_coverage.py [RUNS]
+"""
+
+import sys
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from labkit import audit
 
-TEST_SETS, RATE = 1_000, 0.1
+RATE, THRESHOLD = 0.1, 1.0
+RATES = ("positive_rate", "precision", "recall", "false_positive_rate", "roc_auc")
+Rng = np.random.Generator
 
 
-def two_models(rng: np.random.Generator, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    y, shared = rng.random(rows) < RATE, rng.normal(size=rows)
-    return y, shared + y, 0.6 * shared + 0.8 * rng.normal(size=rows) + 0.5 * y
+def population(rng: Rng, rows: int, group_size: int = 0) -> pd.DataFrame:
+    """A model, a weaker baseline, and a cost for each miss. A group's scores move together."""
+    y, noise = rng.random(rows) < RATE, rng.normal(size=rows)
+    frame = pd.DataFrame({"y": y, "miss": 10.0})
+    if group_size:
+        frame["group"] = np.arange(rows) // group_size
+        noise = 0.3 * rng.normal(size=rows // group_size)[frame["group"]] + 0.91**0.5 * noise
+    return frame.assign(a=noise + y, b=0.6 * noise + 0.8 * rng.normal(size=rows) + 0.5 * y)
 
 
-def main() -> None:
+def priced(rng: Rng, rows: int) -> pd.DataFrame:
+    return population(rng, rows).assign(miss=rng.lognormal(2, 0.8, rows))
+
+
+def balanced(rng: Rng, rows: int) -> pd.DataFrame:
+    return population(rng, 10 * rows).groupby("y").head(rows // 2)
+
+
+CASES: dict[
+    str, tuple[Callable[[Rng], pd.DataFrame], Callable[..., pd.DataFrame], float | None]
+] = {
+    "30 positives": (lambda rng: population(rng, 300), population, None),
+    "300 positives": (lambda rng: population(rng, 3_000), population, None),
+    "20 groups": (lambda rng: population(rng, 1_000, 50), population, None),
+    "balanced sample": (lambda rng: balanced(rng, 400), population, RATE),
+    "cost for each row": (lambda rng: priced(rng, 1_000), priced, None),
+}
+
+
+def intervals(
+    frame: pd.DataFrame, prevalence: float | None, resamples: int = 1000, seed: int = 0
+) -> dict[str, tuple[float, ...]]:
+    """Each figure's estimate, and the two ends of its interval."""
+    y, a, b, groups = frame["y"], frame["a"], frame["b"], frame.get("group")
+    terms = {"groups": groups, "prevalence": prevalence}
+    row = audit.by_slice(y, a, np.zeros(len(y)), THRESHOLD, **terms).iloc[0]
+    found = {name: tuple(row[[name, f"{name}_low", f"{name}_high"]]) for name in RATES}
+    lift = audit.compare(y, a, b, "lift", resamples, seed, **terms)
+    found |= {f"lift: {name}": tuple(ends) for name, ends in lift.iterrows()}
+    rule = {"baseline": b, "baseline_threshold": THRESHOLD, "seed": seed}
+    saved = audit.saving(y, a, THRESHOLD, frame["miss"], **rule, **terms)
+    saved = saved.drop("costs", errors="ignore")[["saving", "low", "high"]]
+    return found | {f"saving: {name}": tuple(ends) for name, ends in saved.iterrows()}
+
+
+def coverage(case: str, runs: int) -> pd.Series:
+    """The truth is the estimate on two million rows."""
+    draw, whole, prevalence = CASES[case]
     rng = np.random.default_rng(0)
-    y, *scores = two_models(rng, 4_000_000)
-    truths = {
-        "lift": [average_precision_score(y, column) / y.mean() for column in scores],
-        "roc_auc": [roc_auc_score(y, column) for column in scores],
-    }
-    for metric, (a, b) in truths.items():
-        truth = pd.Series({"a": a, "b": b, "gain": a - b})
-        for rows in (300, 3_000):
-            tables = (
-                audit.compare(*two_models(rng, rows), metric, seed=seed)
-                for seed in range(TEST_SETS)
-            )
-            held = pd.DataFrame([truth.between(table.low, table.high) for table in tables]).mean()
-            shares = ", ".join(f"{name} {share:.1%}" for name, share in held.items())
-            print(f"{metric:8} about {rows * RATE:3.0f} positives: {shares}")
+    truth = pd.DataFrame(intervals(whole(rng, 2_000_000), None, resamples=1)).iloc[0]
+    tables = (pd.DataFrame(intervals(draw(rng), prevalence, seed=seed)) for seed in range(runs))
+    return pd.DataFrame([truth.between(t.iloc[1], t.iloc[2]) for t in tables]).mean()
 
 
 if __name__ == "__main__":
-    main()
+    test_sets = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000
+    shares = pd.DataFrame({case: coverage(case, test_sets) for case in CASES})
+    print(shares.to_string(float_format="{:.1%}".format))

@@ -11,15 +11,26 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from benchmarks.audit_verdicts import BREAK_EVEN, calibrated, predictions
+from benchmarks.audit_verdicts import calibrated
+from labkit.audit import Predictions
+from labkit.audit.costs import Costs
 from labkit.audit.discovery import discover
-from labkit.audit.weaknesses import CHANCE
+from labkit.audit.rates import SortedRows
+from labkit.audit.weaknesses import CHANCE, FLAGS_LACK, FLAGS_LOSE
 
 ROWS, NUMBERS = 100_000, 17  # and three columns of names
 
 
 def ours(frame: pd.DataFrame) -> str:
-    search = discover(predictions(frame, [], search=True), None, BREAK_EVEN, BREAK_EVEN, CHANCE)
+    y, scores, none = frame["y"], frame["score"], frame[[]]
+    others = frame.drop(columns=["y", "score", "split"])
+    rows = Predictions(
+        "", y, scores, None, None, frame["split"], none, none, none, [], None, others
+    )
+    every = SortedRows.of(
+        Costs.of(y.to_numpy(), 10, 1), scores.to_numpy(), scores.to_numpy() >= 1 / 11
+    )
+    search = discover(rows, every, [FLAGS_LOSE, FLAGS_LACK], CHANCE)
     return "; ".join(sorted({found.where for found in search.found}))
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 OPTIONS = (
     "--label cancelled --score score --baseline tickets_rule --split split --time renewal_date "
-    "--slice plan --slice region --slice support_tickets --show days_idle"
+    "--slice plan --slice region --slice support_tickets --show days_idle "
+    "--miss-cost 40 --alarm-cost 5"
 )
 FLOOR = "import sys, pandas; pandas.read_csv(sys.argv[1]).sort_values('score')"
 

@@ -1,4 +1,4 @@
-"""How often the report and the gate are wrong, on simulated files.
+"""How often the report and the gate are wrong with their default options, on simulated files.
 
 python benchmarks/audit_verdicts.py [RUNS]
 """
@@ -13,57 +13,68 @@ import pandas as pd
 from scipy.special import expit, ndtr, ndtri
 
 from labkit import audit
-from labkit.audit.discovery import discover
+from labkit.audit.costs import Costs
 from labkit.audit.rates import SortedRows
 from labkit.audit.report.findings import findings
 from labkit.audit.report.verdict import advice
-from labkit.audit.savings import pays
-from labkit.audit.weaknesses import CHANCE, Slicing, weaknesses
+from labkit.audit.weaknesses import CHANCE, FLAGS_LACK, FLAGS_LOSE, Slicing, weaknesses
+from labkit.errors import InputError
 
 Rng = np.random.Generator
 Judge = Callable[[pd.DataFrame], object]
-RECALL, AUC, BREAK_EVEN = 0.75, 0.85, 1 / 11
-APART = np.sqrt(2) * ndtri(AUC)
-CUT = APART - ndtri(RECALL)
-ALARMS = ndtr(-CUT)
-AT_THE_LIMITS = audit.Rules(CUT, AUC, RECALL, max_false_positive_rate=ALARMS, confidence=0.95)
-"""Every slice meets three of these limits exactly, which is the hardest case for the gate."""
+RECALL, AUC = 0.85, 0.90
+ALARMS = ndtr(ndtri(RECALL) - np.sqrt(2) * ndtri(AUC))
 
 
 def equal(
-    rng: Rng, rows: int = 5_000, slices: int = 5, rate: float = 0.1, groups: int = 0
+    rng: Rng,
+    rows: int = 1_000,
+    slices: int = 5,
+    rate: float = 0.1,
+    groups: int = 0,
+    recall: float = RECALL,
+    auc: float = AUC,
 ) -> pd.DataFrame:
-    """Slices that are served alike. In each group, each slice's scores move together."""
-    frame = pd.DataFrame({"y": rng.random(rows) < rate, "slice": rng.integers(slices, size=rows)})
-    noise = rng.normal(size=rows)
+    """Slices of `rows` each, served alike at 0.5. In a group, a slice's scores move together."""
+    size = rows * slices
+    frame = pd.DataFrame({"y": rng.random(size) < rate, "slice": np.arange(size) % slices})
+    noise = rng.normal(size=size)
     if groups:
-        frame["group"] = rng.integers(groups, size=rows)
+        frame["group"] = rng.integers(groups, size=size)
         shared = rng.normal(size=(groups, slices))[frame["group"], frame["slice"]]
         noise = 0.3 * shared + np.sqrt(1 - 0.3**2) * noise
-    return frame.assign(score=noise + APART * frame["y"])
+    return frame.assign(score=expit(noise + ndtri(recall) - np.sqrt(2) * ndtri(auc) * ~frame["y"]))
 
 
-def named(frame: pd.DataFrame) -> set[int]:
+def riskier(rng: Rng, rows: int, extra: float) -> pd.DataFrame:
+    """The true chances, with a threshold of 0.2 moved to 0.5. One slice has more positives."""
+    slices = np.arange(2 * rows) % 2
+    odds = rng.normal(-2.4 + extra * slices, 1.3)
+    y = rng.random(2 * rows) < expit(odds)
+    return pd.DataFrame({"y": y, "slice": slices, "score": expit(odds + np.log(4))})
+
+
+def named(frame: pd.DataFrame, miss_cost: float = 10) -> set[int]:
     """The slices that the report calls weak."""
-    slicing = Slicing.of(frame["slice"])
-    rows = SortedRows.of(frame["y"], frame["score"], CUT, frame.get("group"))
-    found = weaknesses([(slicing, slicing.partition(rows))], BREAK_EVEN, CHANCE)
+    slicing, scores = Slicing.of(frame["slice"]), frame["score"].to_numpy()
+    rows = SortedRows.of(Costs.of(frame["y"].to_numpy(), miss_cost, 1), scores, scores >= 0.5)
+    slices = slicing.partition(rows.in_groups(frame.get("group")))
+    found = weaknesses([(slicing, slices)], [FLAGS_LOSE, FLAGS_LACK], CHANCE)
     return {slicing.names[each.place] for each in found if not each.excused}
 
 
-def blocks(frame: pd.DataFrame, rules: audit.Rules = AT_THE_LIMITS) -> bool:
-    columns = frame["y"], frame["score"], frame["slice"]
-    return not audit.gate(*columns, rules, groups=frame.get("group"))
+def verdict(frame: pd.DataFrame, rules: audit.Rules | None = None) -> audit.Verdict:
+    """Being asked for a threshold counts as being blocked."""
+    try:
+        return audit.gate(
+            frame["y"], frame["score"], frame["slice"], rules, groups=frame.get("group")
+        )
+    except InputError as error:
+        return audit.Verdict([str(error)], {})
 
 
-def predictions(frame: pd.DataFrame, slices: list[str], search: bool = False) -> audit.Predictions:
-    none = frame[[]]
-    others = frame.drop(columns=["y", "score", "split", *slices], errors="ignore")
-    return audit.Predictions(
-        *("simulated", frame["y"].astype(int), frame["score"], None, None, frame.get("split")),
-        *(frame[slices], none, none, []),
-        others=others if search else None,
-    )
+def blocks(frame: pd.DataFrame, rules: audit.Rules | None = None) -> bool:
+    return not verdict(frame, rules)
 
 
 def calibrated(rng: Rng, rows: int = 6_000, numbers: int = 3) -> pd.DataFrame:
@@ -75,49 +86,35 @@ def calibrated(rng: Rng, rows: int = 6_000, numbers: int = 3) -> pd.DataFrame:
     return frame.assign(**names, y=rng.random(rows) < score, score=score, split=split)
 
 
+def report(frame: pd.DataFrame, **options: Any) -> Any:
+    return audit.evaluate(frame, None, 10, 1, label="y", score="score", **options)
+
+
 def report_names_a_slice(rng: Rng) -> bool:
-    evaluation = audit.evaluate(predictions(calibrated(rng), ["c2", "c5", "c12"]))
-    headlines = [finding.headline for finding in findings(evaluation)]
-    return any(" where " in line or line.startswith("In some slices") for line in headlines)
+    found = findings(report(calibrated(rng), slices=["c2", "c5", "c12"]))
+    return any(" where " in f.headline or f.headline.startswith("In some") for f in found)
 
 
 def search_finds_a_slice(rng: Rng) -> bool:
-    rows = predictions(calibrated(rng), [], search=True)
-    return bool(discover(rows, None, BREAK_EVEN, BREAK_EVEN, CHANCE).found)
+    return bool(report(calibrated(rng), discover=True).discovery.found)
 
 
 def acts_on_noise(rng: Rng) -> bool:
     """No split, and a positive rate at break-even, where a chosen threshold flatters most."""
-    frame = pd.DataFrame({"y": rng.random(1_000) < BREAK_EVEN, "score": rng.random(1_000)})
-    return advice(audit.evaluate(predictions(frame, []))).action == "act"
-
-
-def saving_of_nothing(rng: Rng, groups: int) -> pd.Series:
-    """The saving over nobody when it is truly 0, and each group has its own positive rate."""
-    group = rng.integers(groups or 1, size=3_000)
-    rates = BREAK_EVEN * rng.gamma(6, 1 / 6, groups)[group] if groups else BREAK_EVEN
-    y, flagged = rng.random(3_000) < rates, rng.random(3_000) < 0.4
-    return audit.saving(y, flagged, 1, groups=group if groups else None).loc["nobody"]
+    frame = pd.DataFrame({"y": rng.random(1_000) < 1 / 11, "score": rng.random(1_000)})
+    return advice(report(frame)).action == "act"
 
 
 def planted(rng: Rng, rows: int, fault: str, value: float) -> pd.DataFrame:
     """Five slices of `rows`, of which the first has another recall, alarm rate or ROC AUC."""
-    frame = equal(rng, 5 * rows)
-    y, first = frame["y"], frame["slice"] == 0
+    frame = equal(rng, rows)
+    y, score = frame["y"], frame["score"]
     shift = {
         "recall": y * (ndtri(value) - ndtri(RECALL)),
         "false positive rate": ~y * (ndtri(value) - ndtri(ALARMS)),
-        "ROC AUC": (y - 0.5) * (np.sqrt(2) * ndtri(value) - APART),
+        "ROC AUC": ~y * np.sqrt(2) * (ndtri(AUC) - ndtri(value)),
     }[fault]
-    return frame.assign(score=frame["score"] + first * shift)
-
-
-def on_equal(judge: Judge, options: dict[str, Any], rng: Rng) -> object:
-    return judge(equal(rng, **options))
-
-
-def on_planted(judge: Judge, rows: int, fault: str, value: float, rng: Rng) -> object:
-    return judge(planted(rng, rows, fault, value))
+    return frame.assign(score=expit(np.log(score / (1 - score)) + (frame["slice"] == 0) * shift))
 
 
 def share(happens: Callable[[Rng], object], runs: int) -> float:
@@ -125,49 +122,76 @@ def share(happens: Callable[[Rng], object], runs: int) -> float:
     return sum(bool(happens(rng)) for _ in range(runs)) / runs
 
 
-def smallest(found: Callable[[float, Rng], object], sound: float, worst: float, runs: int) -> float:
+def share_of(judge: Judge, draw: Callable[[Rng], pd.DataFrame], runs: int) -> float:
+    return share(lambda rng: judge(draw(rng)), runs)
+
+
+def smallest(judge: Judge, rows: int, fault: str, sound: float, worst: float, runs: int) -> float:
     """By halving: the value nearest to `sound` that is found 9 times in 10."""
     for _ in range(6):
         middle = (sound + worst) / 2
-        is_found = share(partial(found, middle), runs) >= 0.9
-        sound, worst = (sound, middle) if is_found else (middle, worst)
+        draw = partial(planted, rows=rows, fault=fault, value=middle)
+        sound, worst = (sound, middle) if share_of(judge, draw, runs) >= 0.9 else (middle, worst)
     return worst
 
 
-FILES: dict[str, dict[str, Any]] = {
-    "5 slices, 5,000 rows": {},
-    "50 slices, 5,000 rows": {"slices": 50},
-    "5 slices, 5,000 rows, 1% positive": {"rate": 0.01},
-    "2 slices, 300 rows, half positive": {"rows": 300, "slices": 2, "rate": 0.5},
-    "5 slices, 10 groups": {"groups": 10},
-    "5 slices, 200 groups": {"groups": 200},
+def with_scores(change: Callable[[pd.Series], pd.Series], rng: Rng) -> pd.DataFrame:
+    frame = equal(rng)
+    return frame.assign(score=change(frame["score"]))
+
+
+def with_a_thin_slice(label: bool, rng: Rng) -> pd.DataFrame:
+    frame = equal(rng, rate=0.5)
+    thin = (frame["slice"] == 0) & (frame["y"] == label)
+    return frame[~thin | (thin.cumsum() <= 2)]
+
+
+SOUND = {
+    "4 slices of 300 rows, 30% positive": partial(equal, rows=300, slices=4, rate=0.3),
+    "5 slices of 1,000 rows": equal,
+    "10 slices of 1,000 rows": partial(equal, slices=10),
+    "50 slices of 1,000 rows": partial(equal, slices=50),
+    "5 slices of 6,000 rows, 1% positive": partial(equal, rows=6_000, rate=0.01),
+    "5 slices in 10 groups": partial(equal, groups=10),
+    "5 slices in 200 groups": partial(equal, groups=200),
+    "5 slices at recall 0.75 and ROC AUC 0.70": partial(equal, recall=0.75, auc=0.7),
+}
+UNEQUAL_RATES = {
+    f"{rows:,} rows a slice, odds x {np.exp(extra):.1f}": partial(riskier, rows=rows, extra=extra)
+    for rows, extra in ((1_000, 0.6), (3_000, 0.3), (20_000, 0.6))
+}
+UNFIT = {
+    "flags everybody": partial(with_scores, lambda score: 0.5 + score / 2),
+    "flags 95%": partial(with_scores, lambda score: 0.5 + (score.rank(pct=True) - 0.05) / 2),
+    "a slice with 2 positives": partial(with_a_thin_slice, True),
+    "a slice with 2 negatives": partial(with_a_thin_slice, False),
+    "20 rows": partial(equal, rows=20, slices=1),
 }
 
 
 def main(runs: int) -> None:
-    print(f"No fault, {runs:,} files each: a slice is named; the gate blocks")
-    for name, options in FILES.items():
-        wrong = [share(partial(on_equal, judge, options), runs) for judge in (named, blocks)]
-        print(f"  {name:36} {wrong[0]:.1%}  {wrong[1]:.1%}", flush=True)
+    exact = partial(blocks, rules=audit.Rules.exact(threshold=0.5))
+    print(f"Sound, {runs:,} files each: the report names a slice; the gate blocks; --exact blocks")
+    for name, draw in SOUND.items():
+        wrong = [f"{share_of(judge, draw, runs):.1%}" for judge in (named, blocks, exact)]
+        print(f"  {name:42}", *wrong, flush=True)
+    print("Sound, with unequal positive rates: the report names a slice")
+    for name, draw in UNEQUAL_RATES.items():
+        print(f"  {name:42} {share_of(partial(named, miss_cost=4), draw, runs):.1%}", flush=True)
     for check in (report_names_a_slice, search_finds_a_slice, acts_on_noise):
-        print(f"  {check.__name__}, {runs // 4} files: {share(check, runs // 4):.1%}", flush=True)
-    print("A true saving of 0: the interval holds it; it is called a saving")
-    for groups in (0, 3, 8, 18, 50):
-        rng = np.random.default_rng(0)
-        savings = [saving_of_nothing(rng, groups) for _ in range(runs)]
-        held = np.mean([row["low"] <= 0 <= row["high"] for row in savings])
-        paid = np.mean([pays(row) is True for row in savings])
-        print(f"  {groups or 'no':>2} groups {held:.1%}  {paid:.1%}", flush=True)
+        print(f"  {check.__name__}, {runs // 2} files: {share(check, runs // 2):.1%}", flush=True)
+    print("Not fit: the gate passes; --exact passes")
+    for name, draw in UNFIT.items():
+        print(f"  {name:42}", *(f"{1 - share_of(j, draw, runs):.1%}" for j in (blocks, exact)))
     print("The smallest fault found 9 times in 10, in one of five slices: report; gate")
-    faults = {"recall": (RECALL, 0.35), "false positive rate": (ALARMS, 0.4), "ROC AUC": (AUC, 0.6)}
+    faults = {"recall": (RECALL, 0.4), "false positive rate": (ALARMS, 0.5), "ROC AUC": (AUC, 0.5)}
     for rows in (1_000, 4_000):
         for fault, ends in faults.items():
-            report, gate = (
-                smallest(partial(on_planted, judge, rows, fault), *ends, runs // 10)
-                for judge in (lambda frame: 0 in named(frame), blocks)
-            )
-            print(f"  {rows:,} rows, {fault} {ends[0]:.2f}: {report:.2f}  {gate:.2f}", flush=True)
+            # The gate's default rules set no limit on a slice's false positive rate.
+            judges = [lambda frame: 0 in named(frame), blocks][: 1 if "false" in fault else 2]
+            found = [f"{smallest(judge, rows, fault, *ends, runs // 5):.2f}" for judge in judges]
+            print(f"  {rows:,} rows, {fault} {ends[0]:.2f}:", *found, flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

@@ -664,8 +664,8 @@ if tutor.ready("slice_report", "evaluation_gate"):
 # %% [markdown]
 # ### Can a bad model pass the gate?
 #
-# The library has the same gate, `audit.gate`. In its messages, *flagging* means approving, and
-# *recall* is the true positive rate.
+# The library has a gate too, `audit.gate`. With `audit.Rules.exact`, it checks exactly our four
+# limits. In its messages, *flagging* means approving, and *recall* is the true positive rate.
 #
 # Now we test the gate itself. Suppose that a bug changes every probability `p` of the context-aware
 # model to `0.5 + p / 2`.
@@ -674,8 +674,9 @@ if tutor.ready("slice_report", "evaluation_gate"):
 
 # %%
 test["p_bug"] = 0.5 + test["p_fixed"] / 2
+four_limits = audit.Rules.exact(threshold=0.5)
 
-print(audit.gate(test["repaid"], test["p_bug"], test["segment"]))
+print(audit.gate(test["repaid"], test["p_bug"], test["segment"], four_limits))
 with_bug = audit.by_slice(test["repaid"], test["p_bug"], test["segment"], 0.5)
 show(with_bug[["n", "roc_auc", "flagged", "recall", "false_positive_rate"]])
 
@@ -689,7 +690,9 @@ show(with_bug[["n", "roc_auc", "flagged", "recall", "false_positive_rate"]])
 #   everybody, and less than rejecting everybody. For now, the two kinds of mistake each cost 1.
 
 # %%
-stricter = audit.Rules(max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1)
+stricter = audit.Rules.exact(
+    threshold=0.5, max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1
+)
 
 for column in ("p_bug", "p_fixed"):
     print(f"{column}:", audit.gate(test["repaid"], test[column], test["segment"], stricter))
@@ -709,12 +712,14 @@ for column in ("p_bug", "p_fixed"):
 loan_costs = audit.cost_curve(test["repaid"], test["p_fixed"], [0.5, 2 / 3], 1, alarm_cost=2)
 show(loan_costs["cost"].rename("cost per applicant"))
 
-print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], audit.Rules(threshold=2 / 3)))
+at_two_thirds = audit.Rules.exact(threshold=2 / 3)
+print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], at_two_thirds))
 
 # %% [markdown]
 # The limits were chosen for two mistakes that cost the same. When the costs change, the lender must
 # choose them again. A gate checks only what you tell it to check. Test it with a model that must
-# fail, and with one that must pass.
+# fail, and with one that must pass. For this reason the library's default rules add to the four
+# limits: they block a model that flags nearly everybody, and they allow for chance.
 #
 # Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
 # **On the core path, go to the last cell and hand in. Then do part 1 of [the repair

@@ -1,6 +1,7 @@
 # ---
 # jupyter:
 #   week: week-04
+#   order: 6
 #   limit: An answer about the simulated example earns at most half of them.
 # ---
 
@@ -53,8 +54,6 @@
 # %%
 from pathlib import Path
 
-import numpy as np
-
 from labkit import audit, card, plots
 from labkit.audit.example import save_example
 from labkit.audit.report import charts
@@ -74,6 +73,25 @@ OUT = Path("my-project")  # everything that this notebook writes goes here
 # rows["rule"] = rows["support_tickets"]  # the baseline from your problem card
 # rows.to_csv("my-predictions.csv", index=False)
 # ```
+#
+# **Do you have only train and test?** Divide test in two, and call one half validation. If your
+# rows have dates, use the earlier half. Otherwise:
+#
+# ```python
+# valid, test = train_test_split(test, test_size=0.5, stratify=test["cancelled"], random_state=0)
+# ```
+#
+# **Do you have cross-validation, and no test set?** Score each row with a model that did not see
+# it. Then divide the rows in two in the same way, and keep those scores. If the same folds also
+# chose your model, say so in step 5, because the results are then a little too good.
+#
+# ```python
+# rows["score"] = cross_val_predict(model, X, y, method="predict_proba")[:, 1]
+# ```
+#
+# **Did you balance the classes by sampling?** That is fine for train. But in validation and test it
+# makes precision and savings look far too good. Use the original rows if you can. If you cannot,
+# set `PREVALENCE` in step 1 to the real positive rate.
 #
 # Put the file in the same folder as this notebook. Then change the file's name and the column names
 # below.
@@ -113,22 +131,31 @@ valid
 
 # %%
 MISS_COST, ALARM_COST = 40, 5
+PREVALENCE = None  # only for rows that were sampled by class: the real positive rate, such as 0.03
 
-costs = {"miss_cost": MISS_COST, "alarm_cost": ALARM_COST}
+costs = {"miss_cost": MISS_COST, "alarm_cost": ALARM_COST, "prevalence": PREVALENCE}
 break_even = ALARM_COST / (ALARM_COST + MISS_COST)
-nobody, everybody = MISS_COST * valid.y.mean(), ALARM_COST * (1 - valid.y.mean())
+positive_rate = PREVALENCE or valid.y.mean()
+nobody, everybody = MISS_COST * positive_rate, ALARM_COST * (1 - positive_rate)
 print(f"Break-even precision: {break_even:.1%}")
 print(f"Cost per row with no model: {nobody:.3f} flagging nobody, {everybody:.3f} everybody")
 
 # %% [markdown]
-# Your model must cost less than both of those policies. **Guess** its best threshold, and how much
-# it saves. A threshold of `inf` (infinity) means that flagging nobody is cheapest.
+# Your model must cost less than both of those policies. First see what each threshold would do.
+
+# %%
+curve = audit.cost_curve(valid.y, valid.scores, valid.scores.unique(), **costs).sort_index()
+show(plots.threshold_trade(curve))
+
+# %% [markdown]
+# **Guess** the best threshold, and how much it saves. A threshold of `inf` (infinity) means that
+# flagging nobody is cheapest.
 
 # %%
 threshold = audit.choose_round_threshold(valid.y, valid.scores, **costs)
-curve = audit.cost_curve(valid.y, valid.scores, np.union1d(valid.scores, threshold), **costs)
+chosen = audit.cost_curve(valid.y, valid.scores, [threshold], **costs)
 show(
-    curve.loc[[threshold], ["cost", "flagged", "precision", "recall"]],
+    chosen[["cost", "flagged", "precision", "recall"]],
     plots.cost_curve(curve["cost"], nobody, everybody, threshold, unit="row"),
 )
 
@@ -137,8 +164,9 @@ show(
 
 # %%
 for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
-    best = audit.choose_round_threshold(valid.y, valid.scores, miss_cost, ALARM_COST)
-    flagged = (valid.scores >= best).mean()
+    other_costs = costs | {"miss_cost": miss_cost}
+    best = audit.choose_round_threshold(valid.y, valid.scores, **other_costs)
+    flagged = audit.cost_curve(valid.y, valid.scores, [best], **other_costs)["flagged"].item()
     print(f"A miss costs {miss_cost:g}: threshold {best:g}, {flagged:.0%} flagged")
 
 # %% [markdown]
@@ -177,9 +205,10 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 
 # %%
 if valid.scores.between(0, 1).all():
-    bins = audit.reliability(valid.y, valid.scores, bins=5)
+    bins = audit.reliability(valid.y, valid.scores, bins=5, prevalence=PREVALENCE)
     show(bins, plots.reliability({"validation": bins}, "Share that were positive"))
-    print(f"Mean score {valid.scores.mean():.3f}, positive rate {valid.y.mean():.3f}")
+    overall = audit.by_slice(valid.y, valid.scores, valid.split, threshold, **costs).iloc[0]
+    print(f"Mean score {overall['mean_score']:.3f}, positive rate {positive_rate:.3f}")
 else:
     print(f"Scores run from {valid.scores.min():g} to {valid.scores.max():g}: not probabilities.")
 
@@ -257,34 +286,40 @@ for column in valid.slices:
 #
 # *"What would you try next?"*
 #
-# First compare the positives that you missed with the positives that you caught. Then read the
-# ten most confident misses and the ten most confident false alarms, row by row. If you need more
-# columns to understand a case, add them to `show=[...]` in the cell that reads your file. Run
-# that cell again, and then the cell below.
+# Read the ten most confident misses and the ten most confident false alarms, row by row. To see
+# more columns, add them to `show=[...]` in the cell that reads your file, and run it again.
+#
+# These rows were picked by their score, so they share whatever the model uses. That is not yet a
+# finding. So the second table gives each mistake a **twin**: a row with nearly the same score, and
+# the other outcome. Look for what makes the mistakes different from their twins.
 
 # %%
+mistakes = audit.confident_mistakes(valid.y, valid.scores, threshold)
+twins = audit.twins(valid.y, valid.scores)[mistakes["position"]]
+about = valid.slices.assign(**valid.details).assign(score=valid.scores)
+show(
+    about.iloc[mistakes["position"]].set_index(mistakes["mistake"].to_numpy(), append=True),
+    about.iloc[twins].set_index("twin of a " + mistakes["mistake"].to_numpy(), append=True),
+)
 if profile := charts.profile(valid, threshold):
     show(profile)
-
-mistakes = audit.confident_mistakes(valid.y, valid.scores, threshold)
-about = valid.slices.assign(**valid.details).loc[mistakes.index]
-show(about.assign(score=mistakes["score"]).set_index(mistakes["mistake"], append=True))
 
 # %% [markdown]
 # **Your answer.** Write two hypotheses. For each, give the pattern that you saw, a possible cause,
 # and a check that could show that you are wrong. The check must not use test.
 
 # %% [markdown] question="hypotheses" points=4
-# First: students are about an eighth of the accounts, but six of the ten most confident misses.
-# Five of those six are in their final year. Perhaps they leave when the student price ends, however
-# much they watch. I would add `final_year` as a feature. If ROC AUC for students on validation does
-# not rise, I am wrong.
+# First: five of the ten most confident misses are students in their final year, and none of
+# their twins is. Perhaps they leave when the student price ends, however much they watch. I would
+# add `final_year` as a feature. If ROC AUC for students on validation does not rise, I am wrong.
 #
-# Second: the most confident false alarms did not use the service for weeks, but they stayed.
-# Perhaps a long break is normal for some people. I would compare each break with that account's
-# usual break. If false alarms and caught accounts are alike in this, I am wrong.
+# Second: the most confident false alarms did not use the service for weeks. But nor did their
+# twins, who cancelled, so the length of a break cannot separate them. Perhaps a long break is
+# normal for some people. I would compare each break with that account's usual break. If false
+# alarms and their twins are alike in this too, I am wrong.
 #
-# **Marking guide.** "More data" and "a bigger model" are not hypotheses.
+# **Marking guide.** "More data" and "a bigger model" are not hypotheses. A pattern that the twins
+# share counts only if the answer says so, and looks for something that separates them.
 #
 # - 1: The first hypothesis names a pattern in your own rows, and a possible cause.
 # - 1: Its check could fail, and uses only what is known when the score is made.
@@ -306,7 +341,7 @@ show(about.assign(score=mistakes["score"]).set_index(mistakes["mistake"], append
 
 # %%
 test = rows.part("test")
-show(audit.compare(test.y, test.scores, test.baseline, metric="lift"))
+show(audit.compare(test.y, test.scores, test.baseline, metric="lift", prevalence=PREVALENCE))
 
 # %% [markdown]
 # That interval assumes that the rows are independent. If one event can affect many cases in the
@@ -315,7 +350,7 @@ show(audit.compare(test.y, test.scores, test.baseline, metric="lift"))
 # %%
 weeks = None if test.dates is None else test.dates.dt.to_period("W")
 if weeks is not None and weeks.nunique() >= 8:
-    show(audit.compare(test.y, test.scores, test.baseline, groups=weeks))
+    show(audit.compare(test.y, test.scores, test.baseline, groups=weeks, prevalence=PREVALENCE))
 else:
     weeks = None
     print("There are too few weeks to resample.")
@@ -326,18 +361,18 @@ else:
 # and what can you not conclude?
 
 # %% [markdown] question="uncertainty" points=3
-# Lift on test is 2.683 (2.439 to 2.947), and the baseline's is 1.340. The gain is 1.343 (1.120 to
-# 1.600), or 1.061 to 1.665 when whole weeks are resampled. The baseline is fair because the team
+# Lift on test is 2.683 (2.403 to 2.947), and the baseline's is 1.340. The gain is 1.343 (1.094 to
+# 1.601), or 1.004 to 1.716 when whole weeks are resampled. The baseline is fair because the team
 # chooses its calls in that way today. The interval of the gain is above zero, so the model ranks
 # accounts like these better than this baseline. That says nothing yet about money, about other
 # baselines, or about another season.
 #
-# **Marking guide.** Do not give the last point to an answer that argues from whether two separate
-# intervals overlap.
+# **Marking guide.** The last point needs the interval of the gain. Do not give it to an answer that
+# argues from whether two separate intervals overlap.
 #
 # - 1: Gives a test score with its interval.
 # - 1: Uses a baseline that someone might really use, and says why it is fair.
-# - 1: Draws its conclusion from the interval of the gain.
+# - 1: Says whether the model beats the baseline, from the right evidence.
 
 # %% [markdown]
 # Read more in [move 6 of the lesson](README.md#move-6-a-number-needs-an-interval).
@@ -369,7 +404,7 @@ if rows.dates is not None:
 
 # %% [markdown] question="monitoring" points=4
 # At 0.54 the cost on test is 3.318 per account, against 5.116 for flagging nobody. It also costs
-# less than the baseline, by 0.787 (0.553 to 1.021), so it is a success by our problem card. The
+# less than the baseline, by 0.787 (0.553 to 1.023), so it is a success by our problem card. The
 # model saves money in every month. Little changed from validation (3.268), because the positive
 # rate hardly changed, from 0.129 to 0.128, and precision stayed far above break-even.
 #
@@ -379,10 +414,11 @@ if rows.dates is not None:
 # below 11.1%, we stop the calls and choose the threshold again on recent months.
 #
 # **Marking guide.** Do not give the first point if the threshold was chosen again on test. A model
-# that loses money loses no points.
+# that loses money loses no points. The second point needs a rate, such as the positive rate or
+# precision.
 #
-# - 1: Compares the cost on test, at the threshold from validation, with flagging nobody.
-# - 1: Explains the change from validation, or why there is none, by rates in your own output.
+# - 1: Makes a fair comparison of the cost on test with flagging nobody.
+# - 1: Explains the change from validation, or why there is none, from your own output.
 # - 1: Names two things to monitor, and how soon each is known.
 # - 1: Gives a level at which to act, and the action.
 
@@ -447,12 +483,12 @@ card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 # ## Use it again
 #
 # Next time you do not need this notebook. In a terminal, the first command below writes the same
-# report. The second is a gate: it fails when the model works badly for a slice. Add `--help` to
-# either command to see its options.
+# kind of report, and the rules for a gate. The second is that gate: it fails when the model does
+# not pay, or works badly for a slice. Add `--help` to either command to see its options.
 #
 # ```
-# labkit evaluate my-predictions.csv --label cancelled --score score --split split --out my-report
-# labkit gate my-predictions.csv --label cancelled --score score --slice plan
+# labkit evaluate my.csv --label y --score p --slice plan --miss-cost 40 --alarm-cost 5 --out report
+# labkit gate my.csv --label y --score p --config report/gate.toml
 # ```
 #
 # If you started with `python start.py`, write `python start.py labkit` in place of `labkit`.

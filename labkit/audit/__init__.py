@@ -1,7 +1,9 @@
 """Evaluate your own model's predictions: pandas in, pandas out.
 
-`y` holds 0 and 1, or booleans. A row is flagged when `score >= threshold`. Arguments are matched
-by position, whatever their index. An undefined value is NaN, with its reason in a `note`.
+`y` holds 0 and 1, yes and no, or booleans. A row is flagged when `score >= threshold`. A cost is a
+number, or one for each row. `prevalence` is the real positive rate of rows that were sampled by
+class. Arguments are matched by position, so Series with the same index in another order are
+refused. An undefined value is NaN, with its reason in a `note`.
 """
 
 from labkit.audit.bootstrap import compare
@@ -14,7 +16,7 @@ from labkit.audit.report.files import model_card, write_report
 from labkit.audit.report.findings import summary
 from labkit.audit.rules import Rules, write_gate_config
 from labkit.audit.savings import saving, saving_curve
-from labkit.audit.slices import by_period, by_slice, confident_mistakes
+from labkit.audit.slices import by_period, by_slice, confident_mistakes, twins
 
 __all__ = [
     "Predictions",
@@ -36,6 +38,7 @@ __all__ = [
     "saving",
     "saving_curve",
     "summary",
+    "twins",
     "write_gate_config",
     "write_report",
 ]

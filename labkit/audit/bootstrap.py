@@ -10,9 +10,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.special import ndtr, ndtri, stdtrit
 
-from labkit import metrics
-from labkit.audit.arrays import Flags, Floats, divide, groups_of, labels_and_scores
+from labkit.audit.arrays import (
+    Flags,
+    Floats,
+    divide,
+    groups_of,
+    labels_and_scores,
+    same_order,
+    with_odds,
+)
+from labkit.audit.costs import Thresholds
 from labkit.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
@@ -30,6 +39,7 @@ def compare(
     n_resamples: int = 1000,
     seed: int = 0,
     groups: ArrayLike | None = None,
+    prevalence: float | None = None,
 ) -> pd.DataFrame:
     """Rows `a`, `b` and `gain` (a - b), each with its `estimate` and 95% interval `low`, `high`.
 
@@ -38,7 +48,10 @@ def compare(
     `scores_b=None` there is only row `a`. Resamples on which the metric is undefined are left
     out; `result.attrs["note"]` says so, and gives the reason for any NaN.
     """
-    return resample(y, scores_a, scores_b, metric, n_resamples, seed, groups).summary()
+    if prevalence is not None and callable(metric):
+        raise InputError(f"A prevalence needs one of the metrics {METRICS}.")
+    odds = Thresholds.of(y, scores_a, prevalence=prevalence).costs.odds
+    return resample(y, scores_a, scores_b, metric, n_resamples, seed, groups, odds).summary()
 
 
 @dataclass(frozen=True)
@@ -48,15 +61,38 @@ class Resampled:
     estimates: dict[str, float]
     draws: dict[str, Floats]
     note: str
+    units: int
+    """How many independent things the result rests on: groups, or rows of the rarer class."""
 
     def summary(self) -> pd.DataFrame:
-        rows = [
-            [self.estimates[name], *(np.quantile(v, [0.025, 0.975]) if len(v) else [np.nan] * 2)]
-            for name, v in self.draws.items()
-        ]
+        rows = [[self.estimates[name], *self._interval(name)] for name in self.draws]
         table = pd.DataFrame(rows, index=list(self.draws), columns=["estimate", "low", "high"])
         table.attrs["note"] = self.note
         return table
+
+    def _interval(self, name: str) -> tuple[float, float]:
+        """Percentiles, moved outwards for few units and for bias. Alone they are too narrow."""
+        estimate, draws = self.estimates[name], self.draws[name]
+        if not len(draws):
+            return math.nan, math.nan
+        tail = widened(0.025, self.units)
+        side = np.sign(np.round(draws - estimate, 10))  # a tie stays one, whatever its last digits
+        below = np.clip((1 - side.mean()) / 2, 0.01, 0.99)
+        tails = np.array([tail, 1 - tail])
+        ends = np.quantile(draws, [*tails, *ndtr(2 * ndtri(below) + ndtri(tails))])
+        # Average precision from few positives is too high, and its resamples are so a second time.
+        low = ends.min() - 2 * max(draws.mean() - estimate, 0)
+        return max(low, min(draws.min(), 0)), ends.max()
+
+
+def widened(tail: float, units: float) -> float:
+    """The percentile that is passed with a chance of `tail`, if few `units` were resampled.
+
+    This is Hesterberg's expanded interval, which does for resampling what Student's t does.
+    """
+    return (
+        float(ndtr(math.sqrt(units / (units - 1)) * stdtrit(units - 1, tail))) if units > 1 else 0
+    )
 
 
 def resample(
@@ -67,8 +103,10 @@ def resample(
     n_resamples: int = 1000,
     seed: int = 0,
     groups: ArrayLike | None = None,
+    odds: float = 1,
 ) -> Resampled:
-    """What `compare` summarises, for those who draw the distribution."""
+    """What `compare` summarises. A positive weighs `odds` times as much as a negative."""
+    same_order(y, scores_a, scores_b, groups)
     if not callable(metric) and metric not in METRICS:
         raise InputError(f"metric must be a function or one of {METRICS}, not {metric!r}.")
     if n_resamples < 1:
@@ -77,7 +115,7 @@ def resample(
     models = [first] if scores_b is None else [first, labels_and_scores(y, scores_b)[1]]
     unit = np.arange(len(first)) if groups is None else groups_of(groups, len(first))[0]
     units = int(unit.max()) + 1
-    measures = [_measure(metric, positive, scores, unit) for scores in models]
+    measures = [_measure(metric, positive, scores, unit, odds) for scores in models]
 
     def measured(counts: np.ndarray) -> Floats:
         values = [measure(counts) for measure in measures]
@@ -100,11 +138,24 @@ def resample(
         dict(zip(names, estimates.tolist(), strict=True)),
         dict(zip(names, draws, strict=True)),
         note,
+        min(units, positive.sum(), (~positive).sum()),
     )
 
 
+def sorted_lift(positive: Flags, scores: Floats, odds: float = 1) -> float:
+    """`metrics.lift` for rows that are sorted by score, with positives that weigh `odds`."""
+    if not len(hits := scores[positive]):
+        return math.nan
+    caught, flagged = (len(rows) - np.searchsorted(rows, hits) for rows in (hits, scores))
+    return float(with_odds(caught / flagged, odds).mean() / with_odds(positive.mean(), odds))
+
+
 def resample_lift(
-    y: pd.Series, scores_a: pd.Series, scores_b: pd.Series | None, groups: pd.Series | None = None
+    y: pd.Series,
+    scores_a: pd.Series,
+    scores_b: pd.Series | None,
+    groups: pd.Series | None = None,
+    odds: float = 1,
 ) -> Resampled:
     """`resample` for the lift, in a time that hardly grows beyond 50,000 rows.
 
@@ -112,30 +163,32 @@ def resample_lift(
     the scores are rounded to 1,000 levels. That gives the spread. The estimates are exact.
     """
     if len(y) <= _MANY_ROWS or y.nunique() < 2:
-        return resample(y, scores_a, scores_b, groups=groups)
+        return resample(y, scores_a, scores_b, groups=groups, odds=odds)
     unit = np.arange(len(y)) if groups is None else groups_of(groups, len(y))[0]
     blocks = (np.random.default_rng(0).permutation(unit.max() + 1) % _BLOCKS)[unit]
 
-    def levels(scores: pd.Series) -> np.ndarray:
-        steps = np.quantile(scores[y == 1], np.linspace(0, 1, _LEVELS), method="lower")
-        return np.searchsorted(np.unique(steps), scores, "right")
-
-    second = None if scores_b is None else levels(scores_b)
-    rough = resample(y, levels(scores_a), second, groups=blocks)
-    exact = {"a": metrics.lift(y, scores_a)}
+    positive, exact, levels = y.to_numpy() == 1, {}, {}
+    for name, column in {"a": scores_a, "b": scores_b}.items():
+        if column is not None:
+            order = np.argsort(column.to_numpy())
+            hits, scores = positive[order], column.to_numpy()[order]
+            exact[name] = sorted_lift(hits, scores, odds)
+            steps = scores[hits][np.linspace(0, hits.sum() - 1, _LEVELS).astype(int)]
+            levels[name] = np.empty(len(y))
+            levels[name][order] = np.searchsorted(steps, scores, "right")
+    rough = resample(positive, levels["a"], levels.get("b"), groups=blocks, odds=odds)
     if scores_b is not None:
-        exact["b"] = metrics.lift(y, scores_b)
         exact["gain"] = exact["a"] - exact["b"]
     draws = {name: rough.draws[name] + exact[name] - rough.estimates[name] for name in exact}
-    return Resampled(exact, draws, rough.note)
+    return Resampled(exact, draws, rough.note, rough.units)
 
 
 def _measure(
-    metric: Metric, positive: np.ndarray, scores: Floats, unit: np.ndarray
+    metric: Metric, positive: np.ndarray, scores: Floats, unit: np.ndarray, odds: float
 ) -> Callable[[np.ndarray], Floats]:
     """A function from counts (units by resamples) to the metric on each resample."""
     if isinstance(metric, str):
-        return getattr(Ranking(positive, scores, unit), metric)
+        return getattr(Ranking(positive, scores, unit, odds), metric)
     labels, rows = positive.astype(int), np.arange(len(unit))
 
     def measure(counts: np.ndarray) -> Floats:
@@ -184,8 +237,8 @@ class Ranking:
     are put in buckets at those scores, and one sparse product gives a batch of resamples' totals.
     """
 
-    def __init__(self, positive: Flags, scores: Floats, unit: np.ndarray) -> None:
-        self._positive, self._unit = positive, unit
+    def __init__(self, positive: Flags, scores: Floats, unit: np.ndarray, odds: float) -> None:
+        self._positive, self._unit, self._odds = positive, unit, odds
         self._depths = -scores  # so that the highest score comes first
         self._steps = np.unique(self._depths[positive])
 
@@ -208,9 +261,12 @@ class Ranking:
         hits = self._hits @ counts
         caught = hits.cumsum(axis=0, dtype=np.int32)
         flagged = (self._at_or_above @ counts).cumsum(axis=0, dtype=np.int32)
-        total = np.einsum("ij,ij->j", caught / np.maximum(flagged[:-1], 1), hits)
+        precision = caught / np.maximum(flagged[:-1], 1)
+        if self._odds != 1:  # only to save time
+            precision = with_odds(precision, self._odds)
+        total = np.einsum("ij,ij->j", precision, hits)
         positives = caught[-1] if len(caught) else 0
-        return divide(total, positives), positives / flagged[-1]
+        return divide(total, positives), with_odds(positives / flagged[-1], self._odds)
 
     @cached_property
     def _hits(self) -> sparse.csr_array:

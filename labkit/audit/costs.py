@@ -1,129 +1,309 @@
-"""What each threshold costs, and the cheapest one."""
+"""What each row's mistake costs, what each threshold costs, and the cheapest one."""
 
-from collections.abc import Callable
-from functools import cache
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labkit.audit.arrays import Flags, Floats, check_costs, divide, labels_and_scores
+from labkit.audit.arrays import (
+    Flags,
+    Floats,
+    divide,
+    flags,
+    labels_and_scores,
+    not_probabilities,
+    numbers,
+    same_order,
+)
 from labkit.errors import InputError
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The one way in which decisions are priced: each row has two costs and a weight."""
+
+    positive: Flags
+    miss: Floats
+    alarm: Floats
+    weight: Floats
+    """How many rows in use this row stands for. The mean is 1."""
+
+    @classmethod
+    def of(
+        cls, positive: Flags, miss: ArrayLike, alarm: ArrayLike, prevalence: float | None = None
+    ) -> "Costs":
+        """Each cost is one number, or one for each row."""
+        rows, rate = len(positive), positive.mean()
+        weight = np.broadcast_to(1.0, rows)
+        if prevalence is not None:
+            if not 0 < prevalence < 1:
+                raise InputError(f"The prevalence must be a share, such as 0.03, not {prevalence}.")
+            if 0 < rate < 1:
+                weight = np.where(positive, prevalence / rate, (1 - prevalence) / (1 - rate))
+        return cls(positive, _each("miss", miss, rows), _each("false alarm", alarm, rows), weight)
+
+    @cached_property
+    def stake(self) -> Floats:
+        """What the wrong decision on each row adds to the total cost."""
+        return self.weight * np.where(self.positive, self.miss, self.alarm)
+
+    @cached_property
+    def large_stakes(self) -> Floats:
+        """The stake of a negative and of a positive, as a mean in which large ones count more."""
+        totals, squares = (np.bincount(self.positive, self.stake**n, 2) for n in (1, 2))
+        return np.where(totals > 0, divide(squares, totals), [self.alarm.mean(), self.miss.mean()])
+
+    @property
+    def odds(self) -> float:
+        """How many times as much a positive weighs as a negative."""
+        return self.weight[self.positive.argmax()] / self.weight[self.positive.argmin()]
+
+    def per_row(self, flagged: np.ndarray) -> float:
+        """The mean cost. A flag between 0 and 1 is the chance that the row is flagged."""
+        return float(np.mean(self.stake * np.where(self.positive, 1 - flagged, flagged)))
+
+    def break_even(self, flagged: Flags) -> float:
+        """The precision above which rows like the flagged ones are worth flagging."""
+        miss, alarm = (
+            cost[rows].mean() if rows.any() else cost.mean()
+            for cost, rows in (
+                (self.miss, flagged & self.positive),
+                (self.alarm, flagged & ~self.positive),
+            )
+        )
+        return float(divide(alarm, alarm + miss))
+
+
+def _each(mistake: str, cost: ArrayLike, rows: int) -> Floats:
+    values = numbers(np.atleast_1d(cost), f"The cost of a {mistake}")
+    if len(values) not in (1, rows):
+        raise InputError(f"There are {rows:,} labels but {len(values):,} costs of a {mistake}.")
+    if values.min() < 0:
+        raise InputError(f"The cost of a {mistake} must be from 0 up, not {values.min():g}.")
+    return np.broadcast_to(values, rows)
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """What any threshold would do to these rows."""
+
+    costs: Costs
+    scores: Floats
+    capacity: float | None = None
+    """The largest share of the rows that may be flagged."""
+    cost_weighted: bool = False
+    """Whether `scores` are those of `Decision.cost_weighted`."""
+
+    @classmethod
+    def of(
+        cls,
+        y: ArrayLike,
+        scores: ArrayLike,
+        miss_cost: ArrayLike = 10,
+        alarm_cost: ArrayLike = 1,
+        prevalence: float | None = None,
+    ) -> "Thresholds":
+        same_order(y, scores, miss_cost, alarm_cost)
+        positive, values = labels_and_scores(y, scores)
+        return cls(Costs.of(positive, miss_cost, alarm_cost, prevalence), values)
+
+    def flags(self, threshold: float) -> Flags:
+        flagged = flags(self.scores, threshold)
+        return flagged if self.capacity is None else flagged & self._within_capacity
+
+    def curve(self, cuts: Floats) -> pd.DataFrame:
+        positive, weight = self.costs.positive[self._order], self.costs.weight[self._order]
+        below = np.searchsorted(self._sorted, cuts)
+        caught, alarms = (_from_here_up(rows)[below] for rows in (positive, ~positive))
+        hits, flagged = (_from_here_up(rows)[below] for rows in (weight * positive, weight))
+        no_recall = "" if positive.any() else "no positives"
+        no_precision = "; ".join(filter(None, [no_recall, "nothing flagged"]))
+        columns = {
+            "cost": self._cost(below),
+            "flagged": flagged / len(positive),
+            "precision": divide(hits, flagged),
+            "recall": divide(caught, positive.sum()),
+            "misses": positive.sum() - caught,
+            "false_alarms": alarms,
+            "note": np.array([no_recall, no_precision], dtype=object)[(flagged == 0).astype(int)],
+        }
+        return pd.DataFrame(columns, index=pd.Index(cuts, name="threshold"))
+
+    def cheapest(self, cuts: Floats, factor: float = 1) -> tuple[float, float]:
+        """The cheapest of `cuts` and infinity, and its cost. `factor` multiplies a miss's."""
+        cuts = np.unique(np.append(cuts, np.inf))
+        cost = self._cost(np.searchsorted(self._sorted, cuts), factor)
+        # 3 x 0.1 and 1 x 0.3 are a tie, though their last binary digits differ.
+        best = np.argmax(cost <= cost.min() * (1 + 1e-11))
+        return float(cuts[best]), float(cost[best])
+
+    def choose(self, factor: float = 1) -> float:
+        """The threshold that the report uses, with misses `factor` times as expensive."""
+        every = self._cost(self._starts, factor)
+        if self.cost_weighted:
+            # The break-even rule is fitted to nothing, so it does not carry one period's positive
+            # rate into the next. It is given up if it loses over a quarter of the possible saving.
+            rule = float(f"{1 / (1 + factor):.3g}")
+            loss = self._cost(np.searchsorted(self._sorted, rule), factor) - every.min()
+            if loss <= (min(every[0], every[-1]) - every.min()) / 4:
+                return rule
+        rounded = (self.cheapest(self.round(digits), factor) for digits in range(12))
+        near = (cut for cut, cost in rounded if cost <= 1.01 * every.min())
+        return next(near, float(np.append(self._sorted, np.inf)[self._starts[every.argmin()]]))
+
+    def round(self, extra_digits: int = 0) -> Floats:
+        """The scores rounded down to thresholds that a person would write: 0.35, or 620."""
+        if extra_digits not in self._rounded:
+            values = self._sorted
+            # About 20 to 200 steps from the lowest score to the highest.
+            digits = min(2 - np.ceil(np.log10((np.ptp(values) or 1) / 2)) + extra_digits, 300)
+            up, down = 10.0 ** max(digits, 0), 10.0 ** max(-digits, 0)  # exact, as 0.01 is not
+            steps = np.rint(values * up / down)
+            steps -= steps * down / up > values
+            self._rounded[extra_digits] = pd.unique(steps) * down / up + 0.0  # and never "-0"
+        return self._rounded[extra_digits]
+
+    def in_effect(self, threshold: float) -> float:
+        """`threshold`, or if the capacity stops sooner, the roundest one that stops there too."""
+        flagged = self.flags(threshold)
+        if math.isfinite(threshold) and flagged.sum() == (self.scores >= threshold).sum():
+            return threshold
+        lowest = self.scores.min(initial=np.inf, where=flagged)
+        under = self.scores.max(initial=-np.inf, where=~flagged)
+        cuts = (cut for d in range(12) for cut in self.round(d)[self.round(d) > under][:1])
+        return float(next((cut for cut in cuts if cut <= lowest), lowest))
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        """The rows from the lowest score to the highest."""
+        return np.argsort(self.scores)
+
+    @cached_property
+    def _sorted(self) -> Floats:
+        return self.scores[self._order]
+
+    @cached_property
+    def _starts(self) -> np.ndarray:
+        """How many rows lie below each distinct score, and below infinity."""
+        return np.flatnonzero(np.r_[True, np.diff(self._sorted) > 0, True])
+
+    @cached_property
+    def _rounded(self) -> dict[int, Floats]:
+        return {}
+
+    @cached_property
+    def _totals(self) -> tuple[Floats, Floats]:
+        stake, positive = self.costs.stake[self._order], self.costs.positive[self._order]
+        return np.r_[0, np.cumsum(stake * positive)], _from_here_up(stake * ~positive)
+
+    def _cost(self, below: ArrayLike, factor: float = 1) -> Floats:
+        misses, alarms = (total.take(np.asarray(below)) for total in self._totals)
+        return (factor * misses + alarms) / len(self.scores)
+
+    @cached_property
+    def _within_capacity(self) -> Flags:
+        # Ties are split at random: a rule that flags too many must not be left flagging nobody.
+        shuffled = np.random.default_rng(0).permutation(len(self.scores))
+        order = shuffled[np.argsort(-self.scores[shuffled], kind="stable")]
+        used = np.empty(len(order))
+        used[order] = self.costs.weight[order].cumsum() / len(order)
+        return used <= (self.capacity or 0) + 1e-12
+
+
+def _from_here_up(values: np.ndarray) -> np.ndarray:
+    return np.r_[np.cumsum(values[::-1])[::-1], 0]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Which rows are flagged, and how that is priced. The report and the gate share it."""
+
+    threshold: float
+    miss_cost: float | str
+    """A number, or the name of a column."""
+    alarm_cost: float | str
+    prevalence: float | None = None
+    capacity: float | None = None
+    cost_weighted: bool = False
+    """If so, the threshold applies to p x miss / (p x miss + (1 - p) x alarm), for a score p."""
+    chosen_on: str | None = None
+    """The part of the rows that chose the threshold, or None if no rows did."""
+    assumed: tuple[str, ...] = ()
+    """The mistakes whose cost nobody gave: "miss", "false alarm"."""
+
+    def on(self, y: ArrayLike, scores: ArrayLike, columns: pd.DataFrame | None) -> Thresholds:
+        """This decision's terms for some rows. `columns` holds any cost that is a column."""
+        if self.capacity is not None and not 0 < self.capacity <= 1:
+            raise InputError(f"The capacity must be a share, such as 0.1, not {self.capacity:g}.")
+        miss, alarm = (_column(cost, columns) for cost in (self.miss_cost, self.alarm_cost))
+        plain = Thresholds.of(y, scores, miss, alarm, self.prevalence)
+        costs, p = plain.costs, plain.scores
+        if not self.cost_weighted or not_probabilities(p):
+            return Thresholds(costs, p, self.capacity)
+        weighted = divide(p * costs.miss, p * costs.miss + (1 - p) * costs.alarm)
+        return Thresholds(costs, np.nan_to_num(weighted), self.capacity, cost_weighted=True)
+
+
+def _column(cost: float | str, columns: pd.DataFrame | None) -> ArrayLike:
+    if not isinstance(cost, str):
+        return cost
+    if columns is None or cost not in columns:
+        raise InputError(f"{cost!r} is not a number, or a column that was given under `costs`.")
+    return columns[cost]
 
 
 def cost_curve(
     y: ArrayLike,
     scores: ArrayLike,
     thresholds: ArrayLike | None = None,
-    miss_cost: float = 10,
-    alarm_cost: float = 1,
+    miss_cost: ArrayLike = 10,
+    alarm_cost: ArrayLike = 1,
+    prevalence: float | None = None,
 ) -> pd.DataFrame:
     """A row per threshold: `cost` per row, `flagged` (a share), `precision`, `recall`, `misses`,
     `false_alarms`, and a `note` that says why a value is NaN.
 
-    A row is flagged when `score >= threshold`. Without `thresholds`, every distinct score is
-    tried, and then infinity, which flags nobody.
+    Without `thresholds`, every distinct score is tried, and then infinity, which flags nobody.
     """
-    check_costs(miss_cost, alarm_cost)
-    positive, values = labels_and_scores(y, scores)
-    cuts = _candidates(values, None) if thresholds is None else _checked(thresholds)
-    misses, alarms = _errors(positive, values, cuts)
-    caught = positive.sum() - misses
-    flagged = caught + alarms
-    no_recall = "" if positive.any() else "no positives"
-    no_precision = "; ".join(filter(None, [no_recall, "nothing flagged"]))
-    columns = {
-        "cost": (miss_cost * misses + alarm_cost * alarms) / len(values),
-        "flagged": flagged / len(values),
-        "precision": divide(caught, flagged),
-        "recall": divide(caught, positive.sum()),
-        "misses": misses,
-        "false_alarms": alarms,
-        "note": np.array([no_recall, no_precision], dtype=object)[(flagged == 0).astype(int)],
-    }
-    return pd.DataFrame(columns, index=pd.Index(cuts, name="threshold"))
+    rows = Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence)
+    return rows.curve(np.union1d(rows.scores, np.inf) if thresholds is None else _cuts(thresholds))
 
 
 def choose_threshold(
     y: ArrayLike,
     scores: ArrayLike,
     thresholds: ArrayLike | None = None,
-    miss_cost: float = 10,
-    alarm_cost: float = 1,
+    miss_cost: ArrayLike = 10,
+    alarm_cost: ArrayLike = 1,
+    prevalence: float | None = None,
 ) -> float:
     """The cheapest of `thresholds` (every distinct score by default), the lowest on a tie.
 
     Flagging nobody is always a candidate. If it wins, the answer is infinity.
     """
-    check_costs(miss_cost, alarm_cost)
-    positive, values = labels_and_scores(y, scores)
-    cuts = _candidates(values, thresholds)
-    return _cheapest(cuts, *_errors(positive, values, cuts), miss_cost, alarm_cost)[0]
-
-
-def round_thresholds(scores: ArrayLike, extra_digits: int = 0) -> Floats:
-    """The scores rounded down to thresholds that a person would write: 0.48, or 620."""
-    values = np.unique(np.asarray(scores, dtype=float))
-    # About 20 to 200 steps from the lowest score to the highest.
-    digits = min(2 - np.ceil(np.log10((np.ptp(values) or 1) / 2)) + extra_digits, 300)
-    up, down = 10.0 ** max(digits, 0), 10.0 ** max(-digits, 0)  # both exact, as 0.01 is not
-    steps = np.rint(values * up / down)
-    steps -= steps * down / up > values
-    return np.unique(steps) * down / up + 0.0  # and never "-0"
+    rows = Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence)
+    return rows.cheapest(rows.scores if thresholds is None else _cuts(thresholds))[0]
 
 
 def choose_round_threshold(
-    y: ArrayLike, scores: ArrayLike, miss_cost: float = 10, alarm_cost: float = 1
+    y: ArrayLike,
+    scores: ArrayLike,
+    miss_cost: ArrayLike = 10,
+    alarm_cost: ArrayLike = 1,
+    prevalence: float | None = None,
 ) -> float:
     """The cheapest round threshold, with more digits only if they would save over 1% of the cost.
 
     Digits that save less than that fit the noise in these rows, and nobody remembers them.
     """
-    check_costs(miss_cost, alarm_cost)
-    return round_chooser(y, scores)(miss_cost, alarm_cost)
+    return Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence).choose()
 
 
-def round_chooser(y: ArrayLike, scores: ArrayLike) -> Callable[[float, float], float]:
-    """`choose_round_threshold` as a function of the two costs, which counts the errors once."""
-    positive, values = labels_and_scores(y, scores)
-
-    @cache
-    def errors(extra_digits: int | None) -> tuple[Floats, np.ndarray, np.ndarray]:
-        grid = None if extra_digits is None else round_thresholds(values, extra_digits)
-        cuts = _candidates(values, grid)
-        return cuts, *_errors(positive, values, cuts)
-
-    def choose(miss_cost: float, alarm_cost: float) -> float:
-        exact, least = _cheapest(*errors(None), miss_cost, alarm_cost)
-        rounded = (_cheapest(*errors(digits), miss_cost, alarm_cost) for digits in range(12))
-        return next((chosen for chosen, cost in rounded if cost <= 1.01 * least), exact)
-
-    return choose
-
-
-def _cheapest(
-    cuts: Floats, misses: np.ndarray, alarms: np.ndarray, miss_cost: float, alarm_cost: float
-) -> tuple[float, float]:
-    """The threshold, and its cost."""
-    cost = miss_cost * misses + alarm_cost * alarms
-    # 3 x 0.1 and 1 x 0.3 are a tie, though their last binary digits differ.
-    best = np.argmax(cost <= cost.min() * (1 + 1e-13))
-    return float(cuts[best]), float(cost[best])
-
-
-def _checked(thresholds: ArrayLike) -> Floats:
+def _cuts(thresholds: ArrayLike) -> Floats:
     cuts = np.asarray(thresholds, dtype=float).ravel()
     if np.isnan(cuts).any():
         raise InputError("A threshold must be a number, not NaN.")
     return cuts
-
-
-def _candidates(values: Floats, thresholds: ArrayLike | None) -> Floats:
-    return np.unique(np.append(values if thresholds is None else _checked(thresholds), np.inf))
-
-
-def _errors(positive: Flags, values: Floats, cuts: Floats) -> tuple[np.ndarray, np.ndarray]:
-    """Misses and false alarms at each threshold."""
-    negatives = np.sort(values[~positive])
-    misses = np.searchsorted(np.sort(values[positive]), cuts)
-    return misses, len(negatives) - np.searchsorted(negatives, cuts)

@@ -2,22 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from labkit.audit import progress
-from labkit.audit.arrays import divide
+from labkit.audit.arrays import divide, roc_auc
 from labkit.audit.rates import SortedRows, z_needed
-from labkit.audit.reading.cells import MAX_SLICES, bands
+from labkit.audit.reading.cells import FEW_VALUES, MAX_SLICES, bands
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.weaknesses import Slicing, Weakness, fairness_tests, money_tests
 
 LEAST_ROWS = 50
 """A slice needs this many rows in the search to be tried."""
-_FEW_VALUES = 12
 _ID = re.compile(r"(?:^|[\W_])(?i:id|uuid|key|index)$|[a-z](?:Id|ID)$")
 MOST_SEARCHED = 100_000  # rows
 MOST_PAIRED = 40  # columns
@@ -50,13 +49,13 @@ def features(columns: pd.DataFrame, rows: SortedRows) -> tuple[list[Feature], di
         elif not is_number:
             found.append(_feature(Slicing.of(values), False, rows))
         else:
-            if distinct > _FEW_VALUES:
+            if distinct > FEW_VALUES:
                 found.append(_feature(Slicing.of(bands(values), quoted=False), True, rows))
             # Whole numbers may be codes, such as store 17, so they are tried one by one as well.
-            if distinct <= _FEW_VALUES or (distinct <= 200 and _is_whole(values)):
+            if distinct <= FEW_VALUES or (distinct <= 200 and _is_whole(values)):
                 named = values.astype("category").cat.rename_categories(_shortest)
                 slicing = Slicing.of(named, quoted=False)
-                found.append(_feature(slicing, values.nunique() > 2, rows, distinct <= _FEW_VALUES))
+                found.append(_feature(slicing, values.nunique() > 2, rows, distinct <= FEW_VALUES))
     return found, left_out
 
 
@@ -86,7 +85,7 @@ def _is_whole(values: pd.Series) -> bool:
 
 def _is_id(values: pd.Series, is_number: bool, distinct: int) -> bool:
     if not is_number:
-        return distinct > MAX_SLICES or distinct > max(len(values) / 10, _FEW_VALUES)
+        return distinct > MAX_SLICES or distinct > max(len(values) / 10, FEW_VALUES)
     named_so = distinct > 200 and bool(_ID.search(str(values.name)))
     return _is_whole(values) and (distinct == len(values) or named_so)
 
@@ -101,7 +100,8 @@ def _gives_away(values: pd.Series, is_number: bool, rows: SortedRows) -> bool:
     hits, trials = (np.bincount(cell, v, 2 * codes.max() + 2) for v in (rows.positive, None))
     rates = ((hits + rows.positive.mean()) / (trials + 1))[cell ^ 1]
     guesses = [rates, values.fillna(values.min()).fillna(0)] if is_number else [rates]
-    own, *its = (_auc(rows.positive, np.asarray(v)) for v in (rows.scores, *guesses))
+    aucs = np.array([roc_auc(rows.positive, np.asarray(v)) for v in (rows.scores, *guesses)])
+    own, *its = np.maximum(aucs, 1 - aucs)  # whichever way the values point
     return bool(max(its) >= np.clip(own + 0.02, 0.9, 0.995)) or _marks_a_class(codes, rows)
 
 
@@ -117,12 +117,6 @@ def _marks_a_class(codes: np.ndarray, rows: SortedRows) -> bool:
     return bool(alike[marked].mean() < 0.9)
 
 
-def _auc(positive: np.ndarray, scores: np.ndarray) -> float:
-    """ROC AUC, whichever way the scores point."""
-    auc = SortedRows.of(positive, scores, 0).whole().rate("roc_auc").value[0]
-    return 0.5 + abs(float(np.nan_to_num(auc, nan=0.5)) - 0.5)
-
-
 @dataclass(frozen=True)
 class Discovery:
     columns: list[str]
@@ -133,6 +127,8 @@ class Discovery:
     candidates: int
     found: list[Weakness]
     """With the figures of the rows that confirmed them."""
+    tables: list[tuple[Slicing, pd.DataFrame]]
+    """Those rows, by each column or pair in which something was found."""
 
 
 @dataclass(frozen=True)
@@ -146,12 +142,12 @@ class _Lead:
         return first.crossed(*second) if second else first
 
     def weakest(
-        self, rows: SortedRows, break_even: float, place: int | None = None
+        self, rows: SortedRows, losses: Sequence[str], place: int | None = None
     ) -> Iterator[Weakness]:
         """For each kind of weakness, the slice with the most evidence, or the one at `place`."""
         slicing = self.slicing()
         slices = slicing.partition(rows)
-        tests = money_tests(slices, break_even)
+        tests = money_tests(slices, losses)
         if not any(feature.drives_score for feature in self.features):
             # Error rates differ along every number that a sound model uses.
             tests |= fairness_tests(slices, any(feature.is_amount for feature in self.features))
@@ -161,8 +157,8 @@ class _Lead:
             if test.z[best] > 0 and not test.excused[best] and (large[best] or place is not None):
                 yield test.weakness(kind, slicing, slices, best)
 
-    def best(self, rows: SortedRows, break_even: float) -> tuple[float, Weakness | None]:
-        found = max(self.weakest(rows, break_even), key=lambda each: each.z, default=None)
+    def best(self, rows: SortedRows, losses: Sequence[str]) -> tuple[float, Weakness | None]:
+        found = max(self.weakest(rows, losses), key=lambda each: each.z, default=None)
         return (found.z if found else 0) * _PAIR_WEIGHT ** (len(self.features) - 1), found
 
     def without(self, rows: SortedRows, place: int) -> SortedRows:
@@ -170,7 +166,7 @@ class _Lead:
 
 
 def discover(
-    rows: Predictions, groups: pd.Series | None, threshold: float, break_even: float, chance: float
+    rows: Predictions, every: SortedRows, losses: Sequence[str], chance: float
 ) -> Discovery:
     """Search validation and confirm on test. Without both, the rows are halved at random."""
     assert rows.others is not None
@@ -182,12 +178,10 @@ def discover(
         searched = (rng.permutation(unit.max() + 1) % 2 == 0)[unit]
         names = "a random half of the rows", "the other half"
     sampled = searched & (rng.random(len(searched)) * searched.sum() < MOST_SEARCHED)
-    search = SortedRows.of(rows.y, rows.scores, threshold)
-    search = search.only(sampled[search.position])
-    confirm = SortedRows.of(rows.y, rows.scores, threshold, groups)
-    confirm = confirm.only(~searched[confirm.position])
+    search = replace(every, group=None).only(sampled[every.position])
+    confirm = every.only(~searched[every.position])
     if min(len(search.scores), len(confirm.scores)) < 2 * LEAST_ROWS:
-        return Discovery([], dict.fromkeys(rows.others, "for lack of rows"), *names, 0, [])
+        return Discovery([], dict.fromkeys(rows.others, "for lack of rows"), *names, 0, [], [])
     usable, left_out = features(pd.concat([rows.others, rows.slices], axis=1), search)
     # A value that only one side has, such as a month, can never be confirmed.
     for feature in list(usable):
@@ -195,18 +189,20 @@ def discover(
         if not set.intersection(*sides):
             usable.remove(feature)
             left_out[feature.slicing.column] = f"for having no value in both {' and '.join(names)}"
-    candidates = list(_candidates(_leads(usable, search, break_even), search, break_even))
-    found = _confirmed(candidates, confirm, break_even, chance)
+    candidates = list(_candidates(_leads(usable, search, losses), search, losses))
+    found = list(_confirmed(candidates, confirm, losses, chance))
+    weak = {w.column: lead.slicing() for lead, w in found}.values()
+    tables = [(slicing, slicing.table(confirm)) for slicing in weak]
     columns = list(dict.fromkeys(feature.slicing.column for feature in usable))
     left_out = {name: why for name, why in left_out.items() if name not in columns}
-    return Discovery(columns, left_out, *names, len(candidates), list(found))
+    return Discovery(columns, left_out, *names, len(candidates), [w for _, w in found], tables)
 
 
-def _leads(usable: list[Feature], rows: SortedRows, break_even: float) -> list[_Lead]:
+def _leads(usable: list[Feature], rows: SortedRows, losses: Sequence[str]) -> list[_Lead]:
     """The columns and pairs that have a promising slice, the best first."""
 
     def scored(leads: list[_Lead], what: str) -> list[tuple[float, _Lead]]:
-        strengths = [lead.best(rows, break_even)[0] for lead in progress.steps(leads, what)]
+        strengths = [lead.best(rows, losses)[0] for lead in progress.steps(leads, what)]
         return sorted(zip(strengths, leads, strict=True), key=lambda pair: -pair[0])
 
     singles = scored([_Lead((feature,)) for feature in usable], "Searching columns")
@@ -221,14 +217,14 @@ def _leads(usable: list[Feature], rows: SortedRows, break_even: float) -> list[_
 
 
 def _candidates(
-    leads: list[_Lead], rows: SortedRows, break_even: float
+    leads: list[_Lead], rows: SortedRows, losses: Sequence[str]
 ) -> Iterator[tuple[_Lead, Weakness]]:
     """Take the weakest slice, set its rows aside, and look again.
 
     Otherwise every slice that overlaps a weak one would be reported too.
     """
     for _ in progress.steps(range(_MOST_CANDIDATES), "Comparing slices"):
-        results = [(*lead.best(rows, break_even), lead) for lead in leads]
+        results = [(*lead.best(rows, losses), lead) for lead in leads]
         results = [result for result in results if result[0] > _PROMISING]
         if not results:
             return
@@ -241,19 +237,23 @@ def _candidates(
 
 
 def _confirmed(
-    candidates: Sequence[tuple[_Lead, Weakness]], rows: SortedRows, break_even: float, chance: float
-) -> Iterator[Weakness]:
+    candidates: Sequence[tuple[_Lead, Weakness]],
+    rows: SortedRows,
+    losses: Sequence[str],
+    chance: float,
+) -> Iterator[tuple[_Lead, Weakness]]:
     """Those that are clear again, even without the rows of the ones confirmed before them."""
     remaining, needed = rows, z_needed(chance, len(candidates))
     for lead, candidate in candidates:
         whole, left = (
-            {w.kind: w for w in lead.weakest(some, break_even, candidate.place) if w.z > needed}
+            {w.kind: w for w in lead.weakest(some, losses, candidate.place) if w.z > needed}
             for some in (rows, remaining)
         )
         if candidate.kind in whole and candidate.kind in left:
-            yield whole.pop(candidate.kind)
+            yield lead, whole.pop(candidate.kind)
             # The search did not predict its other faults, so they need more evidence.
-            yield from (w for w in whole.values() if w.z > z_needed(chance, 5 * len(candidates)))
+            surer = z_needed(chance, 5 * len(candidates))
+            yield from ((lead, w) for w in whole.values() if w.z > surer)
             remaining = lead.without(remaining, candidate.place)
             if not len(remaining.scores):
                 return

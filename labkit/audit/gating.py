@@ -1,17 +1,17 @@
 """The gate: block a model that fails any slice, or has too little evidence on one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labkit.audit.arrays import labels_and_scores, not_probabilities
+from labkit.audit.arrays import labels_and_scores, not_probabilities, same_order, slice_columns
 from labkit.audit.rates import Partition, SortedRows
-from labkit.audit.report.phrases import ALTERNATIVES, amount, amounts
+from labkit.audit.report.phrases import ALTERNATIVES, amount, amounts, percent
 from labkit.audit.rules import Rules
-from labkit.audit.savings import pays, saving
+from labkit.audit.savings import Contest, pays
 from labkit.audit.slices import slice_name, slice_table
 from labkit.errors import InputError
 
@@ -49,53 +49,88 @@ class Verdict:
 def gate(
     y: ArrayLike,
     scores: ArrayLike,
-    by: ArrayLike,
+    by: ArrayLike | Mapping[str, ArrayLike],
     rules: Rules | None = None,
     *,
     groups: ArrayLike | None = None,
     baseline: ArrayLike | None = None,
+    costs: pd.DataFrame | None = None,
 ) -> Verdict:
-    """Judge each slice of `by`, which is one column or a DataFrame of several.
+    """Judge each slice of `by`, which is one column or a DataFrame or dict of several.
 
     `groups`, such as each row's week, matter under `confidence`. A `baseline`'s scores are one
-    more alternative for `must_pay`.
+    more alternative for `must_pay`. `costs` holds any column that the rules name as a cost.
     """
-    rules = rules or Rules()
-    labels_and_scores(y, scores)
-    if rules.threshold is None and (problem := not_probabilities(scores)):
-        raise InputError(f"{problem}, so the default threshold of 0.5 does not fit. Give one.")
-    threshold = 0.5 if rules.threshold is None else rules.threshold
-    columns = by if isinstance(by, pd.DataFrame) else pd.DataFrame({_name(by): pd.Series(by)})
-    if columns.shape[1] == 0:
+    rules, columns = rules or Rules(), slice_columns(by)
+    if not columns:
         raise InputError("The gate needs at least one column to slice by.")
-    rows = SortedRows.of(y, scores, threshold, groups)
-    costs = rules.miss_cost, rules.alarm_cost
+    same_order(y, scores, groups, baseline, *columns.values())
+    decision = rules.decision
+    model = decision.on(y, scores, costs)
+    rows = SortedRows.of(
+        model.costs, labels_and_scores(y, scores)[1], model.flags(decision.threshold)
+    )
+    rows = rows.in_groups(groups)
+    overall = slice_table(rows.whole()).iloc[0]
+    if rules.threshold is None and rules.capacity is None:
+        _check_half(scores, overall, rules)
     # The chance of blocking a sound model is shared out: half to must_pay, the rest by column.
     chance = None if rules.confidence is None else (1 - rules.confidence) / (1 + rules.must_pay)
-    tables, objections = {}, list[Objection]()
+    tables, objections = {}, list(_flags_everybody(overall, rules))
     for name, keys in columns.items():
         slices = rows.by(keys)
-        tables[str(name)] = table = slice_table(slices, *costs)
-        share = chance and chance / columns.shape[1]
-        objections += _Column(str(name), slices, table, rules, share).objections()
+        tables[name] = table = slice_table(slices)
+        objections += _Column(
+            name, slices, table, rules, chance and chance / len(columns)
+        ).objections()
     if rules.must_pay:
-        saved = saving(
-            y,
-            scores,
-            threshold,
-            *costs,
-            baseline=baseline,
-            baseline_threshold=rules.baseline_threshold,
-            groups=groups,
-            level=rules.confidence or 0.95,
+        rule = None if baseline is None else decision.on(y, baseline, costs)
+        saved = Contest.of(model, rule, groups).table(
+            decision.threshold, rules.baseline_threshold, level=rules.confidence or 0.95
         )
         objections += _unpaid(saved.loc["cheapest"], rules)
     reasons, undecided = ([why for b, why in objections if b == blocks] for blocks in (True, False))
     return Verdict(reasons, tables, undecided)
 
 
-def _name(by: ArrayLike) -> str:
-    return str(getattr(by, "name", None) or "slice")
+def _check_half(scores: ArrayLike, overall: pd.Series, rules: Rules) -> None:
+    """Ask for a threshold where 0.5, and not the model, would decide the result."""
+    rate, problem = overall["positive_rate"], not_probabilities(scores)
+    too_high = overall["flagged"] < rate < 0.4 and overall["recall"] < Rules.min_recall
+    too_low = rate > 0.8 and overall["false_positive_rate"] > 0.5
+    are_scores = not np.isin(scores, (0, 1)).all()
+    if not problem and (too_high or too_low) and are_scores and not _too_few(overall, rules):
+        flagged = percent(overall["flagged"])
+        problem = f"Of the rows, {percent(rate)} are positive and {flagged} score 0.5 or more"
+    if problem:
+        raise InputError(
+            f"{problem}, so a threshold of 0.5 does not fit. Give one with --threshold. "
+            "`labkit evaluate` chooses it from your costs, and writes it in a gate.toml."
+        )
+
+
+def _too_few(row: pd.Series, rules: Rules) -> str:
+    """Why a slice has too little evidence, or "" if it has enough."""
+    if row["n"] < rules.min_n:
+        return f"a slice needs {rules.min_n:,} rows"
+    for name, needed, found in (
+        ("positives", rules.min_positives, row["positives"]),
+        ("negatives", rules.min_negatives, row["n"] - row["positives"]),
+    ):
+        if found < needed:
+            return f"a slice needs {needed:,} {name}, and it has {found:,}"
+    return ""
+
+
+def _flags_everybody(overall: pd.Series, rules: Rules) -> Iterator[Objection]:
+    # Where nearly every row is positive, a sound model flags nearly every row too.
+    flagged, alarms = overall[["flagged", "false_positive_rate"]]
+    if flagged > rules.max_flagged + _ROUNDING and alarms > 0.5:
+        shares = f"{percent(flagged)} of the rows, and {percent(alarms)} of the negatives"
+        yield (
+            True,
+            f"the model flags nearly everybody: {shares} (the limit is {rules.max_flagged:g})",
+        )
 
 
 def _unpaid(row: pd.Series, rules: Rules) -> Iterator[Objection]:
@@ -133,35 +168,31 @@ class _Column:
         """For each rule, the chance of blocking on this column although every slice meets it."""
 
     def objections(self) -> Iterator[Objection]:
-        rules, strict = self.rules, self.chance is None
         bounds = {metric: self._bounds(metric, len(self.table)) for metric in self.judged}
+        enough = []
         for place, (name, row) in enumerate(self.table.iterrows()):
             where = f"{self.name} = {name} (n = {row['n']:,})"
-            thin = f"{where}: not enough evidence,"
-            if row["positives"] < rules.min_positives:
-                needs = f"a slice needs {rules.min_positives:,} positives"
-                yield True, f"{thin} {needs}, and it has {row['positives']:,}"
+            if too_few := _too_few(row, self.rules):
+                yield True, f"{where}: not enough evidence, {too_few}"
                 continue
-            if small := row["n"] < rules.min_n:
-                yield strict, f"{thin} a slice needs {rules.min_n:,} rows"
+            enough.append(place)
             for metric in self.judged:
                 title, (low, high) = _TITLES.get(metric, metric), bounds[metric][:, place]
                 if np.isnan(row[metric]):
-                    if not small:
-                        yield strict, f"{thin} {title} is undefined ({row['note']})"
-                    continue
-                found = self._breach(row[metric], low, high, *self.limits[metric])
-                # However small the slice, a breach that chance cannot explain is a breach.
-                if found and (not small or (found[0] and not strict)):
+                    yield (
+                        True,
+                        f"{where}: not enough evidence, {title} is undefined ({row['note']})",
+                    )
+                elif found := self._breach(row[metric], low, high, *self.limits[metric]):
                     yield found[0], f"{where}: {title} {found[1]}"
         for metric, limit in self.gaps.items():
-            yield from self._gap(metric, limit)
+            yield from self._gap(metric, limit, enough)
 
     def _bounds(self, metric: str, tests: int) -> np.ndarray:
         """Each slice's lowest and highest value. Without `confidence`, both are its estimate."""
         if self.chance is None:
             return np.tile(self.table[metric], (2, 1))
-        return np.array(self.slices.rate(metric).bounds(self.chance / tests))
+        return self.slices.rate(metric).bounds(self.chance / tests)
 
     def _breach(
         self, value: float, low: float, high: float, floor: float, ceiling: float
@@ -174,10 +205,9 @@ class _Column:
             return True, f"{_apart(value, limit)} is {side} {limit:g}{span}"
         return False, f"{value:.2f} may be {side} {limit:g}{span}"
 
-    def _gap(self, metric: str, limit: float) -> Iterator[Objection]:
-        values, least = self.table[metric].to_numpy(), self.rules.min_n * (self.chance is None)
-        enough = (self.table["n"] >= least) & (self.table["positives"] >= self.rules.min_positives)
-        used = np.flatnonzero(enough & ~np.isnan(values))
+    def _gap(self, metric: str, limit: float, enough: list[int]) -> Iterator[Objection]:
+        values = self.table[metric].to_numpy()
+        used = [place for place in enough if not np.isnan(values[place])]
         if len(used) < 2:
             return
         values, names = values[used], self.table.index[used]

@@ -13,7 +13,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, rel_entr, stdtr, stdtrit
 
-from labkit.audit.arrays import Flags, Floats, divide, flags, groups_of, labels_and_scores
+from labkit.audit.arrays import Flags, Floats, divide, groups_of, with_odds
+from labkit.audit.costs import Costs
 
 Z = float(ndtri(0.975))
 LEAST_GROUPS = 8
@@ -29,19 +30,8 @@ _RATES = {
 }
 
 
-def rate_columns(name: str, hits: np.ndarray, trials: np.ndarray) -> dict[str, Floats]:
-    """Columns `name`, `name_low` and `name_high`: each rate and its 95% Wilson interval.
-
-    Resampling 4 caught of 4 gives 1.00 to 1.00. Wilson's interval gives 0.51 to 1.00.
-    """
-    return {
-        name: divide(hits, trials),
-        f"{name}_low": _lower_end(hits, trials),
-        f"{name}_high": 1 - _lower_end(trials - hits, trials),
-    }
-
-
 def _lower_end(hits: np.ndarray, trials: np.ndarray) -> Floats:
+    """Of Wilson's interval, which gives 4 caught of 4 as 0.51 to 1, where resampling says 1."""
     # The smaller root of (hits - trials p)^2 = Z^2 trials p (1 - p), in a form exact at 0 hits.
     rate = divide(hits, trials)
     return 2 * hits * rate / (2 * hits + Z**2 + Z * np.sqrt(Z**2 + 4 * hits * (1 - rate)))
@@ -69,36 +59,44 @@ class Rate:
     hits: np.ndarray
     trials: np.ndarray
     by_group: GroupCounts | None = None
+    odds: Floats | float = 1.0
+    """How much more a hit weighs than another trial, in a file that was sampled by class."""
 
     @property
     def value(self) -> Floats:
-        return divide(self.hits, self.trials)
+        return with_odds(divide(self.hits, self.trials), self.odds)
 
     @property
     def elsewhere(self) -> Floats:
         """The rate in all the other slices together."""
-        return divide(self.hits.sum() - self.hits, self.trials.sum() - self.trials)
+        rate = divide(self.hits.sum() - self.hits, self.trials.sum() - self.trials)
+        return with_odds(rate, self.odds)
 
     def opposite(self) -> "Rate":
         """One minus the rate."""
         counts = self.by_group
         by_group = counts and replace(counts, hits=counts.trials - counts.hits)
-        return Rate(self.trials - self.hits, self.trials, by_group)
+        return Rate(self.trials - self.hits, self.trials, by_group, 1 / self.odds)
 
     def columns(self, name: str) -> dict[str, Floats]:
-        """The rate and its 95% Wilson interval, as `rate_columns` names them."""
+        """Columns `name`, `name_low` and `name_high`: the rate and its 95% Wilson interval."""
         worth = self._worth(0.025)
-        return rate_columns(name, self.hits * worth, self.trials * worth) | {name: self.value}
+        hits, trials = self.hits * worth, self.trials * worth
+        ends = [_lower_end(hits, trials), 1 - _lower_end(trials - hits, trials)]
+        low, high = with_odds(ends, self.odds)
+        return {name: self.value, f"{name}_low": low, f"{name}_high": high}
 
-    def bounds(self, tail: float) -> tuple[Floats, Floats]:
+    def bounds(self, tail: float) -> Floats:
         """Exact (Clopper-Pearson) bounds, each of which is wrong with a chance of `tail`."""
         worth = self._worth(tail)
         hits, others = self.hits * worth, (self.trials - self.hits) * worth
         low = np.where(hits > 0, betaincinv(hits, others + 1, tail), 0)
-        return low, np.where(others > 0, betaincinv(hits + 1, others, 1 - tail), 1)
+        high = np.where(others > 0, betaincinv(hits + 1, others, 1 - tail), 1)
+        return with_odds([low, high], self.odds)
 
     def z_over(self, limit: float | Floats) -> Floats:
         """The evidence that each slice's rate is above `limit`. It is 0 if there is none."""
+        limit = with_odds(limit, 1 / self.odds)
         expected = self.trials * limit
         hits = np.maximum(self.hits - 0.5, expected)  # half a hit less, because counts are whole
         z = _root(_deviance(hits, self.trials, limit))
@@ -142,7 +140,7 @@ class Rate:
         """How many independent trials one trial is worth (Korn and Graubard's method)."""
         if (by_group := self.by_group) is None:
             return 1.0
-        rate, groups = self.value, np.maximum(self._sum(by_group.trials > 0), 2)
+        rate, groups = divide(self.hits, self.trials), np.maximum(self._sum(by_group.trials > 0), 2)
         squares = self._sum((by_group.hits - by_group.trials * rate[by_group.slice]) ** 2)
         with np.errstate(divide="ignore", invalid="ignore"):
             worth = self.trials * rate * (1 - rate) / (squares * groups / (groups - 1))
@@ -168,18 +166,21 @@ class SortedRows:
     positive: Flags
     scores: Floats
     flagged: Flags
-    group: np.ndarray | None
+    weight: Floats
+    stake: Floats
+    group: np.ndarray | None = None
 
     @classmethod
-    def of(
-        cls, y: ArrayLike, scores: ArrayLike, threshold: float, groups: ArrayLike | None = None
-    ) -> "SortedRows":
-        positive, values = labels_and_scores(y, scores)
-        order = np.argsort(values)
-        group = None if groups is None else groups_of(groups, len(values))[0][order]
-        if group is not None and group.max() + 1 < LEAST_GROUPS:
-            group = None
-        return cls(order, positive[order], values[order], flags(values, threshold)[order], group)
+    def of(cls, costs: Costs, scores: Floats, flagged: Flags) -> "SortedRows":
+        order = np.argsort(scores)
+        columns: tuple[np.ndarray, ...] = costs.positive, scores, flagged, costs.weight, costs.stake
+        return cls(order, *(column[order] for column in columns))
+
+    def in_groups(self, groups: ArrayLike | None) -> "SortedRows":
+        if groups is None:
+            return self
+        group, names = groups_of(groups, len(self.position))
+        return replace(self, group=group[self.position] if len(names) >= LEAST_GROUPS else None)
 
     def only(self, rows: Flags) -> "SortedRows":
         return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
@@ -200,19 +201,47 @@ class Partition:
     def __init__(self, rows: SortedRows, codes: np.ndarray, names: pd.Index) -> None:
         self.rows, self.codes, self.names = rows, codes, names
         self._outcome = 2 * rows.positive + rows.flagged
-        self.counts = self._count(codes, len(names))
-        """For each slice: true negatives, false alarms, misses and caught positives."""
+        self.counts, self.weights, self.stakes = (
+            self._count(codes, len(names), values) for values in (None, rows.weight, rows.stake)
+        )
+        """For each slice, totals over true negatives, false alarms, misses and caught positives."""
         self.negatives, self.positives = self.counts.reshape(-1, 2, 2).sum(axis=2).T
+        each = divide(
+            self.weights.reshape(-1, 2, 2).sum(axis=2).T, [self.negatives, self.positives]
+        )
+        # A slice that lacks a class takes that class's weight from the other slices.
+        each = np.where(np.isnan(each), np.fmax.reduce(each, axis=1, keepdims=True), each)
+        self.odds = np.nan_to_num(each[1] / each[0], nan=1)
 
     def rate(self, name: str) -> Rate:
         if name == "roc_auc":
             return self._auc
         hits, trials = _RATES[name]
-        by_group = None
+        within_a_class = name in ("recall", "false_positive_rate")
+        counts = self._by_group and self._by_group[3]
+        rate = self._rate(np.array(hits), np.array(trials), self.counts, counts)
+        return rate if within_a_class else replace(rate, odds=self.odds)
+
+    def cost_of_errors(self, flagged: bool) -> tuple[Rate, float]:
+        """The errors among the flagged rows, or among the others, and their break-even rate.
+
+        Above that rate the opposite decision costs less. A row counts in proportion to its stake.
+        """
+        wrong, right = np.eye(4)[[1, 3] if flagged else [2, 0]]
+        totals = self.stakes.sum(axis=0)
+        unit = divide(np.bincount(self._outcome, self.rows.stake**2, 4), totals)
+        unit = np.where(totals > 0, unit, np.nan_to_num(unit[[1, 0, 3, 2]], nan=1))
+        stakes = None
         if self._by_group is not None:
-            _, slices, groups, counts = self._by_group
-            by_group = GroupCounts(slices, groups, counts @ hits, counts @ trials)
-        return Rate(self.counts @ hits, self.counts @ trials, by_group)
+            stakes = self._count(self._by_group[0], len(self._by_group[1]), self.rows.stake)
+        rate = self._rate(wrong / unit, (wrong + right) / unit, self.stakes, stakes)
+        return rate, float(unit @ right / (unit @ (wrong + right)))
+
+    def _rate(self, hits: Floats, trials: Floats, totals: Floats, cells: Floats | None) -> Rate:
+        by_group = None
+        if self._by_group is not None and cells is not None:
+            by_group = GroupCounts(*self._by_group[1:3], cells @ hits, cells @ trials)
+        return Rate(totals @ hits, totals @ trials, by_group)
 
     @cached_property
     def order(self) -> np.ndarray:
@@ -220,8 +249,8 @@ class Partition:
         # NumPy sorts 16-bit numbers in one pass.
         return np.argsort(self.codes.astype(np.min_scalar_type(len(self.names))), kind="stable")
 
-    def _count(self, codes: np.ndarray, size: int) -> np.ndarray:
-        return np.bincount(4 * codes + self._outcome, minlength=4 * size).reshape(-1, 4)
+    def _count(self, codes: np.ndarray, size: int, values: Floats | None = None) -> np.ndarray:
+        return np.bincount(4 * codes + self._outcome, values, 4 * size).reshape(-1, 4)
 
     @cached_property
     def _by_group(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray] | None:

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labkit import metrics
-from labkit.audit.arrays import called, check_costs, flags, labels_and_scores
+from labkit.audit.arrays import Flags, called, flags, labels_and_scores, same_order, slice_columns
+from labkit.audit.bootstrap import sorted_lift
+from labkit.audit.costs import Thresholds
 from labkit.audit.rates import Partition, SortedRows
 from labkit.errors import InputError
 
@@ -17,11 +18,14 @@ def by_slice(
     scores: ArrayLike,
     by: ArrayLike,
     threshold: float,
-    miss_cost: float = 10,
-    alarm_cost: float = 1,
+    miss_cost: ArrayLike = 10,
+    alarm_cost: ArrayLike = 1,
     groups: ArrayLike | None = None,
+    prevalence: float | None = None,
 ) -> pd.DataFrame:
     """A row for each value of `by`, in order. Missing values are a slice too, the last.
+
+    If `by` is a DataFrame or a dict, its columns' tables stand one under another.
 
     Columns: `n`, `positives`, `misses`, `false_alarms`, `mean_score`, `flagged` (a share);
     `positive_rate`, `precision`, `recall`, `false_positive_rate` and `roc_auc`, each with a 95%
@@ -31,14 +35,21 @@ def by_slice(
     The intervals are Wilson's. With `groups`, such as each row's week, they are widened by as much
     as the rows of a group are alike, provided that there are at least 8 groups.
     """
-    check_costs(miss_cost, alarm_cost)
-    return slice_table(SortedRows.of(y, scores, threshold, groups).by(by), miss_cost, alarm_cost)
+    columns, options = (
+        slice_columns(by),
+        Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence),
+    )
+    same_order(y, scores, groups, *columns.values())
+    rows = SortedRows.of(options.costs, options.scores, options.flags(threshold)).in_groups(groups)
+    tables = {name: slice_table(rows.by(keys)) for name, keys in columns.items()}
+    return pd.concat(tables) if len(tables) != 1 else tables.popitem()[1]
 
 
-def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.DataFrame:
+def slice_table(slices: Partition) -> pd.DataFrame:
     rows, positives, negatives = slices.rows, slices.positives, slices.negatives
     _, alarms, misses, caught = slices.counts.T
     n, flagged = positives + negatives, alarms + caught
+    weight, stakes = slices.weights.sum(axis=1), slices.stakes.T
     members = np.split(slices.order, n.cumsum()[:-1])
     counts = {"no positives": positives, "no negatives": negatives, "nothing flagged": flagged}
     rates = ("positive_rate", "precision", "recall", "false_positive_rate", "roc_auc")
@@ -47,13 +58,16 @@ def slice_table(slices: Partition, miss_cost: float, alarm_cost: float) -> pd.Da
         "positives": positives,
         "misses": misses,
         "false_alarms": alarms,
-        "mean_score": np.bincount(slices.codes, rows.scores) / n,
-        "flagged": flagged / n,
+        "mean_score": np.bincount(slices.codes, rows.scores * rows.weight) / weight,
+        "flagged": slices.weights[:, 1::2].sum(axis=1) / weight,
         **{k: v for name in rates for k, v in slices.rate(name).columns(name).items()},
-        "lift": [metrics.lift(rows.positive[each], rows.scores[each]) for each in members],
-        "cost": (miss_cost * misses + alarm_cost * alarms) / n,
-        "cost_nobody": miss_cost * positives / n,
-        "cost_everybody": alarm_cost * negatives / n,
+        "lift": [
+            sorted_lift(rows.positive[each], rows.scores[each], odds)
+            for each, odds in zip(members, slices.odds, strict=True)
+        ],
+        "cost": (stakes[1] + stakes[2]) / weight,
+        "cost_nobody": (stakes[2] + stakes[3]) / weight,
+        "cost_everybody": (stakes[0] + stakes[1]) / weight,
         "note": ["; ".join(why for why in counts if not counts[why][i]) for i in range(len(n))],
     }
     return pd.DataFrame(columns, index=slices.names)
@@ -64,10 +78,11 @@ def by_period(
     scores: ArrayLike,
     dates: ArrayLike,
     threshold: float,
-    miss_cost: float = 10,
-    alarm_cost: float = 1,
+    miss_cost: ArrayLike = 10,
+    alarm_cost: ArrayLike = 1,
     period: str = "month",
     groups: ArrayLike | None = None,
+    prevalence: float | None = None,
 ) -> pd.DataFrame:
     """The table of `by_slice` for each "day", "week", "month", "quarter" or "year" with rows."""
     if period not in PERIODS:
@@ -79,7 +94,8 @@ def by_period(
             "Convert it with pd.to_datetime, naming its format."
         )
     periods = pd.to_datetime(moments).dt.tz_localize(None).dt.to_period(PERIODS[period])
-    return by_slice(y, scores, periods.rename(period), threshold, miss_cost, alarm_cost, groups)
+    by = periods.rename(period) if isinstance(dates, pd.Series) else pd.Index(periods, name=period)
+    return by_slice(y, scores, by, threshold, miss_cost, alarm_cost, groups, prevalence)
 
 
 def slice_name(value: object) -> str:
@@ -95,8 +111,12 @@ def confident_mistakes(
     """
     if k < 0:
         raise InputError(f"k must be 0 or more, not {k}.")
+    return surest_mistakes(y, scores, flags(labels_and_scores(y, scores)[1], threshold), k)
+
+
+def surest_mistakes(y: ArrayLike, scores: ArrayLike, flagged: Flags, k: int = 10) -> pd.DataFrame:
     positive, values = labels_and_scores(y, scores)
-    wrong = np.flatnonzero(positive != flags(values, threshold))
+    wrong = np.flatnonzero(positive != flagged)
     misses, alarms = wrong[positive[wrong]], wrong[~positive[wrong]]
     rows = np.append(
         misses[np.argsort(values[misses], kind="stable")[:k]],
@@ -108,3 +128,23 @@ def confident_mistakes(
         "position": rows,
     }
     return pd.DataFrame(columns, index=y.index[rows] if isinstance(y, pd.Series) else rows)
+
+
+def twins(y: ArrayLike, scores: ArrayLike) -> np.ndarray:
+    """For each row, the position of a row of the other class with the nearest score.
+
+    Rows that are picked by their score share whatever the model uses, whether it is right about
+    them or wrong. Only what sets a mistake apart from its twin is something that the model lacks.
+    """
+    positive, values = labels_and_scores(y, scores)
+    if positive.all() or not positive.any():
+        raise InputError("Twins need rows of both classes.")
+    rng, found = np.random.default_rng(0), np.empty(len(values), int)
+    order = np.argsort(values)
+    for side in (positive[order], ~positive[order]):
+        own, others = values[order[side]], values[order[~side]]
+        nearest = others[np.searchsorted((others[1:] + others[:-1]) / 2, own)]
+        # Any of the rows that tie, so that one of them does not stand for all.
+        ties = np.searchsorted(others, nearest), np.searchsorted(others, nearest, "right")
+        found[order[side]] = order[~side][rng.integers(*ties)]
+    return found

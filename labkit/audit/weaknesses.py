@@ -11,14 +11,18 @@ import pandas as pd
 
 from labkit.audit.arrays import Flags, Floats, divide, groups_of
 from labkit.audit.rates import Partition, Rate, SortedRows, z_needed
-from labkit.audit.slices import slice_name
+from labkit.audit.reading.cells import MAX_SLICES
+from labkit.audit.reading.columns import fold
+from labkit.audit.slices import slice_name, slice_table
+from labkit.errors import InputError
 
 CHANCE = 0.03
 """The most often that a report may name a weak slice when all are served alike."""
 LESSER_CHANCE = 0.01
 """The same for a slice's reliability, and for a period's loss. The three add up to 5%."""
-RARE = 0.2
-"""A class with no more than this share of a slice is rare there."""
+FEW = 30
+"""With fewer rows of a class than this, the interval of its error rate can be 35 points wide."""
+_CLEAR = 3.0  # z
 _LEAST = 5  # rows of a class, below which nothing is tested
 
 RANKING, ALARMS, MISSES = "ranking", "false alarms", "misses"
@@ -29,17 +33,22 @@ FLAGS_LOSE, FLAGS_LACK = "flagging loses", "not flagging loses"
 class Slicing:
     """One column, or two crossed: each row's slice, and each slice's name."""
 
-    column: str
+    columns: tuple[str, ...]
     codes: np.ndarray
     names: pd.Index
     conditions: list[tuple[str, ...]]
     """For each slice, what is true of its rows, such as ("age is over 60", "plan is 'yearly'")."""
 
+    @property
+    def column(self) -> str:
+        return " × ".join(self.columns)
+
     @classmethod
     def of(cls, keys: pd.Series, quoted: bool = True) -> "Slicing":
         codes, names = groups_of(keys, len(keys))
         written = ["missing" if pd.isna(n) else f"'{n}'" if quoted else n for n in names]
-        return cls(str(keys.name), codes, names, [(f"{keys.name} is {name}",) for name in written])
+        conditions: list[tuple[str, ...]] = [(f"{keys.name} is {name}",) for name in written]
+        return cls((str(keys.name),), codes, names, conditions)
 
     def crossed(self, other: "Slicing") -> "Slicing":
         codes, pairs = pd.factorize(self.codes * len(other.names) + other.codes, sort=True)
@@ -47,14 +56,42 @@ class Slicing:
         first, second = ([slice_name(name) for name in each.names] for each in (self, other))
         column = f"{self.column} × {other.column}"
         return Slicing(
-            column,
+            self.columns + other.columns,
             codes,
             pd.Index([f"{first[a]} × {second[b]}" for a, b in places], name=column),
             [self.conditions[a] + other.conditions[b] for a, b in places],
         )
 
+    def keys(self) -> pd.CategoricalIndex:
+        """Each row's slice, by name."""
+        names = pd.Index([slice_name(name) for name in self.names])
+        slices = pd.Categorical(names, names.unique(), ordered=True)
+        return pd.CategoricalIndex(slices.take(self.codes), name=self.column)
+
     def partition(self, rows: SortedRows) -> Partition:
         return Partition(rows, self.codes[rows.position], self.names)
+
+    def table(self, rows: SortedRows) -> pd.DataFrame:
+        """The table of `by_slice`, for the slices that `rows` has."""
+        used, codes = np.unique(self.codes[rows.position], return_inverse=True)
+        return slice_table(Partition(rows, codes, self.names[used]))
+
+
+def slicings(columns: pd.DataFrame, cross: Sequence[Sequence[str]]) -> list[Slicing]:
+    """Each pair in `cross` once, and then each column alone."""
+    single = {str(name): Slicing.of(keys) for name, keys in columns.items()}
+    names, pairs = {fold(name): name for name in single} | {name: name for name in single}, {}
+    for asked in cross:
+        pair = [names.get(name) or names.get(fold(name), "") for name in asked]
+        if len(set(pair) - {""}) != 2 or len(pair) != 2:
+            raise InputError(f"To cross, name two different slice columns, not {asked!r}.")
+        pairs[frozenset(pair)] = crossed = single[pair[0]].crossed(single[pair[1]])
+        if len(crossed.names) > MAX_SLICES:
+            raise InputError(
+                f"Crossing {pair[0]!r} and {pair[1]!r} gives {len(crossed.names):,} slices, and "
+                f"the limit is {MAX_SLICES:,}. Group their values first."
+            )
+    return [*pairs.values(), *single.values()]
 
 
 @dataclass(frozen=True)
@@ -66,12 +103,12 @@ class Weakness:
     conditions: tuple[str, ...]
     n: int
     value: float
-    """ROC AUC, an error rate, or the share of positives among the rows that lose money."""
+    """ROC AUC, an error rate, or the cost per row of the decisions that lose money."""
     reference: float
-    """The same in the column's other slices, or the break-even."""
+    """The same in the column's other slices, or the cost of the opposite decisions."""
     z: float
     excused: bool
-    """True for an error rate that is high only because its class is rare there."""
+    """True for an error rate that is high only because of the slice's positive rate."""
 
     @property
     def where(self) -> str:
@@ -96,10 +133,10 @@ class Comparison:
 
 
 def weaknesses(
-    divided: Sequence[tuple[Slicing, Partition]], break_even: float, chance: float
+    divided: Sequence[tuple[Slicing, Partition]], losses: Sequence[str], chance: float
 ) -> list[Weakness]:
     """The clear ones, the clearest first. Each column has this `chance` of a false one."""
-    every = [found for each in divided for found in _clear(*each, break_even, chance)]
+    every = [found for each in divided for found in _clear(*each, losses, chance)]
     columns = {slicing.column: (slicing, slices) for slicing, slices in divided}
 
     def stands(found: Weakness) -> bool:
@@ -113,43 +150,38 @@ def weaknesses(
             return True
         slicing, slices = columns[found.column]
         rest = slices.rows.only(np.all([columns[w.column][1].codes != w.place for w in inner], 0))
-        again = _clear(slicing, slicing.partition(rest), break_even, chance)
+        again = _clear(slicing, slicing.partition(rest), losses, chance)
         return any((w.kind, w.place) == (found.kind, found.place) for w in again)
 
     return sorted(filter(stands, every), key=lambda found: -found.z)
 
 
 def _clear(
-    slicing: Slicing, slices: Partition, break_even: float, chance: float
+    slicing: Slicing, slices: Partition, losses: Sequence[str], chance: float
 ) -> Iterator[Weakness]:
-    tests = money_tests(slices, break_even) | fairness_tests(slices)
+    tests = money_tests(slices, losses) | fairness_tests(slices)
     needed = z_needed(chance, sum(int(test.possible.sum()) for test in tests.values()))
     for kind, test in tests.items():
         for place in np.flatnonzero(test.z > needed).tolist():
             yield test.weakness(kind, slicing, slices, place)
 
 
-def money_tests(slices: Partition, break_even: float) -> dict[str, Comparison]:
+def money_tests(slices: Partition, losses: Sequence[str]) -> dict[str, Comparison]:
     """Would the flagged rows cost less unflagged, or the others cost less flagged?"""
-    _, alarms, misses, _ = slices.counts.T
-    cost = break_even * alarms + (1 - break_even) * misses  # in units of the two costs' sum
+    per_row = divide(slices.stakes.T, slices.weights.sum(axis=1))
 
-    def test(wrong: Rate, limit: float, positive_share: Floats) -> Comparison:
+    def test(flagged: bool) -> Comparison:
+        wrong, limit = slices.cost_of_errors(flagged)
+        cost, opposite = per_row[[1, 3] if flagged else [2, 0]]
         z = wrong.z_over(limit)
         # If the other rows lose too, the fault is the threshold's, unless this slice is worse.
         z = np.where(wrong.elsewhere > limit, np.minimum(z, wrong.z_over_elsewhere()), z)
-        matters = wrong.hits - limit * wrong.trials >= 0.05 * cost
+        matters = cost - opposite >= 0.05 * (per_row[1] + per_row[2])
         possible = (wrong.trials >= _LEAST) & ~np.isnan(wrong.elsewhere)
-        reference, none = np.full(len(z), break_even), np.zeros_like(possible)
-        return Comparison(
-            positive_share, reference, np.where(matters & possible, z, 0), possible, none
-        )
+        z = np.where(matters & possible, z, 0)
+        return Comparison(cost, opposite, z, possible, np.zeros_like(possible))
 
-    precision, omission = slices.rate("precision"), slices.rate("false_omission_rate")
-    return {
-        FLAGS_LOSE: test(precision.opposite(), 1 - break_even, precision.value),
-        FLAGS_LACK: test(omission, break_even, omission.value),
-    }
+    return {kind: test(kind == FLAGS_LOSE) for kind in losses}
 
 
 def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Comparison]:
@@ -162,10 +194,10 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
         here, there = rate.value, rate.elsewhere
         matters = (here >= there + 0.05) | (here >= 1.5 * there)
         possible = rate.trials >= _LEAST
-        # A sound model misses more of a class where that class is rare. Its decisions there are
+        # A sound model misses more of a class where that class is rarer. Its decisions there are
         # then wrong less often than elsewhere. If they are wrong more often, rarity is no excuse.
         more_wrong = wrong_decisions.z_over_elsewhere()
-        excused = (share.value <= RARE) & (share.opposite().z_over_elsewhere() > more_wrong)
+        excused = more_wrong < np.minimum(share.opposite().z_over_elsewhere(), _CLEAR)
         z = np.where(matters & possible, rate.z_over_elsewhere(), 0)
         return Comparison(
             here, there, np.minimum(z, more_wrong) if strict else z, possible, excused
@@ -188,9 +220,9 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
     }
 
 
-def source_of_loss(slicing: Slicing, saved: Floats) -> tuple[float, str] | None:
+def source_of_loss(slicing: Slicing, saved: Floats, weight: Floats) -> tuple[float, str] | None:
     """The slice without which nothing is lost, given what each row saved, and its loss per row."""
-    sizes, totals = np.bincount(slicing.codes), np.bincount(slicing.codes, saved)
+    sizes, totals = np.bincount(slicing.codes, weight), np.bincount(slicing.codes, saved)
     place = totals.argmin()
     if totals[place] > totals.sum() or sizes[place] > 0.8 * len(saved):
         return None

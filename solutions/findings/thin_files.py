@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from labkit import audit, credit
 
 THRESHOLD = 0.5
-RULES = audit.Rules(threshold=THRESHOLD)
+RULES = audit.Rules.exact(threshold=THRESHOLD)
 STRICTER = replace(RULES, max_false_positive_rate=0.5, must_pay=True, miss_cost=1, alarm_cost=1)
 BAD_LOAN = 2
 """What a bad loan costs in the second test of the gate, where a good payer rejected costs 1."""

@@ -17,11 +17,11 @@ def sound(n=6_000, mean=-2.5, spread=1.5, seed=0):
     return outcomes(rng, expit(rng.normal(mean, spread, n)), group=rng.choice(["a", "b", "c"], n))
 
 
-def riskier_group(n=10_000, mean=-2.7):
+def riskier_group(n=10_000, mean=-2.7, extra=0.9):
     """A model that is right. Group b has more positives, so its negatives are flagged more."""
     rng = np.random.default_rng(1)
     group = rng.choice(["a", "b"], n, p=[0.7, 0.3])
-    return outcomes(rng, expit(rng.normal(mean + 0.9 * (group == "b"), 0.9)), group=group)
+    return outcomes(rng, expit(rng.normal(mean + extra * (group == "b"), 0.9)), group=group)
 
 
 def overrated_group(n=12_000):

@@ -27,7 +27,7 @@ def test_olist_gives_the_lesson_s_figures(real_orders, tmp_path):
         pd.concat([valid.assign(split="validation"), test.assign(split="test")]),
         tmp_path,
         "--label late --score score --baseline baseline_score --split split --time purchased_at "
-        "--slice same_state --slice customer_state",
+        "--slice same_state --slice customer_state --miss-cost 10 --alarm-cost 1",
     )
 
     def check(found, tolerance=0.005, **expected):
@@ -49,8 +49,7 @@ def test_olist_gives_the_lesson_s_figures(real_orders, tmp_path):
     check(valid["lift"]["model"], 0.04, estimate=2.34)
     check(valid["lift"]["baseline"], 0.04, estimate=1.57)
     check(test["lift"]["baseline"], 0.04, estimate=1.10)
-    # With 18 weeks the upper end moves by about 0.1 from seed to seed.
-    check(test["lift"]["model"], 0.1, estimate=1.87, low=1.54, high=2.65)
+    check(test["lift"]["model"], 0.04, estimate=1.87)
     months = pd.DataFrame(report["periods"])
     assert list(months.n) == [7_003, 6_798, 6_749, 6_096, 6_156, 6_351]
     assert list(months.cost) == pytest.approx([0.922, 0.409, 0.588, 0.277, 0.585, 0.740], abs=0.005)
@@ -60,7 +59,7 @@ def test_olist_gives_the_lesson_s_figures(real_orders, tmp_path):
     assert "The scores are not probabilities." in headlines
     assert report["verdict"]["action"] == "don't act"
     assert "all of the loss is where same_state is 'False'" in report["verdict"]["sentence"]
-    check(report["saving"], 0.006, saving=-0.111, low=-0.213, high=-0.010)
+    check(report["saving"], 0.006, saving=-0.111, low=-0.224, high=0)
     check(test["overall"], brier=0.245, false_positive_rate=0.463)
     gate = f"gate {tmp_path / 'p.csv'} --label late --score score --config {tmp_path / 'gate.toml'}"
     assert main(gate.split()) == 1
@@ -86,7 +85,7 @@ def evaluate(tmp_path):
         frame.to_parquet(tmp_path / "p.parquet")
         columns = {"baseline": "rule", "slices": ["region"], "split": split}
         rows = audit.read_predictions(tmp_path / "p.parquet", "y", "score", **columns)
-        return audit.evaluate(rows, **options)
+        return audit.evaluate(rows, **{"miss_cost": 10, "alarm_cost": 1} | options)
 
     return evaluate
 
@@ -98,8 +97,8 @@ def test_a_sound_model_raises_no_finding(evaluate):
 @pytest.mark.parametrize(
     "change, options, expected",
     [
-        ({}, {"split": None}, "The cost is optimistic"),
-        ({}, {"split": None, "threshold": 0.2}, "may be optimistic"),
+        ({}, {"split": "none"}, "The cost is optimistic"),
+        ({}, {"split": "none", "threshold": 0.2}, "may be optimistic"),
         ({}, {"threshold": 50}, "The threshold flags nobody"),
         ({}, {"threshold": 0.02, "miss_cost": 1}, "costs more than doing nothing"),
         ({}, {"threshold": 0.5, "miss_cost": 500}, "Flagging everybody does as well"),
@@ -134,7 +133,7 @@ def test_test_labels_have_no_say_in_the_threshold(evaluate):
     frame = sound()
     flipped = frame.assign(y=frame.y.mask(frame.split == "test", 1 - frame.y))
     assert evaluate(flipped).decision == evaluate(frame).decision
-    assert evaluate(flipped, split=None).decision.threshold != evaluate(frame).decision.threshold
+    assert evaluate(flipped, split="none").decision.threshold != evaluate(frame).decision.threshold
 
 
 def test_the_page_stands_alone_and_names_stay_text(tmp_path):
@@ -146,7 +145,7 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
     assert not page.select("i, th b") and len(page.select("script")) == 1
     assert all(tag["href"].startswith(("#", "data:")) for tag in page.select("[href]"))
     pictures = [base64.b64decode(tag["src"].split(",")[1]) for tag in page.select("img[alt]")]
-    assert len(pictures) == 8
+    assert len(pictures) == 9
     assert any(name in "".join(ElementTree.fromstring(svg).itertext()) for svg in pictures)
     assert r"Column \<i\>y" in (tmp_path / "MODEL_CARD.md").read_text(encoding="utf-8")
 
@@ -177,7 +176,7 @@ def test_the_card_has_the_figures_and_an_edited_one_is_kept(tmp_path, capsys, mo
     card.write_text(edited := text.replace("To do", "Done", 1), encoding="utf-8")
     run(sound(400), tmp_path, options + " --miss-cost 3")
     assert card.read_text(encoding="utf-8") == edited
-    assert "A miss costs 3" in (tmp_path / "MODEL_CARD.new.md").read_text(encoding="utf-8")
+    assert "miss costs 3" in (tmp_path / "MODEL_CARD.new.md").read_text(encoding="utf-8")
     assert "has been edited, so it was kept" in capsys.readouterr().out
 
 

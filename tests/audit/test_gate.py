@@ -24,6 +24,8 @@ def run(path, score, *options):
 
 def test_the_credit_baseline_is_blocked_on_three_counts(applicants, capsys):
     assert run(applicants, "baseline") == 1
+    assert capsys.readouterr().out.partition("BLOCKED")[2].count("  - ") == 3
+    assert run(applicants, "baseline", "--exact") == 1
     assert capsys.readouterr().out.splitlines()[-4:] == [
         "BLOCKED",
         "  - segment = informal (n = 1,794): ROC AUC 0.53 is below 0.7",
@@ -43,7 +45,7 @@ def test_scores_outside_0_to_1_need_a_threshold(applicants, capsys):
     assert run(applicants, "points", "--threshold", "500") == 0
 
 
-@pytest.mark.parametrize("text", ["min_auc = 0.85", "\ufeff[gate]\r\nMin-AUC = 0.85\r\n"])
+@pytest.mark.parametrize("text", ["min_auc = 0.88", "\ufeff[gate]\r\nMin-AUC = 0.88\r\n"])
 def test_flags_override_the_file_which_overrides_the_defaults(applicants, tmp_path, text):
     config = tmp_path / "gate.toml"
     config.write_bytes(text.encode())
@@ -61,6 +63,9 @@ def test_flags_override_the_file_which_overrides_the_defaults(applicants, tmp_pa
         ("min_recall = 0,8", "not valid TOML"),
         ("min_n = 5\n[gate]\nmin_n = 9", "twice"),
         ("", "sets no rule"),
+        ("exact = 1", "true or false"),
+        ("min_n = 5\n[file]\nslices = 'a'", "must be a list"),
+        ("min_n = 5\n[file]\nslices = [1]", "must be a list"),
     ],
 )
 def test_a_bad_rule_is_never_ignored(tmp_path, text, message):
@@ -76,7 +81,7 @@ def group(name, caught, missed, negatives):
 
 def verdict(*groups, **rules):
     frame = pd.concat(groups)
-    return audit.gate(frame.y, frame.score, frame.region, audit.Rules(**rules))
+    return audit.gate(frame.y, frame.score, frame.region, audit.Rules.exact(threshold=0.5, **rules))
 
 
 def test_a_small_slice_blocks_once_and_is_not_judged():
@@ -120,24 +125,61 @@ def test_every_column_is_judged_and_only_test_rows_count(tmp_path, capsys):
     assert "shop = y (n = 1)" in capsys.readouterr().out
 
 
-def test_too_few_positives_block_only_if_asked():
-    two = group("a", 2, 0, 300)
-    assert verdict(two) and verdict(two, confidence=0.95).undecided
-    for more in ({}, {"confidence": 0.95}):
-        assert (
-            "needs 30 positives, and it has 2" in verdict(two, min_positives=30, **more).reasons[0]
-        )
+@pytest.mark.parametrize(
+    "thin, reason",
+    [
+        (group("b", 2, 0, 300), "30 positives, and it has 2"),
+        (group("b", 300, 0, 29), "30 negatives, and it has 29"),
+        (group("b", 90, 0, 90), "200 rows"),
+    ],
+)
+def test_too_little_evidence_blocks_and_is_the_only_reason(thin, reason):
+    frame = pd.concat([group("a", 190, 10, 300), thin])
+    assert audit.gate(frame.y, frame.score, frame.region).reasons == [
+        f"region = b (n = {len(thin)}): not enough evidence, a slice needs {reason}"
+    ]
 
 
 @pytest.mark.parametrize(
     "rule",
-    [["--must-pay"], ["--max-false-positive-rate", "0.6"], ["--must-pay", "--confidence", "0.95"]],
+    [
+        [],
+        ["--exact", "--must-pay"],
+        ["--exact", "--max-false-positive-rate", "0.6"],
+        ["--max-flagged", "1", "--must-pay"],
+    ],
 )
-def test_approving_everybody_is_blocked_by_the_optional_rules(applicants, rule):
+def test_approving_everybody_fools_only_the_exact_rules(applicants, rule):
     costs = ["--miss-cost", "1", "--alarm-cost", "2"]
-    assert run(applicants, "fixed", "--threshold", "0") == 0
+    assert run(applicants, "fixed", "--threshold", "0", "--exact") == 0
     assert run(applicants, "fixed", "--threshold", "0", *costs, *rule) == 1
     assert run(applicants, "fixed", *costs, *rule) == 0
+
+
+def test_a_sound_model_may_flag_nearly_everybody_where_nearly_everybody_is_positive():
+    frame = group("a", 9_500, 100, 400)
+    assert audit.gate(frame.y, frame.score, frame.region)
+
+
+def test_must_pay_assumes_no_costs(applicants, capsys):
+    assert run(applicants, "fixed", "--must-pay") == 2
+    assert "give --miss-cost and --alarm-cost" in capsys.readouterr().err
+
+
+def test_a_config_can_ask_for_the_exact_rules(tmp_path):
+    (tmp_path / "gate.toml").write_text("exact = true\nmin_n = 50", encoding="utf-8")
+    assert audit.Rules.from_toml(tmp_path / "gate.toml") == audit.Rules.exact(min_n=50)
+
+
+def test_a_config_that_names_no_slice_asks_for_them(applicants, tmp_path, capsys):
+    config = tmp_path / "gate.toml"
+    config.write_text("must_pay = true\nmiss_cost = 1\nalarm_cost = 1\n", encoding="utf-8")
+    command = f"gate {applicants} --label repaid --score baseline --config {config}".split()
+    assert main(command) == 2
+    assert "No slice is named" in capsys.readouterr().err
+    assert main([*command, "--slice", "segment"]) == 1
+    config.write_text(config.read_text() + "[file]\nslices = []", encoding="utf-8")
+    assert main(command) == 0
 
 
 def test_the_gap_in_false_positives():
@@ -151,12 +193,10 @@ def test_the_gap_in_false_positives():
 
 
 def test_with_confidence_only_a_clear_breach_blocks():
-    near, small = group("a", 35, 15, 200), group("b", 9, 1, 40)
+    near = group("a", 35, 15, 200)
     assert not verdict(near)
-    found = verdict(near, small, confidence=0.95)
+    found = verdict(near, confidence=0.95)
     assert found and str(found).startswith("CAN'T TELL") and str(found).endswith("PASSED")
     assert "recall 0.70 may be below 0.75" in found.undecided[0]
-    assert "region = b (n = 50): not enough evidence" in found.undecided[1]
     assert not verdict(group("a", 3_500, 1_500, 200), confidence=0.95)
-    assert not verdict(group("b", 0, 20, 40), confidence=0.95)
     assert not verdict(group("a", 950, 50, 200), confidence=0.95).undecided

@@ -171,9 +171,9 @@ def test_mistakes_come_most_confident_first():
     [
         (lambda: audit.cost_curve([0, 1], [0.5]), "2 labels but 1 scores"),
         (lambda: audit.cost_curve([], []), "no rows"),
-        (lambda: audit.cost_curve([0, 2], [0, 1]), "only 0 and 1, but it holds 2"),
-        (lambda: audit.cost_curve(["no", "yes"], [0, 1]), "y must hold a number"),
-        (lambda: audit.cost_curve([0, 1], [[0.4, 0.6], [0.3, 0.7]]), "one column"),
+        (lambda: audit.cost_curve([0, 2], [0, 1]), "only 0 and 1.*but it holds 0, 2"),
+        (lambda: audit.cost_curve(["stay", "go"], [0, 1]), "pass y == the positive one"),
+        (lambda: audit.cost_curve([0, 1], [[0.4, 0.6], [0.3, 0.7]]), "one column.*predict_proba"),
         (lambda: audit.cost_curve([0, 1], pd.Series([0, None], name="p")), "'p' is missing"),
         (lambda: audit.cost_curve([0, 1], [0, 1], miss_cost=-1), "cost of a miss"),
         (lambda: audit.reliability([0, 1], pd.Series([0, 70], name="p")), "'p' runs from 0 to 70"),

@@ -247,6 +247,7 @@ def test_measurements_are_banded_and_codes_are_not(read):
     bands = read(with_cities([f"{i},5" for i in range(100)] + [""])).slices.city
     assert list(bands.value_counts(dropna=False)) == [20] * 5 + [1]
     assert read(with_cities(range(100))).slices.city.nunique() == 100
+    assert read(with_cities(range(100)), bands=["City"]).slices.city.nunique() == 5
     with pytest.raises(InputError, match="1,001 different values"):
         read(with_cities(f"town {i}" for i in range(1001)))
 

@@ -19,7 +19,7 @@ def evaluate(tmp_path):
         frame.to_parquet(tmp_path / "p.parquet")
         columns = {"split": "split" if "split" in frame else None} | columns
         rows = audit.read_predictions(tmp_path / "p.parquet", "y", "score", **columns)
-        return audit.evaluate(rows, *terms, cross=cross)
+        return audit.evaluate(rows, *terms, *(None, 10, 1)[len(terms) :], cross=cross)
 
     return evaluate
 
@@ -33,7 +33,7 @@ def dated(frame, days):
 
 
 VERDICTS = {
-    "sound": (cases.sound(), {}, "Act: on test, at the default costs, the model saves", 0),
+    "sound": (cases.sound(), {}, "Act: on test the model saves", 0),
     "mostly positive": (cases.sound(mean=-1.1, spread=0.65), {}, "flagging everybody", None),
     "a rule": (cases.rule_is_enough(), {"baseline": "rule"}, "Don't act", 1),
     "constant": (cases.sound().assign(score=0.3), {}, "the same decisions as", 1),
@@ -81,33 +81,32 @@ def test_a_threshold_that_only_fits_its_own_rows_is_no_reason_to_act(evaluate):
     assert audit.summary(evaluate(cases.sound().drop(columns="split")))[0].startswith("Act")
 
 
-def test_default_costs_are_called_defaults(evaluate):
-    assert (
-        "only a default: give your own with --alarm-cost"
-        in audit.summary(evaluate(cases.sound(400), None, 5))[1]
-    )
-    assert "default" not in " ".join(audit.summary(evaluate(cases.sound(400), None, 10, 1)))
-
-
 def test_a_slice_that_loses_money_is_named(evaluate):
     found = weak(evaluate(cases.overrated_group(), slices=["group"]))
     assert ("flagging loses", "group is 'c'") in found
     assert {where for _, where in found} == {"group is 'c'"}
 
 
-@pytest.mark.parametrize(
-    "mean, threshold, costs, misses_count",
-    [(-2.7, 0.09, (10, 1), False), (-0.5, 0.5, (1, 1), True)],
-)
-def test_swapping_the_classes_names_the_same_groups(evaluate, mean, threshold, costs, misses_count):
+@pytest.mark.parametrize("mean, threshold, costs", [(-2.7, 0.09, (10, 1)), (-0.5, 0.5, (1, 1))])
+@pytest.mark.parametrize("swap", [False, True])
+def test_gaps_that_follow_from_positive_rates_accuse_nobody(evaluate, mean, threshold, costs, swap):
     frame = cases.riskier_group(mean=mean)
-    straight = weak(evaluate(frame, threshold, *costs, slices=["group"]))
-    assert ("false alarms", "group is 'b'") in straight
-    assert (("misses", "group is 'a'") in straight) == misses_count  # not where positives are rare
-    frame = frame.assign(y=1 - frame.y, score=1 - frame.score)
-    swapped = weak(evaluate(frame, 1 - threshold, *costs[::-1], slices=["group"]))
-    twin = {"false alarms": "misses", "misses": "false alarms"}
-    assert {(twin[kind], where) for kind, where in swapped} == straight
+    if swap:
+        frame = frame.assign(y=1 - frame.y, score=1 - frame.score)
+        threshold, costs = 1 - threshold, costs[::-1]
+    evaluation = evaluate(frame, threshold, *costs, slices=["group"])
+    riskier, safer = "ab" if swap else "ba"
+    assert not weak(evaluation)
+    assert {(each.kind, each.where) for each in evaluation.weaknesses} == {
+        ("false alarms", f"group is '{riskier}'"),
+        ("misses", f"group is '{safer}'"),
+    }
+
+
+def test_a_slightly_higher_positive_rate_does_not_excuse_scores_that_are_far_too_high(evaluate):
+    frame = cases.riskier_group(60_000, extra=0.2)
+    frame["score"] *= np.where(frame.group == "b", 3, 1)
+    assert ("false alarms", "group is 'b'") in weak(evaluate(frame, 0.15, slices=["group"]))
 
 
 def test_rare_positives_do_not_excuse_scores_that_are_too_low(evaluate):

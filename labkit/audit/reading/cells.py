@@ -10,20 +10,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from labkit.audit.reading.columns import fold
+from labkit.audit.reading.columns import fold, names_a_split, part_named
 from labkit.errors import InputError
 
 MAX_SLICES = 1_000
+FEW_VALUES = 12
+"""A column with no more numbers than this has a slice for each."""
 MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "-", ".")
 # Excel writes TRUE and FALSE in the language that it runs in.
 YES = "1 true t yes y positive pos wahr vrai verdadero verdadeiro vero waar ja oui si sí sì sim"
 NO = "0 false f no n negative neg falsch faux falso onwaar nein nee non não nao"
-PARTS = {
-    "train": ("train", "training"),
-    "validation": ("validation", "valid", "validate", "val", "dev"),
-    "test": ("test", "testing", "holdout"),
-}
+CLEAR_CLASSES = ({"0", "1"}, {"-1", "1"}, {"0"}, {"1"})
 _CLASSES = dict.fromkeys(YES.split(), "1") | dict.fromkeys(NO.split(), "0")
+_ID_WORDS = (
+    "id uuid key code no nr zip zipcode postcode store shop branch site region district city"
+)
+_ID_NAME = re.compile(rf"(?:^|[\W_])(?i:{_ID_WORDS.replace(' ', '|')})$|[a-z](?:Id|ID|Code)$")
 ORDERS = {
     "dmy": ("%d %m %Y", "%d %m %y"),
     "mdy": ("%m %d %Y", "%m %d %y"),
@@ -66,13 +68,15 @@ def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Seri
     return converted.take(codes).set_axis(cells.index).rename(cells.name)
 
 
-def numbers(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
+def numbers(
+    cells: pd.Series, decimal: str | None, separator: str, what: str = "score"
+) -> pd.Series:
     """Floats, written with a decimal point or a decimal comma, but the same one throughout."""
     if separator == "," and decimal != ",":
         with suppress(pa.ArrowInvalid):  # most files hold plain numbers, which need no rewriting
             if np.isfinite(plain := _floats(cells)).all():
                 return plain
-    refuse_missing(cells, "score")
+    refuse_missing(cells, what)
     text = cells.str.replace("[\u00a0\u202f'’]", " ", regex=True).str.replace("\u2212", "-")
     fits = {mark: text.str.fullmatch(_number(mark)) for mark in decimal or ".,"}
     mark = max(fits, key=lambda mark: fits[mark].sum())
@@ -111,7 +115,7 @@ def amounts(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series 
 def labels(cells: pd.Series, positive: str | None) -> pd.Series:
     """1 for the positive class and 0 for the other."""
     refuse_missing(cells, "label", "If those outcomes are not known yet, add --skip-unlabelled.")
-    classes = each_distinct(cells, _class)
+    classes = each_distinct(cells, label_class)
     sizes = classes.value_counts()
     examples = cells.groupby(classes).first()
     listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
@@ -124,40 +128,69 @@ def labels(cells: pd.Series, positive: str | None) -> pd.Series:
         if len(sizes) > 20:
             remedy = "Is it the column of true outcomes?"
         refuse(cells, ~classes.isin(sizes.index[:2]), cause, remedy)
-    if positive is None and set(sizes.index) not in ({"0", "1"}, {"-1", "1"}, {"0"}, {"1"}):
+    if positive is None and set(sizes.index) not in CLEAR_CLASSES:
         raise InputError(
             f"Column {cells.name!r} holds {listed}. "
             "Say which value the scores predict, with --positive VALUE."
         )
-    if positive is not None and _class(positive) not in sizes.index:
+    if positive is not None and label_class(positive) not in sizes.index:
         raise InputError(f"Column {cells.name!r} has no {positive!r}. It holds {listed}.")
-    return (classes == _class(positive or "1")).astype(int)
+    return (classes == label_class(positive or "1")).astype(int)
 
 
-def _class(text: str) -> str:
+def label_class(text: str) -> str:
+    """The text 1 for any spelling of yes, 0 for any of no, and otherwise the word itself."""
     word = re.sub(r"^(-?\d)[.,]0+(?:e\+00)?$", r"\1", fold(text).removeprefix("+"))
     return _CLASSES.get(word, word)
 
 
+def are_words(cells: pd.Series) -> bool:
+    """Whether a column holds yes and no, or true and false, in letters."""
+    top = cells.head(100)
+    return top.str.isalpha().all() and set(map(label_class, top)) <= {"0", "1"}
+
+
 def parts(cells: pd.Series) -> pd.Series:
     """Each row's part of the split: train, validation or test."""
-    names = {word: part for part, words in PARTS.items() for word in words}
-    found = each_distinct(cells, lambda text: names.get(fold(text), ""))
-    remedy = "Each row must say which of the three it is."
+    found = each_distinct(cells, lambda text: part_named(text, str(cells.name)))
+    remedy = "Each row must say which of the three it is. If this is no split, add --split none."
+    if (found == "").any() and cells.str.fullmatch(r"(?i)(fold)?[ _-]?\d+").all():
+        remedy = (
+            "If these are folds of cross-validation, and each score comes from a model that did "
+            "not see its row, leave out --split. Or mark some folds validation, and the rest test."
+        )
     refuse(cells, found == "", "is not train, validation or test", remedy)
-    return found.astype(pd.CategoricalDtype(list(PARTS)))
+    return found.astype(pd.CategoricalDtype(["train", "validation", "test"]))
 
 
-def slices(cells: pd.Series, decimal: str | None, separator: str) -> tuple[pd.Series, list[str]]:
-    """Ordered categories, blank being missing, and notes on what was merged or banded."""
+def is_split(cells: pd.Series) -> bool:
+    """Whether a column that nobody named marks the rows' parts. A way to travel does not."""
+    name = str(cells.name)
+    if not (names_a_split(name) or any(part_named(text, name) for text in cells.head(100))):
+        return False
+    sizes = cells.value_counts().head(20).groupby(lambda text: part_named(text, name)).sum()
+    marked = sizes.drop("", errors="ignore")
+    is_most = names_a_split(name) or marked.sum() > len(cells) / 2
+    return is_most and ("train" in marked or len(marked) > 1)
+
+
+def measures(values: pd.Series, cells: pd.Series) -> bool:
+    """Whether many different numbers measure something, such as an age, and are not ids."""
+    distinct = np.unique(values.dropna())
+    if (distinct % 1 > 0).any() or len(distinct) > MAX_SLICES:
+        return True
+    if _ID_NAME.search(str(cells.name)) or cells.str.match(r"0\d").any():
+        return False
+    # Ids are scattered. A measurement has close neighbours, or values that hardly repeat.
+    step = np.gcd.reduce(np.diff(distinct).astype(np.int64))
+    return np.quantile(np.diff(distinct), 0.5) <= 3 * step or (values.value_counts() < 3).any()
+
+
+def slices(cells: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Ordered categories, blank being missing, and a note on what was merged."""
     sizes = cells.value_counts()
     if not any(sizes.index):
         raise InputError(f"Column {cells.name!r} is empty, so there is nothing to slice by.")
-    values = amounts(cells, decimal, separator) if len(sizes) > 20 else None
-    # Whole numbers are codes, such as store 17, unless there are too many to judge one by one.
-    if values is not None and ((values % 1 > 0).any() or len(sizes) > MAX_SLICES):
-        note = f"Column {cells.name!r} holds many numbers, so it was cut into bands."
-        return bands(values), [note]
     if len(sizes) > MAX_SLICES:
         raise InputError(
             f"Column {cells.name!r} has {len(sizes):,} different values, and a slice column may "
@@ -178,7 +211,7 @@ def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
     if values is not None:
         return values
     if 0 < cells[cells != ""].nunique() <= MAX_SLICES:
-        return slices(cells, decimal, separator)[0]
+        return slices(cells)[0]
     return cells.mask(cells == "").astype("category")
 
 
@@ -203,7 +236,9 @@ def bands(values: pd.Series) -> pd.Series:
     edges = sorted({float(f"{edge:.3g}") for edge in fifths})
     if len(edges) < fifths.nunique():
         edges = sorted(set(fifths))
-    names = [f"{a:.10g} to {b:.10g}" for a, b in zip(edges, edges[1:], strict=False)]
+    if is_whole := not (values % 1 > 0).any():
+        edges = sorted({edge // 1 for edge in edges})
+    names = [f"{a + is_whole:.10g} to {b:.10g}" for a, b in zip(edges, edges[1:], strict=False)]
     names = [f"up to {edges[0]:.10g}", *names, f"over {edges[-1]:.10g}"]
     return pd.cut(values, [-np.inf, *edges, np.inf], labels=names)
 

@@ -8,7 +8,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -24,6 +24,15 @@ from labkit.text import HEADER_WITHIN, Csv, read_csv
 MAX_ROWS = 10_000_000
 MAX_TEXT_BYTES = 2**30
 TEXT = pd.StringDtype("pyarrow")
+_PARTS = {
+    "train": "train training",
+    "validation": "validation valid validate val dev",
+    "test": "test testing holdout",
+}
+_PART_WORDS = {word: part for part, words in _PARTS.items() for word in words.split()}
+_MARKER = re.compile(
+    r"(?=.* |train$)(?:is |in |used for )?(train|test|holdout)(?:ing)?(?: set| row)?"
+)
 _BATCH = 500  # rows at a time, because Python's own strings are ten times the size of Arrow's
 _NUMERIC = r'[\s"-]*\d[\d.,]*[\s"]*'
 
@@ -43,25 +52,47 @@ class Request:
     """Whether to take every other named column too."""
     encoding: str | None = None
     sheet: str | None = None
+    find_split: bool = False
+    """Whether to take the columns too that may mark each row as train, validation or test."""
 
     def found_in(self, row: Sequence[str]) -> float:
         """The share of the names that this row holds."""
         asked = set(map(fold, self.names))
         return len(asked & set(map(fold, row))) / len(asked)
 
-    def positions(self, file: str, header: Sequence[str]) -> dict[str, int]:
+    def positions(
+        self, file: str, header: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> dict[str, int]:
         places = {name: _position(file, header, name) for name in self.names}
-        if self.others:
-            times, taken = Counter(map(fold, header)), set(places.values())
-            for place, cell in enumerate(header):
-                if fold(cell) and times[fold(cell)] == 1 and place not in taken:
-                    places[cell.strip()] = place
+        times, taken = Counter(map(fold, header)), set(places.values())
+        top = list(islice(rows, HEADER_WITHIN)) if self.find_split else []
+        for place, name in enumerate(header):
+            cells = {str(row[place]) for row in top if place < len(row)}
+            is_split = top and (names_a_split(name) or any(part_named(c, name) for c in cells))
+            is_free = fold(name) and times[fold(name)] == 1 and place not in taken
+            if is_free and (self.others or is_split):
+                places[name.strip()] = place
         return places
 
 
 def fold(name: str) -> str:
     """A name without the differences that nobody means: letter case, spacing, Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def names_a_split(column: str) -> bool:
+    return bool(re.search(r"\b(split|set|subset|dataset|part|partition|sample)$", fold(column)))
+
+
+def part_named(text: str, column: str) -> str:
+    """The part that a cell names ("Train set", or a 1 under `is_train`), or "" if none."""
+    words = re.findall(r"[a-z]+|^[01](?=(?:\.0)?$)", fold(text[:40]))
+    marker = _MARKER.fullmatch(fold(column))
+    if marker and words in (["1"], ["true"], ["yes"], ["0"], ["false"], ["no"]):
+        is_train = (marker[1] == "train") == (words[0] in ("1", "true", "yes"))
+        return "train" if is_train else "test"
+    found = {_PART_WORDS[word] for word in words if word in _PART_WORDS}
+    return found.pop() if len(found) == 1 and len(words) <= 2 else ""
 
 
 def check_length(file: str, rows: int) -> None:
@@ -147,7 +178,7 @@ def read_delimited(file: str, content: bytes, request: Request) -> TextColumns:
     if _has_row_names(found):
         header = ["", *header]
         notes.append("Each row starts with a value that has no column name: read as R's row names.")
-    places = request.positions(file, header)
+    places = request.positions(file, header, (row for _, row in found.rows()))
     for number, line in enumerate(islice(found.lines(), found.header_line - 1), 1):
         pieces = line.split(found.separator)
         if len(pieces) >= len(header) and any(

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from labkit.audit.arrays import roc_auc
 from labkit.audit.reading import cells
 from labkit.audit.reading.table import read_table
 from labkit.errors import InputError
@@ -19,6 +21,7 @@ class Predictions:
     y: pd.Series
     scores: pd.Series
     baseline: pd.Series | None
+    """With a minus sign, if its low values mark the positives."""
     dates: pd.Series | None
     split: pd.Series | None
     slices: pd.DataFrame
@@ -32,7 +35,9 @@ class Predictions:
     """Rows with one value here, such as one customer's, are not independent."""
     others: pd.DataFrame | None = None
     """The columns in which to search for weak slices, if a search was asked for."""
-    options: dict[str, str | bool] = field(default_factory=dict)
+    costs: pd.DataFrame | None = None
+    """The columns that hold a cost for each row."""
+    options: dict[str, Any] = field(default_factory=dict)
     """What else a second reading of this file must be told, such as which label is positive."""
 
     def part(self, name: str) -> "Predictions":
@@ -41,17 +46,27 @@ class Predictions:
             raise InputError(f"Name the split column of {self.source} to get its {name} rows.")
         rows = self.split == name
         if not rows.any():
-            raise InputError(f"Column {self.split.name!r} marks no row as {name}.")
+            raise InputError(
+                f"Column {self.split.name!r} marks no row as {name}. Validation chooses the "
+                "threshold and test judges it, so mark half of the rows that the model has not "
+                "seen as each. Or leave out --split: train rows are still set aside."
+            )
         columns = {k: v for k, v in vars(self).items() if isinstance(v, pd.Series | pd.DataFrame)}
         return replace(self, **{key: column[rows] for key, column in columns.items()})
 
+    @property
+    def baseline_sign(self) -> int:
+        return -1 if self.options.get("baseline_direction") == "lower" else 1
+
     def __repr__(self) -> str:
-        size = f"{self.source}: {len(self.y):,} rows, {self.y.sum():,} positive."
+        parts = [] if self.split is None else sorted(self.split.unique(), reverse=True)
+        rows = f"{len(self.y):,} {' and '.join(parts)}".strip()
+        size = f"{self.source}: {rows} rows, {self.y.sum():,} positive."
         return "\n".join([size, *self.notes])
 
 
 def read_predictions(
-    path: str | Path,
+    path: str | Path | pd.DataFrame,
     label: str,
     score: str,
     *,
@@ -68,20 +83,36 @@ def read_predictions(
     discover: bool = False,
     skip_unlabelled: bool = False,
     sheet: str | None = None,
+    costs: Sequence[str] = (),
+    bands: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    baseline_direction: str | None = None,
 ) -> Predictions:
-    """Read a CSV, Excel or Parquet file. The arguments are the options of `labkit evaluate`."""
+    """Read a CSV, Excel or Parquet file, or a DataFrame, with the options of `labkit evaluate`.
+
+    `costs` names the columns that `evaluate` may then take as `miss_cost` or `alarm_cost`.
+    """
     if decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    path = Path(path).expanduser()
-    slices, show = ([names] if isinstance(names, str) else names for names in (slices, show))
-    optional = [name for name in (baseline, time, split, group) if name is not None]
-    wanted = [label, score, *optional, *slices, *show]
-    table = read_table(path, wanted, encoding, others=discover, sheet=sheet)
+    if baseline_direction not in (None, "higher", "lower"):
+        raise InputError(f"A baseline's direction is higher or lower, not {baseline_direction!r}.")
+    source = path if isinstance(path, pd.DataFrame) else Path(path).expanduser()
+    name = source.name if isinstance(source, Path) else "DataFrame"
+    slices, show, costs, bands, ids = map(_names, (slices, show, costs, bands, ids))
+    find_split, named_split = split is None, None if split == "none" else split
+    roles = [label, score, *filter(None, (baseline, time, group)), *costs]
+    wanted = [*roles, *filter(None, [named_split]), *slices, *bands, *ids, *show]
+    table = read_table(
+        source, wanted, encoding, others=discover, sheet=sheet, find_split=find_split
+    )
     text, notes = table.columns, list(table.notes)
     if text[label].name == text[score].name:
         raise InputError(f"Column {text[label].name!r} cannot be both the label and the score.")
+    taken = {text[role].name for role in roles}
+    if find_split:
+        named_split = _find_split({k: c for k, c in text.items() if c.name not in taken}, notes)
 
-    parts = None if split is None else cells.parts(text[split])
+    parts = None if named_split is None else cells.parts(text[named_split])
     kept = pd.Series(True, text[label].index) if parts is None else parts != "train"
     if train := (~kept).sum():
         notes.append(f"Train rows ({train:,}) were set aside: the model has seen them.")
@@ -92,41 +123,55 @@ def read_predictions(
         )
         kept &= ~unknown
     if not kept.all():
-        text = {name: column[kept] for name, column in text.items()}
+        text = {asked: column[kept] for asked, column in text.items()}
         parts = None if parts is None else parts[kept]
     if text[label].empty:
-        raise InputError(f"{path.name} has no rows to evaluate. {' '.join(notes)}".strip())
+        raise InputError(f"{name} has no rows to evaluate. {' '.join(notes)}".strip())
+    if parts is not None:
+        taken.add(parts.name)
+        parts = None if find_split and parts.nunique() == 1 else parts
 
-    def numbers(name: str) -> pd.Series:
-        return cells.numbers(text[name], decimal, table.separator)
-
+    marks = decimal, table.separator
     positive = None if positive is None else str(positive)
     y = cells.labels(text[label], positive)
-    days, sliced = None, {}
+    options: dict[str, Any] = {"positive": positive, "decimal": decimal, "date_order": date_order}
+    options |= {"encoding": encoding, "sheet": sheet, "skip_unlabelled": skip_unlabelled}
+    options["split"] = split if parts is None else parts.name
+    if cells.are_words(text[score]):
+        raise InputError(
+            f"Column {text[score].name!r} holds decisions, not scores. Save predict_proba(X)[:, 1] "
+            "and not predict(X). If you have only decisions, write them as 1 and 0."
+        )
+    rule = days = others = None
+    if baseline is not None:
+        column = text[baseline]
+        rule = (
+            cells.labels(column, None) if cells.are_words(column) else cells.numbers(column, *marks)
+        )
+        options["baseline_direction"] = baseline_direction or _direction(y, rule, parts, notes)
+        rule = -rule if options["baseline_direction"] == "lower" else rule
     if time is not None:
         days, said = cells.days(text[time], date_order)
         notes += said
-    for name in dict.fromkeys(slices):
-        sliced[text[name].name], said = cells.slices(text[name], decimal, table.separator)
-        notes += said
+    sliced = {}
+    kinds: dict[Any, str] = {text[asked].name: "bands" for asked in bands}
+    kinds |= {text[asked].name: "ids" for asked in ids}
+    for column in {text[asked].name: text[asked] for asked in (*slices, *bands, *ids)}.values():
+        sliced[column.name], kind = _slices(column, kinds.get(column.name), marks, notes)
+        if kind:
+            options.setdefault(kind, []).append(column.name)
     if group is not None:
         cells.refuse(text[group], text[group] == "", "has no group", "Give every row a group.")
-    others = None
     if discover:
-        taken = {text[name].name for name in (label, score, *optional, *slices)}
-        free = {c.name: c for c in text.values() if c.name not in taken}
-        found = {name: cells.feature(c, decimal, table.separator) for name, c in free.items()}
-        others = pd.DataFrame(found, index=y.index)
-    details = {text[name].name: text[name] for name in show}
-    amounts = {k: cells.amounts(column, decimal, table.separator) for k, column in details.items()}
-    options: dict[str, str | bool | None] = {"positive": positive, "decimal": decimal}
-    options |= {"date_order": date_order, "encoding": encoding, "sheet": sheet}
-    options["skip_unlabelled"] = skip_unlabelled
+        free = [c for c in text.values() if c.name not in {*taken, *sliced}]
+        others = pd.DataFrame({c.name: cells.feature(c, *marks) for c in free}, index=y.index)
+    details = {text[asked].name: text[asked] for asked in show}
+    amounts = {own: cells.amounts(column, *marks) for own, column in details.items()}
     return Predictions(
-        source=path.name,
+        source=name,
         y=y,
-        scores=numbers(score),
-        baseline=None if baseline is None else numbers(baseline),
+        scores=cells.numbers(text[score], *marks),
+        baseline=rule,
         dates=days,
         split=parts,
         slices=pd.DataFrame(sliced, index=y.index),
@@ -135,5 +180,59 @@ def read_predictions(
         notes=notes,
         groups=None if group is None else text[group].astype("category"),
         others=others,
-        options={name: value for name, value in options.items() if value},
+        costs=pd.DataFrame({c: cells.numbers(text[c], *marks, "cost") for c in costs}, y.index),
+        options={option: value for option, value in options.items() if value},
     )
+
+
+def _names(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _find_split(columns: dict[str, pd.Series], notes: list[str]) -> str | None:
+    found = {c.name: asked for asked, c in columns.items() if cells.is_split(c)}
+    if len(found) > 1:
+        raise InputError(
+            f"Columns {' and '.join(map(repr, found))} seem to mark the train or test rows. "
+            "Name the right one with --split, or add --split none."
+        )
+    notes += [
+        f"Column {own!r} was taken as the split. If it is not, add --split none." for own in found
+    ]
+    return next(iter(found.values()), None)
+
+
+def _direction(y: pd.Series, rule: pd.Series, parts: pd.Series | None, notes: list[str]) -> str:
+    """Which values of a baseline mark the positives, judged on validation if there is any."""
+    where = "these rows"
+    if parts is not None and (rows := parts == "validation").any():
+        y, rule, where = y[rows], rule[rows], "validation"
+    if not roc_auc(y.to_numpy() == 1, rule.to_numpy()) < 0.5:
+        return "higher"
+    notes.append(
+        f"On {where}, low values of the baseline {rule.name!r} go with positives, so it is read "
+        "that way: it flags its lowest values."
+    )
+    return "lower"
+
+
+def _slices(
+    column: pd.Series, kind: str | None, marks: tuple[str | None, str], notes: list[str]
+) -> tuple[pd.Series, str | None]:
+    """A column's slices, and for many numbers whether they became "bands" or are "ids"."""
+    is_open = kind is None and column.nunique() > cells.FEW_VALUES
+    values = cells.amounts(column, *marks) if is_open or kind == "bands" else None
+    if values is None and kind == "bands":
+        raise InputError(f"Column {column.name!r} must hold numbers to be cut into bands.")
+    if values is not None and is_open and values.nunique() > cells.FEW_VALUES:
+        kind = "bands" if cells.measures(values, column) else "ids"
+        notes.append(
+            f"Column {column.name!r} was cut into bands. If it holds ids, name it with --ids."
+            if kind == "bands"
+            else f"Column {column.name!r} was read as ids. For ranges, name it with --bands."
+        )
+    if values is not None and kind == "bands":
+        return cells.bands(values), kind
+    named, said = cells.slices(column)
+    notes += said
+    return named, kind

@@ -23,17 +23,29 @@ from labkit.text import HEADER_WITHIN
 
 
 def read_table(
-    path: Path,
-    wanted: Sequence[str],
-    encoding: str | None = None,
-    *,
-    others: bool = False,
-    sheet: str | None = None,
+    source: Path | pd.DataFrame, wanted: Sequence[str], encoding: str | None = None, **options: Any
 ) -> TextColumns:
-    if not path.exists():
-        raise InputError(f"There is no file {path}.")
-    request = Request(wanted, others, encoding, sheet)
-    return _folder(path, request) if path.is_dir() else _file(path, path.name, request)
+    """`options` are the other fields of a `Request`."""
+    request = Request(wanted, encoding=encoding, **options)
+    if isinstance(source, pd.DataFrame):
+        return _frame(source, request)
+    if not source.exists():
+        raise InputError(f"There is no file {source}.")
+    return _folder(source, request) if source.is_dir() else _file(source, source.name, request)
+
+
+def _frame(frame: pd.DataFrame, request: Request) -> TextColumns:
+    header = [str(name) for name in frame.columns]
+    places = request.positions(
+        "The DataFrame", header, frame.head(HEADER_WITHIN).to_numpy().tolist()
+    )
+    has_numbers = frame.index.is_unique and pd.api.types.is_integer_dtype(frame.index)
+    index = (frame.index if has_numbers else pd.RangeIndex(len(frame))).rename("row")
+    found = {
+        asked: columns.column(pa.array(frame.iloc[:, place].astype(TEXT)), index, header[place])
+        for asked, place in places.items()
+    }
+    return TextColumns(found, ",", [])
 
 
 def _file(path: Path, name: str, request: Request) -> TextColumns:
@@ -65,7 +77,8 @@ def _parquet(path: Path, name: str, request: Request) -> TextColumns:
     with ParquetFile(path) as file:
         check_length(name, file.metadata.num_rows)
         header = file.schema_arrow.names
-        names = {asked: header[i] for asked, i in request.positions(name, header).items()}
+        top = (list(row.values()) for rows in file.iter_batches(100) for row in rows.to_pylist())
+        names = {asked: header[i] for asked, i in request.positions(name, header, top).items()}
         table = file.read(list(set(names.values())))
     index = pd.RangeIndex(1, table.num_rows + 1, name="row")
     found = {}
@@ -92,7 +105,7 @@ def _folder(path: Path, request: Request) -> TextColumns:
             rows += len(parts[-1].columns[request.names[0]])
             check_length(path.name, rows)
             # Later parts must match the first, even in the columns that nobody named.
-            request = replace(request, names=list(parts[0].columns), others=False)
+            request = replace(request, names=list(parts[0].columns), others=False, find_split=False)
     if not parts:
         raise InputError(f"The folder {path.name} holds no CSV or Parquet file.")
     index = pd.RangeIndex(1, rows + 1, name="row")
@@ -114,7 +127,7 @@ def _part(folder: Path, file: Path, request: Request) -> TextColumns:
     inside = [name for name in request.names if fold(name) not in own] or request.names
     table = _file(folder / file, f"{folder.name}/{file.as_posix()}", replace(request, names=inside))
     index = table.columns[inside[0]].index
-    for asked in [*request.names, *(keys if request.others else [])]:
+    for asked in [*request.names, *(keys if request.others or request.find_split else [])]:
         if key := own.get(fold(asked)):
             value = keys[key].replace("__HIVE_DEFAULT_PARTITION__", "")
             table.columns[asked] = pd.Series(value, index, TEXT, key)
@@ -155,7 +168,7 @@ def _sheet(file: str, sheets: list[Any], request: Request) -> TextColumns:
             "Choose one with --sheet NAME."
         )
     sheet, above, header = max(tops, key=lambda top: request.found_in(top[2]))
-    places = request.positions(file, header)
+    places = request.positions(file, header, (r for s, n, r in tops if s is sheet and n > above))
     rows = (
         (n, row + [""] * (len(header) - len(row))) for n, row in _sheet_rows(sheet) if n > above
     )

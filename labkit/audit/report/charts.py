@@ -7,15 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from labkit import plots
+from labkit.audit.arrays import Flags
 from labkit.audit.calibration import is_miscalibrated
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report.findings import miscalibrated_slices
 from labkit.audit.report.phrases import ratio
 from labkit.audit.report.slice_findings import named
-from labkit.audit.slices import slice_name
+from labkit.audit.slices import slice_name, twins
 from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING
-from labkit.plots.canvas import BLUE, GREY, ORANGE, canvas, legend_above, percents, plain
+from labkit.plots.canvas import BLUE, GREY, ORANGE, canvas, legend_above, percents, plain, shortened
 
 MOST_BARS = 15
 # Each panel's title, and the kinds of weakness that it shows.
@@ -28,13 +29,11 @@ _PANELS = {
 
 
 def short(name: object, width: int = 28) -> str:
-    text = slice_name(name)
-    # The middle goes, because long names often differ only at their ends.
-    return text if len(text) <= width else f"{text[: width // 2]}…{text[-(width // 2 - 1) :]}"
+    return shortened(slice_name(name), width)
 
 
 def thresholds(evaluation: Evaluation) -> Iterator[Figure]:
-    part, curve, chosen = evaluation.parts[0], evaluation.curve, evaluation.decision.threshold
+    part, curve, chosen = evaluation.parts[0], evaluation.curve, evaluation.parts[0].threshold
     nobody, everybody = part.overall[["cost_nobody", "cost_everybody"]]
     title = f"Which threshold costs least on {part.name}?"
     yield plots.cost_curve(curve["cost"], nobody, everybody, chosen, "row", title)
@@ -43,16 +42,16 @@ def thresholds(evaluation: Evaluation) -> Iterator[Figure]:
 
 def savings(evaluation: Evaluation) -> Figure:
     """The decision curve."""
-    curve, decision = evaluation.price.curve, evaluation.decision
+    curve, decision = evaluation.savings.curve, evaluation.decision
     figure, (axes,) = canvas(f"Does the model pay at other costs, on {evaluation.parts[-1].name}?")
     places = np.arange(len(curve))
     axes.axhline(0, color=GREY, ls="--", label="the cheapest alternative")
     axes.vlines(places, curve["low"], curve["high"], color=BLUE, lw=5, alpha=0.3)
     axes.plot(places, curve["saving"], "o-", color=BLUE, label="saving, with its 95% interval")
-    own = np.isclose(curve.index * decision.alarm_cost, decision.miss_cost)
-    if own.any():
-        label = "at the report's costs"
-        axes.plot(places[own], curve["saving"][own], "D", color=ORANGE, ms=8, label=label)
+    label = "at the example costs" if decision.assumed else "at your costs"
+    axes.plot(
+        len(curve) // 2, evaluation.savings.cheapest["saving"], "D", color=ORANGE, label=label
+    )
     against = curve["against"].replace("everybody", "all")
     axes.set_xticks(places, [f"{ratio(r)}\n{name}" for r, name in against.items()], fontsize=9)
     axes.set_xlabel("Cost of a miss / cost of a false alarm,\nand the cheapest alternative there")
@@ -79,7 +78,7 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
     for axes, (name, (label, kinds)) in zip(panels, _PANELS.items(), strict=True):
         at_fault = {weakness.place for weakness in found if weakness.kind in kinds}
         colours = [ORANGE if place in at_fault else BLUE for place in shown]
-        mark = evaluation.decision.break_even if name == "precision" else final.overall[name]
+        mark = final.break_even if name == "precision" else final.overall[name]
         axes.vlines([mark] * len(shown), places - 0.2, places + 0.2, color="black", lw=1)
         axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours, lw=2)
         axes.scatter(table[name], places, 22, colours, zorder=3, clip_on=False)
@@ -111,14 +110,22 @@ def reliability(evaluation: Evaluation) -> list[Figure]:
 
 
 def profile(rows: Predictions, threshold: float) -> Figure | None:
-    """Missed against caught positives, on up to three of the numeric columns to show."""
+    """Missed and caught positives beside negatives with like scores, on up to three numbers."""
+    return mistakes(rows, rows.scores.to_numpy() >= threshold)
+
+
+def mistakes(rows: Predictions, flagged: Flags) -> Figure | None:
+    positive = rows.y.to_numpy() == 1
     # Whole numbers that never repeat are ids.
     columns = [k for k, v in rows.amounts.items() if not v.is_unique or (v % 1 > 0).any()][:3]
-    positives, flagged = rows.amounts[rows.y == 1], rows.scores[rows.y == 1] >= threshold
-    if not columns or flagged.nunique() < 2:
+    if not columns or positive.all() or not (positive & ~flagged).any():
         return None
-    groups = {"missed": positives[~flagged], "caught": positives[flagged]}
-    title = "How do the missed differ from the caught?"
+    twin, groups = twins(positive, rows.scores), {}
+    for name, chosen in {"missed": positive & ~flagged, "caught": positive & flagged}.items():
+        if chosen.any():
+            groups[name] = rows.amounts[chosen]
+            groups[f"twins of {name}"] = rows.amounts.iloc[twin[chosen]]
+    title = "Do positives differ from their twins, the negatives with like scores?"
     return plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
 
 

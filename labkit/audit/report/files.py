@@ -15,10 +15,10 @@ from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.report import phrases
 from labkit.audit.report.findings import findings
 from labkit.audit.report.phrases import count
-from labkit.audit.report.slice_findings import FEW, remarks
+from labkit.audit.report.slice_findings import remarks
 from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
-from labkit.audit.weaknesses import Weakness
+from labkit.audit.weaknesses import FEW, Weakness
 
 
 def write_report(evaluation: Evaluation, folder: str | Path, card: bool = True) -> list[Path]:
@@ -53,7 +53,7 @@ def model_card(evaluation: Evaluation) -> str:
         "Where it fails": [*about("slices"), *_highest_errors(evaluation), *remarks(evaluation)],
         "Decision": [
             str(advice(evaluation)),
-            phrases.policy(evaluation.decision),
+            phrases.policy(evaluation),
             *map(phrases.cost, parts[:-1]),
             phrases.alternatives(evaluation),
             other_costs(evaluation),
@@ -86,7 +86,7 @@ def _highest_errors(evaluation: Evaluation) -> Iterable[str]:
                 table["n"] - table["positives"],
             ),
         ):
-            if len(judged := table[cases >= FEW]) > 1:
+            if (judged := table[cases >= FEW])[name].nunique() > 1:
                 row = judged.iloc[(sign * judged[name]).argmax()]
                 yield (
                     f"{words} on {final.name} by {column}, among slices with {FEW} cases or more: "
@@ -106,6 +106,7 @@ def as_json(evaluation: Evaluation) -> str:
         "group": rows.groups,
     }
     verdict, search = advice(evaluation), evaluation.discovery
+    tables = search and {each.column: _records(table, "slice") for each, table in search.tables}
     mistakes = evaluation.mistakes[["mistake", "score"]]
     details = rows.details.loc[mistakes.index].to_dict("index")
     report = {
@@ -118,8 +119,9 @@ def as_json(evaluation: Evaluation) -> str:
         "findings": [asdict(finding) for finding in findings(evaluation)],
         "decision": {
             **asdict(decision),
+            "threshold": evaluation.parts[0].threshold,
             "flags_nobody": decision.threshold == math.inf,
-            "break_even_precision": decision.break_even,
+            "break_even_precision": evaluation.parts[-1].break_even,
         },
         "parts": {part.name.removesuffix(" rows"): _part(part) for part in evaluation.parts},
         "cost_curve": _records(evaluation.curve, "threshold"),
@@ -130,20 +132,22 @@ def as_json(evaluation: Evaluation) -> str:
         "periods": None if evaluation.periods is None else _records(evaluation.periods, "period"),
         "slice_weaknesses": _weaknesses(evaluation.weaknesses),
         "slice_remarks": list(remarks(evaluation)),
-        "discovery": search and {**vars(search), "found": _weaknesses(search.found)},
+        "discovery": search
+        and {**vars(search), "found": _weaknesses(search.found), "tables": tables},
     }
     return json.dumps(_jsonable(report), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def _saving(evaluation: Evaluation) -> dict[str, Any]:
-    price, units = evaluation.price, evaluation.units
+    savings, units = evaluation.savings, evaluation.units
+    rule = savings.baseline_threshold
     return {
-        **price.cheapest.to_dict(),
+        **savings.cheapest.to_dict(),
         "resampled": "row" if units is None else units.kind,
-        "alternatives": price.table.drop("cheapest").to_dict("records"),
-        "baseline_threshold": price.baseline_threshold,
-        "allowing_for_the_choice": None if price.strict is None else price.strict.to_dict(),
-        "by_cost_ratio": _records(price.curve, "ratio"),
+        "alternatives": savings.table.drop("cheapest").to_dict("records"),
+        "baseline_threshold": rule and rule * evaluation.rows.baseline_sign,
+        "allowing_for_the_choice": None if savings.strict is None else savings.strict.to_dict(),
+        "by_cost_ratio": _records(savings.curve, "ratio"),
     }
 
 
@@ -155,6 +159,7 @@ def _weaknesses(found: list[Weakness]) -> list[dict[str, Any]]:
 def _part(part: Part) -> dict[str, Any]:
     lift = part.lift.summary().rename({"a": "model", "b": "baseline"})
     return {
+        "threshold": part.threshold,
         "overall": part.overall.to_dict(),
         "lift": lift.to_dict("index") | {"resampled": part.lift_unit, "note": part.lift.note},
         "slices": {name: _records(table, "slice") for name, table in part.slices.items()},

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from labkit.audit.arrays import not_probabilities
-from labkit.audit.calibration import is_miscalibrated, stray
+from labkit.audit.arrays import not_probabilities, with_odds
+from labkit.audit.calibration import is_miscalibrated, sizes, stray
 from labkit.audit.evaluation import Evaluation, Part
 from labkit.audit.rates import Rate, z_needed
 from labkit.audit.report import phrases
 from labkit.audit.report.phrases import amount, count, percent, some
-from labkit.audit.report.slice_findings import FEW, Finding, remarks, slice_findings
+from labkit.audit.report.slice_findings import Finding, remarks, slice_findings
 from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
-from labkit.audit.weaknesses import LESSER_CHANCE
+from labkit.audit.weaknesses import FEW, LESSER_CHANCE
 
 _WRONG_WAY = "The scores point the wrong way."
 
@@ -31,7 +31,7 @@ def summary(evaluation: Evaluation) -> list[str]:
     """A few paragraphs: whether to act, the decision and its cost, the ranking, the findings."""
     return [
         str(advice(evaluation)),
-        phrases.policy(evaluation.decision),
+        phrases.policy(evaluation),
         phrases.alternatives(evaluation),
         other_costs(evaluation),
         phrases.performance(evaluation.parts[-1]),
@@ -48,28 +48,46 @@ def _evidence(evaluation: Evaluation) -> Iterator[Finding]:
             detail = f"It rests on {count(fewest, kind)} in {count(row['n'], 'row')}."
             headline = f"The evidence on {part.name} is thin."
             yield Finding("ranking", headline, f"{detail} Read the figures as rough.")
+    if _seems_sampled(evaluation):
+        yield Finding(
+            "decision",
+            "Half of the rows are positive. Were they sampled by class?",
+            "If so, precision, costs and reliability are not those of real use. Give the real "
+            "positive rate with --prevalence.",
+        )
+
+
+def _seems_sampled(evaluation: Evaluation) -> bool:
+    """Whether the classes are equal in number, more exactly or more than the scores would give."""
+    row = evaluation.parts[-1].overall
+    off = abs(row["positive_rate"] - 0.5)
+    is_odd = off < 0.002 or (off < 0.05 and abs(row["mean_score"] - 0.5) > 0.1)
+    return is_odd and row["n"] >= 100 and evaluation.decision.prevalence is None
 
 
 def _decision(evaluation: Evaluation) -> Iterator[Finding]:
     decision, final = evaluation.decision, evaluation.parts[-1]
-    row, savings = final.overall, evaluation.price.table
+    row, savings = final.overall, evaluation.savings.table
     cost, nobody = amount(row["cost"]), amount(row["cost_nobody"])
+    if decision.assumed and decision.chosen_on:
+        return
     if decision.threshold == math.inf and decision.chosen_on:
         detail = f"At these costs, no threshold on {decision.chosen_on} does better than that."
         yield Finding("decision", "The cheapest decision is to flag nobody.", detail)
     elif row["flagged"] == 0:
-        detail = f"The highest score on {final.name} is {amount(final.rows.scores.max())}."
+        highest = phrases.beside(final.thresholds.scores.max(), final.threshold)
+        detail = f"The highest score on {final.name} is {highest}."
         yield Finding("decision", "The threshold flags nobody.", detail)
-    elif row["cost"] > row["cost_nobody"]:
+    elif not decision.assumed and row["cost"] > row["cost_nobody"]:
         doubt = " The difference is within chance." if savings["high"]["nobody"] > 0 else ""
         yield Finding(
             "decision",
             "The decision costs more than doing nothing.",
             f"On {final.name} it costs {cost} per row, and flagging nobody costs {nobody}. "
             f"Precision is {percent(row['precision'])}, below the break-even of "
-            f"{percent(decision.break_even)}.{doubt}",
+            f"{percent(final.break_even)}.{doubt}",
         )
-    elif row["cost"] >= row["cost_everybody"]:
+    elif not (decision.assumed or decision.capacity) and row["cost"] >= row["cost_everybody"]:
         yield Finding(
             "decision",
             "Flagging everybody does as well, with no model.",
@@ -83,7 +101,7 @@ def _decision(evaluation: Evaluation) -> Iterator[Finding]:
             "The threshold was chosen on the same rows that measure it. Mark rows as validation "
             "or test, and name that column with --split.",
         )
-    elif evaluation.rows.split is None:
+    elif evaluation.rows.split is None and decision.threshold > -math.inf:
         detail = "It is fair only if the threshold was chosen without looking at these rows."
         yield Finding("decision", "The cost may be optimistic.", detail)
 
@@ -122,16 +140,17 @@ def miscalibrated_slices(part: Part) -> dict[str, pd.DataFrame]:
         for name, table in tables.groupby(level=0, dropna=False, sort=False)
         if table["n"].sum() >= 200 and is_miscalibrated(table)
     }
+    odds = part.thresholds.costs.odds
     # Each bin can stray in two ways, on validation or on test.
     needed = z_needed(LESSER_CHANCE, 4 * sum(map(len, part.reliability_by_slice.values())))
-    clear = {name: table for name, table in found.items() if _furthest_bin(table) > needed}
+    clear = {name: table for name, table in found.items() if _furthest_bin(table, odds) > needed}
     return dict(sorted(clear.items(), key=lambda item: -stray(item[1])))
 
 
-def _furthest_bin(table: pd.DataFrame) -> float:
+def _furthest_bin(table: pd.DataFrame, odds: float) -> float:
     """The z value of the bin whose rate is most clearly not its mean score."""
     n, score, observed = table[["n", "mean_score", "observed_rate"]].to_numpy().T
-    rate = Rate(observed * n, n)
+    rate = Rate(with_odds(observed, 1 / odds) * n, n, odds=odds)
     return float(np.max([rate.z_over(score), rate.opposite().z_over(1 - score)]))
 
 
@@ -149,6 +168,10 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
         if part.reliability is not None and is_miscalibrated(part.reliability)
     ]:
         advice = "A threshold does not need probabilities. A price or a forecast does: recalibrate."
+        if evaluation.decision.cost_weighted:
+            advice = "Weighting by each row's costs needs probabilities, so recalibrating may pay."
+        if _seems_sampled(evaluation):
+            advice = "But first check the file's positive rate."
         yield Finding("reliability", headline, f"{astray[0]} {advice}")
     else:
         for part in evaluation.parts:
@@ -164,10 +187,10 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _strays(table: pd.DataFrame) -> str:
-    score, rate = np.average(table[["mean_score", "observed_rate"]], axis=0, weights=table["n"])
+    score, rate = np.average(table[["mean_score", "observed_rate"]], axis=0, weights=sizes(table))
     if abs(score - rate) > 0.2 * min(rate, 1 - rate):
         return f"the mean score is {amount(score)}, but {percent(rate)} of rows are positive"
-    name = ((table["mean_score"] - table["observed_rate"]).abs() * table["n"]).idxmax()
+    name = ((table["mean_score"] - table["observed_rate"]).abs() * sizes(table)).idxmax()
     n, rate = table.loc[name, "n"], table.loc[name, "observed_rate"]
     return f"the {count(n, 'row')} scored {name} are {percent(rate)} positive"
 
@@ -187,13 +210,11 @@ def _periods(evaluation: Evaluation) -> Iterator[Finding]:
             f"It is {percent(before)} on validation and {percent(after)} on test. Precision and "
             "cost move with it, so monitor it.",
         )
-    if (periods := evaluation.periods) is not None and len(periods) > 1:
-        break_even, flagged = evaluation.decision.break_even, periods["flagged"] * periods["n"]
-        z = Rate(periods["false_alarms"].to_numpy(), flagged.to_numpy()).z_over(1 - break_even)
-        clear = (z > z_needed(LESSER_CHANCE, len(periods))) & (
-            periods["precision_high"] < break_even
-        )
-        if losing := list(periods.index[clear].astype(str)):
+    periods = evaluation.periods
+    if periods is not None and len(periods) > 1 and not evaluation.decision.assumed:
+        losing = list(periods.index[periods["loses"]].astype(str))
+        if losing:
             headline = f"Flagging clearly lost money in {len(losing)} of {len(periods)} periods."
-            detail = f"Precision was below break-even in {some(losing, 6)}."
-            yield Finding("periods", headline, detail)
+            yield Finding(
+                "periods", headline, f"Precision was below break-even in {some(losing, 6)}."
+            )

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 import jinja2
 import matplotlib
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -19,10 +20,10 @@ from labkit.audit.evaluation import Evaluation
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report import charts, phrases
 from labkit.audit.report.findings import findings
-from labkit.audit.report.slice_findings import remarks
+from labkit.audit.report.slice_findings import explained_gaps, remarks
 from labkit.audit.report.verdict import advice, other_costs
 from labkit.audit.slices import slice_name
-from labkit.slider import SCRIPT_HASH, slider
+from labkit.slider import SCRIPT_HASH, Slider
 
 
 def as_html(evaluation: Evaluation) -> str:
@@ -47,29 +48,50 @@ def as_html(evaluation: Evaluation) -> str:
         "thresholds": charts.thresholds(evaluation),
         "ranking": charts.lifts(final),
         "reliability": charts.reliability(evaluation),
-        "mistakes": [charts.profile(studied.rows, evaluation.decision.threshold)],
+        "mistakes": [charts.mistakes(studied.rows, studied.flagged)],
     }
     figures |= {f"by {column}": [charts.slices(evaluation, column)] for column in final.slices}
     if evaluation.periods is not None:
-        figures["periods"] = [charts.periods(evaluation.periods, evaluation.decision.break_even)]
+        figures["periods"] = [charts.periods(evaluation.periods, final.break_even)]
     drawn = functools.partial(_data_uri, source=charts.short(rows.source, 60))
     pictures = {
         place: [(figure.get_label(), drawn(figure)) for figure in each if figure]
         for place, each in progress.steps(figures.items(), "Drawing")
     }
-    about = f"{rows.source}, {studied.name}"
     return pages.get_template("report.html").render(
         evaluation=evaluation,
         advice=advice(evaluation),
         other_costs=other_costs(evaluation),
         findings=findings(evaluation),
         remarks=list(remarks(evaluation)),
+        gaps=list(explained_gaps(evaluation)),
         beside=_beside(rows, evaluation.mistakes.index),
-        slider=slider(studied.rows.y, studied.rows.scores, *evaluation.decision.terms, about).html,
+        slider=_slider(evaluation).html,
         script_hash=SCRIPT_HASH,
         pictures=pictures,
         phrases=phrases,
     )
+
+
+def _slider(evaluation: Evaluation) -> Slider:
+    """It stops at the thresholds of the charts, so that all name the same one as the cheapest."""
+    part, decision = evaluation.parts[0], evaluation.decision
+    options, source = part.thresholds, f"{evaluation.rows.source}, {part.name}"
+    step = np.diff(evaluation.curve.index).max(initial=0) or 1
+    stops = np.append(evaluation.curve.index, float(f"{options.scores.max() + step:.3g}"))
+    stops[-1] = max(stops[-1], np.nextafter(options.scores.max(), np.inf))  # it flags nobody
+    curve, size = options.curve(stops := np.unique(stops)), part.overall["n"]
+    if decision.prevalence is not None:
+        size, source = 100_000, f"{source}, scaled to this n at the prevalence that was given"
+    positives = size * part.overall["positive_rate"]
+    caught = (positives * curve["recall"].fillna(0)).round().astype(int)
+    alarms = (size * curve["flagged"] - positives * curve["recall"].fillna(0)).round().astype(int)
+    start = int(np.searchsorted(stops[:-1], part.threshold))
+    miss, alarm = options.costs.miss, options.costs.alarm
+    # The slider knows one pair of costs, and no capacity.
+    with_costs = bool(np.ptp(miss) == np.ptp(alarm) == 0) and decision.capacity is None
+    counts = stops.tolist(), caught.tolist(), alarms.tolist()
+    return Slider(*counts, start, float(miss[0]), float(alarm[0]), source, with_costs)
 
 
 def _with_options(text: str) -> str:

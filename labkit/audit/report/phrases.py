@@ -6,11 +6,12 @@ import pandas as pd
 
 from labkit.audit.bootstrap import Resampled
 from labkit.audit.evaluation import Evaluation, Part
-from labkit.audit.savings import Decision
 
 ALTERNATIVES = {
     "nobody": "flagging nobody",
     "everybody": "flagging everybody",
+    "random": "flagging at random up to the capacity",
+    "costs": "flagging by each row's costs alone",
     "baseline": "the baseline",
 }
 
@@ -36,6 +37,20 @@ def amounts(*values: float) -> list[str]:
     usual = 1 if max(sizes) >= 100 else max(3, 1 - math.floor(math.log10(max(sizes))))
     decimals = min(max(usual, -math.floor(math.log10(min(sizes)))), usual + 3)
     return ["undefined" if math.isnan(v) else f"{v + 0.0:,.{decimals}f}" for v in values]
+
+
+def exactly(threshold: float) -> str:
+    """A threshold with all the digits that it has, and no more."""
+    return repr(float(threshold) + 0.0).removesuffix(".0")
+
+
+def beside(score: float, threshold: float) -> str:
+    """A score with enough digits to show on which side of the threshold it lies."""
+    fewest = max(3, len(exactly(threshold).partition(".")[2]))
+    sides = ((d, round(score, d) - threshold) for d in range(fewest, 18))
+    return next(
+        (f"{score:,.{d}f}" for d, side in sides if side * (score - threshold) > 0), exactly(score)
+    )
 
 
 def multiple(value: float) -> str:
@@ -95,38 +110,59 @@ def resampled(evaluation: Evaluation) -> str:
     return f", from {count(units.of(evaluation.parts[-1].rows).nunique(), units.kind)}"
 
 
-def policy(decision: Decision) -> str:
-    action = f"flags a row when its score is {decision.threshold:.15g} or more"
-    if decision.threshold == math.inf:
-        action = "flags nobody"
-    how = f"the cheapest choice on {decision.chosen_on}" if decision.chosen_on else "as given"
-    text = (
-        f"The decision that was measured {action}: {how}. A miss costs {decision.miss_cost:,.10g} "
-        f"and a false alarm {decision.alarm_cost:,.10g}, so flagging beats flagging nobody above a "
-        f"precision of {percent(decision.break_even)}."
+def policy(evaluation: Evaluation) -> str:
+    """What is flagged, and how it is priced."""
+    decision, final = evaluation.decision, evaluation.parts[-1]
+    score = "cost-weighted score" if decision.cost_weighted else "score"
+    action = f"flags a row when its {score} is {exactly(decision.threshold)} or more"
+    action = "flags nobody" if decision.threshold == math.inf else action
+    how = f"chosen on {decision.chosen_on} for its cost" if decision.chosen_on else "as given"
+    sentences = [f"The decision that was measured {action}: {how}."]
+    if decision.capacity is not None:
+        most = f"the highest scores, up to {percent(decision.capacity)} of the rows"
+        cuts = some([f"{exactly(part.threshold)} on {part.name}" for part in evaluation.parts], 2)
+        sentences.append(f"It takes only {most}, so the threshold in effect is {cuts}.")
+        if all(part.threshold != decision.threshold for part in evaluation.parts):
+            sentences = [f"The decision that was measured flags {most}: the threshold is {cuts}."]
+    if decision.cost_weighted:
+        sentences.append(
+            "The cost-weighted score of a row with score p is p × miss / (p × miss + (1 − p) × "
+            "alarm). Above 0.5, a miss is expected to cost more than a false alarm."
+        )
+    miss, alarm = (
+        f"what column '{cost}' says" if isinstance(cost, str) else f"{cost:,.10g}"
+        for cost in (decision.miss_cost, decision.alarm_cost)
     )
-    if decision.assumed:
-        options = some([f"--{mistake.split()[-1]}-cost" for mistake in decision.assumed], 2)
-        which = f"The cost of a {decision.assumed[0]} is only a default"
-        which = "These costs are only defaults" if len(decision.assumed) == 2 else which
-        text += f" {which}: give your own with {options}."
-    return text
+    sentences.append(
+        f"{'As an example only, a' if decision.assumed else 'A'} miss costs {miss} and a false "
+        f"alarm {alarm}, so flagging beats flagging nobody above a precision of "
+        f"{percent(final.break_even)}."
+    )
+    if decision.prevalence is not None:
+        sentences.append(
+            f"Rows are weighted to a positive rate of {percent(decision.prevalence)}. Counts are "
+            "those of the file."
+        )
+    return " ".join(sentences)
 
 
 def alternatives(evaluation: Evaluation) -> str:
     """The last part's cost, with the baseline's if there is one."""
-    price, text = evaluation.price, cost(evaluation.parts[-1])
-    if price.baseline_threshold is not None:
-        where = f"flags at {price.baseline_threshold:.15g}"
-        where = "flags nobody" if price.baseline_threshold == math.inf else where
+    savings, final = evaluation.savings, evaluation.parts[-1]
+    text, sign = cost(final), evaluation.rows.baseline_sign
+    if (rule := savings.baseline_threshold) is not None:
+        where = f"at {exactly(sign * rule)} or {'more' if sign > 0 else 'less'}"
+        if savings.contest.baseline and savings.contest.baseline.cost_weighted:
+            where = f"at a cost-weighted score of {exactly(rule)} or more"
         text += (
-            f" The baseline does best on {evaluation.parts[0].name} when it {where}, and then "
-            f"costs {amount(price.table.loc['baseline', 'alternative_cost'])}."
+            f" The baseline does best on {evaluation.parts[0].name} when it flags "
+            f"{'nobody' if rule == math.inf else where}. On {final.name} it then costs "
+            f"{amount(savings.table.loc['baseline', 'alternative_cost'])}."
         )
-    if price.strict is not None:
+    if savings.strict is not None:
         text += (
             " These rows also chose the threshold. An interval for the saving that allows for this "
-            "is {} to {}.".format(*amounts(*price.strict[["low", "high"]]))
+            "is {} to {}.".format(*amounts(*savings.strict[["low", "high"]]))
         )
     return text
 
@@ -179,6 +215,6 @@ def split(evaluation: Evaluation) -> list[str]:
     for part in evaluation.parts:
         row, dates = part.overall, part.rows.dates
         when = "" if dates is None else f", {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
-        share = percent(row["positive_rate"])
+        share = percent(row["positives"] / row["n"])
         lines.append(f"{part.name.capitalize()}: {size(row)} ({share}){when}.")
     return lines

@@ -7,30 +7,27 @@ import numpy as np
 
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.rates import LEAST_GROUPS
-from labkit.audit.report.phrases import count, multiple, percent, some
+from labkit.audit.report.phrases import amount, count, multiple, percent, some
 from labkit.audit.slices import slice_name
-from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING, Weakness
+from labkit.audit.weaknesses import ALARMS, FEW, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING, Weakness
 
-FEW = 30
-"""With fewer rows of a class than this, the interval of its error rate can be 35 points wide."""
 _MOST_NAMED = 3
 _ELSEWHERE = "{reference} in the other slices"
-_BREAK_EVEN = "a break-even of {reference}"
 # For each kind: its headline, what is measured, and what that is compared with.
 _WORDS = {
     RANKING: ("The model ranks worse", "ROC AUC", _ELSEWHERE),
     ALARMS: ("False alarms are more common", "the false positive rate", _ELSEWHERE),
     MISSES: ("Misses are more common", "the share of positives missed", _ELSEWHERE),
-    FLAGS_LOSE: ("Flagging loses money", "precision", _BREAK_EVEN),
+    FLAGS_LOSE: (
+        "Flagging loses money",
+        "the cost per row of the false alarms",
+        "{reference} for the misses that flagging avoids",
+    ),
     FLAGS_LACK: (
         "Not flagging loses money",
-        "the share of positives among the unflagged rows",
-        _BREAK_EVEN,
+        "the cost per row of the misses",
+        "{reference} for the false alarms that would avoid them",
     ),
-}
-_EXCUSES = {
-    MISSES: ("Recall is lower", "positives"),
-    ALARMS: ("The false positive rate is higher", "negatives"),
 }
 
 
@@ -69,6 +66,7 @@ def slice_findings(evaluation: Evaluation) -> Iterator[Finding]:
         yield from _told(discovered(evaluation), opening)
     if small := _too_small(evaluation):
         detail = f"On {final.name}, these have under {FEW} positives or negatives: {small}."
+        detail += " The gate blocks them. Collect more rows, or join small slices."
         yield Finding("slices", "Some slices are too small to judge.", detail)
 
 
@@ -89,7 +87,7 @@ def _told(weak: list[Weakness], opening: str) -> Iterable[Finding]:
 
 
 def _written(weakness: Weakness, value: float) -> str:
-    return multiple(value) if weakness.kind == RANKING else percent(value)
+    return {RANKING: multiple, ALARMS: percent, MISSES: percent}.get(weakness.kind, amount)(value)
 
 
 def _figures(weakness: Weakness, with_n: bool = True) -> str:
@@ -112,16 +110,33 @@ def _too_small(evaluation: Evaluation) -> str:
     return "; ".join(parts)
 
 
+def explained_gaps(evaluation: Evaluation) -> Iterator[str]:
+    """The gaps in either error that follow from the slices' positive rates, with that cause."""
+    final, gaps = evaluation.parts[-1], [each for each in evaluation.weaknesses if each.excused]
+    for column, kind in dict.fromkeys((each.column, each.kind) for each in gaps):
+        first, *others = (each for each in gaps if (each.column, each.kind) == (column, kind))
+        slices = next(slices for slicing, slices in final.divided if slicing.column == column)
+        rate = slices.rate("positive_rate")
+        here, there = (percent(each[first.place]) for each in (rate.value, rate.elsewhere))
+        gap, cause = "The false positive rate is higher", "more common"
+        values = np.array([first.value, first.reference])
+        if kind == MISSES:
+            gap, cause, values = "Recall is lower", "rarer", 1 - values
+        also = some([f"where {each.where}" for each in others], _MOST_NAMED, "in {} more slices")
+        yield (
+            f"{gap} where {first.where}: {' against '.join(map(percent, values))} in the other "
+            f"slices. This follows from the positive rates. Positives are {cause} there ({here} "
+            f"against {there}), and a sound model with one threshold then gives such a gap, so it "
+            "is not by itself a failure. It can still matter to the people in that slice."
+            + f" The same holds {also}."
+            * bool(others)
+        )
+
+
 def remarks(evaluation: Evaluation) -> Iterator[str]:
     """How to read the slices: what looks like a failure and is not, and what was not tested."""
     final, units = evaluation.parts[-1], evaluation.units
-    for kind, (rate, rare) in _EXCUSES.items():
-        if places := [w.where for w in evaluation.weaknesses if w.excused and w.kind == kind]:
-            where = some([f"where {place}" for place in places], _MOST_NAMED, "in {} more slices")
-            yield (
-                f"{rate} {where}. But {rare} are rare there, and a sound model does the same, so "
-                "this alone is not a failure. It can still matter to the people in those slices."
-            )
+    yield from explained_gaps(evaluation)
     columns = list(dict.fromkeys(weakness.column for weakness in named(evaluation)))
     if len(columns) > 1 and len(final.slices) == len(final.rows.slices.columns):
         yield (

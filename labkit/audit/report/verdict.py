@@ -3,17 +3,16 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.report import phrases
 from labkit.audit.report.phrases import amount, amounts, count, percent, some
-from labkit.audit.report.slice_findings import FEW, weak_slices
-from labkit.audit.savings import pays
-from labkit.audit.weaknesses import source_of_loss
+from labkit.audit.report.slice_findings import weak_slices
+from labkit.audit.savings import pays, saved_on_each_row
+from labkit.audit.weaknesses import FEW, source_of_loss
 
-ACT, DO_NOT_ACT, CANNOT_TELL = "act", "don't act", "can't tell"
+ACT, DO_NOT_ACT, CANNOT_TELL, NO_VERDICT = "act", "don't act", "can't tell", "no verdict"
 _LEAST_TO_ACT = 10  # rows of each class
 
 
@@ -39,12 +38,12 @@ def advice(evaluation: Evaluation) -> Advice:
 
 
 def _weigh(evaluation: Evaluation) -> tuple[str, str]:
-    final, price, decision = evaluation.parts[-1], evaluation.price, evaluation.decision
-    row, overall = price.cheapest, final.overall
+    final, savings, decision = evaluation.parts[-1], evaluation.savings, evaluation.decision
+    row, overall = savings.cheapest, final.overall
     other = f"the cheapest alternative, {phrases.alternative(evaluation, row['against'])}"
     if row["against"] == "baseline":
         other += " at its own best threshold"
-    start = f"on {final.name}{', at the default costs,' * (len(decision.assumed) == 2)}"
+    start = f"on {final.name}"
     fewest, kind = phrases.rarer_class(overall)
     paid = pays(row)
     if fewest < (_LEAST_TO_ACT if paid else FEW) and not row["high"] < 0:
@@ -53,6 +52,8 @@ def _weigh(evaluation: Evaluation) -> tuple[str, str]:
             CANNOT_TELL,
             f"with {has} on {final.name}, the model cannot be judged against {other}",
         )
+    if decision.assumed:
+        return NO_VERDICT, _without_costs(evaluation)
     if row["low"] == row["high"] == 0:
         return DO_NOT_ACT, f"{start} the model makes the same decisions as {other}"
     loses = row["saving"] < 0
@@ -65,16 +66,35 @@ def _weigh(evaluation: Evaluation) -> tuple[str, str]:
         return CANNOT_TELL, f"{change}, but one {evaluation.units.kind} says nothing about the next"
     if paid is None:
         return CANNOT_TELL, f"{change}, and chance could explain that"
-    if not paid and row["high"] < 0:
-        return DO_NOT_ACT, change + _source(evaluation)
     if not paid:
-        return DO_NOT_ACT, f"{change}, so any saving is under 1% of the cost"
-    if price.strict is not None and not pays(price.strict):
+        return DO_NOT_ACT, change + (
+            _source(evaluation) if loses else ", which is under 1% of the cost"
+        )
+    if savings.strict is not None and not pays(savings.strict):
         return (
             CANNOT_TELL,
             f"{change}, but the same rows chose the threshold, which could explain it",
         )
     return ACT, change
+
+
+def _without_costs(evaluation: Evaluation) -> str:
+    curve, missing = evaluation.savings.curve, evaluation.decision.assumed
+    tried, paying = (
+        some([phrases.ratio(ratio) for ratio in ratios[[0, -1]].unique()], 2).replace("and", "to")
+        if len(ratios)
+        else ""
+        for ratios in (curve.index, curve.index[curve["pays"].eq(True)])
+    )
+    pays_at = f"clearly pays when a miss costs {paying} times as much as a false alarm"
+    pays_at += f" (ratios from {tried} were tried)"
+    if not paying:
+        pays_at = f"clearly pays at no ratio from {tried} of a miss's cost to a false alarm's"
+    options = some([f"--{mistake.split()[-1]}-cost" for mistake in missing], 2)
+    return (
+        f"that depends on the cost of {some([f'a {mistake}' for mistake in missing], 2)}, so give "
+        f"{options}. On {evaluation.parts[-1].name} the model {pays_at}"
+    )
 
 
 def _figure(evaluation: Evaluation, row: pd.Series) -> str:
@@ -88,13 +108,11 @@ def _figure(evaluation: Evaluation, row: pd.Series) -> str:
 
 def _source(evaluation: Evaluation) -> str:
     """The slice that holds the whole loss, if there is one. This is arithmetic, not a test."""
-    rows, price, decision = evaluation.parts[-1].rows, evaluation.price, evaluation.decision
-    other = np.full(len(rows.y), price.cheapest["against"] == "everybody")
-    if rows.baseline is not None and price.cheapest["against"] == "baseline":
-        other = rows.baseline.to_numpy() >= price.baseline_threshold
-    extra = (rows.scores.to_numpy() >= decision.threshold).astype(int) - other
-    saved = extra * np.where(rows.y, decision.miss_cost, -decision.alarm_cost)
-    found = (source_of_loss(slicing, saved) for slicing, _ in evaluation.parts[-1].divided)
+    final, savings = evaluation.parts[-1], evaluation.savings
+    other = savings.contest.alternatives(savings.baseline_threshold)[savings.cheapest["against"]]
+    costs = final.thresholds.costs
+    saved = saved_on_each_row(costs, final.flagged, other)
+    found = (source_of_loss(slicing, saved, costs.weight) for slicing, _ in final.divided)
     if not (sources := [source for source in found if source]):
         return ""
     loss, where = max(sources)
@@ -103,18 +121,15 @@ def _source(evaluation: Evaluation) -> str:
 
 def other_costs(evaluation: Evaluation) -> str:
     """What the decision curve says."""
-    curve, decision = evaluation.price.curve, evaluation.decision
-    calls = [pays(row) for _, row in curve.iterrows()]
+    curve, decision = evaluation.savings.curve, evaluation.decision
     clauses = []
     for call, words in ((True, "clearly saves"), (False, "does not pay"), (None, "is in doubt")):
-        if ratios := [
-            phrases.ratio(r) for r, c in zip(curve.index, calls, strict=True) if c is call
-        ]:
+        if ratios := [phrases.ratio(r) for r, c in curve["pays"].items() if c == call]:
             clauses.append(f"{words} at {some(ratios, len(ratios))}")
-    how = f"The threshold stays at {decision.threshold:.15g}."
+    how = "The same rows are flagged at each ratio."
     if decision.chosen_on:
         how = f"For each ratio, the threshold is chosen again on {decision.chosen_on}."
-        how += " That makes these savings optimistic." * (evaluation.rows.split is None)
+        how += " These calls allow for that." * (evaluation.rows.split is None)
     return (
         "For other ratios of the cost of a miss to the cost of a false alarm, the model "
         f"{'; it '.join(clauses)}. {how}"
