@@ -209,7 +209,7 @@ def points(case: Case, key: Key, given: Answers) -> int:
 
 def guessers(made: list[tuple[Case, Key]]) -> dict[str, float]:
     """The share of the points for each way to guess. A case is never used to guess itself."""
-    briefs, splits = [case.brief for case, _ in made], [case.splits() for case, _ in made]
+    briefs, splits = [case.brief for case, _ in made], [case.splits for case, _ in made]
     titles = np.array([brief.title for brief in briefs])
     means = np.array([(valid.score.mean() + test.score.mean()) / 2 for valid, test in splits])
     seen = np.c_[pd.get_dummies(titles), means, [len(str(brief)) for brief in briefs]]

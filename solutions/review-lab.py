@@ -11,42 +11,50 @@
 # In the other labs, a heading told you which check to run. At work, nobody does. A colleague says
 # that their model is ready, and you must decide whether to believe it.
 #
-# A **case** is such a request. It has a short text from the colleague, called the **brief**, and a
-# file of predictions. Some of the models are sound, and some are not. Every case also has something
-# that looks like a problem and is not one. All the cases are invented, and their data is simulated.
+# A **case** is a request to launch a model, which means to start using it. It has a short text
+# from the colleague, called the **brief**, and a file of predictions. Some of the models are good,
+# and some are not. Every case also has something that looks like a problem and is not one. All the
+# cases are invented, and their data is simulated.
 #
 # You write no new function here. Do the first lab before this one.
 #
 # ## 1. Your six answers (10 minutes)
 #
 # As in the first lab, a row is flagged when `score >= threshold`, and only misses and false alarms
-# cost money. Each case has its own two costs.
+# cost money. Each case has its own two costs. A **positive** is a row whose outcome is 1, like a
+# late order. The **positive rate** is the share of such rows, like the late rate.
 #
 # - **`threshold`** (1 point). Choose it on validation. It is right if its cost there is within 5%
 #   of the lowest cost.
 # - **`saving`** (3 points). A 95% interval, `(low, high)`, for what *your* threshold saves **on
 #   test**, in euros per row. Compare with flagging nobody or flagging everybody, whichever is
-#   cheaper. A loss is negative. Any usual kind of interval is fine.
-# - **`calibrated`** (1 point). `True` if the scores can be read as probabilities on validation, and
-#   otherwise `False`. Ignore a gap of up to 0.05 between the mean score and the observed rate, and
-#   ignore bins with fewer than 200 rows.
+#   cheaper on test. A loss is negative. You may resample rows or whole weeks, and the small
+#   differences that random resampling gives do not matter.
+# - **`calibrated`** (1 point). Can the scores be read as probabilities on validation? Use 5 or 10
+#   bins. Answer `True` if, in every bin with at least 200 rows, the mean score is within 0.05 of
+#   the positive rate. Otherwise answer `False`.
 # - **`problem`** (2 points). `"none"`, `"slice"`, `"drift"` or `"leak"`. A case has at most one.
 # - **`where`** (2 points, if `problem` is right). For `"slice"`, the slice's value, such as
-#   `"islands"`. For `"leak"`, the feature's name. Otherwise `None`.
+#   `"suburbs"`. For `"leak"`, the feature's name. Otherwise `None`.
 # - **`act`** (1 point). `True` if the team should launch the model as the brief proposes, and
 #   otherwise `False`.
 #
-# The three problems:
+# In this lab, the three problems have these exact meanings:
 #
-# - **slice**: in one slice, the model ranks the rows no better than chance.
-# - **drift**: a good threshold saves money on validation, but loses money on test.
+# - **slice**: in one slice, the model ranks the rows no better than random scores would (a ROC AUC
+#   near 0.5). This is so on both validation and test.
+# - **drift**: a good threshold has a positive saving on validation and a negative saving on test.
+#   Again, compare with the cheaper of flagging nobody and flagging everybody. In the first lab's
+#   test months that was nobody, but here it is often everybody. A change that still leaves a saving
+#   does not count.
 # - **leak**: the model uses a feature that will not yet be known when the score is calculated.
 #
-# Scores that are not calibrated are not one of these problems. So the team should launch if there
-# is no problem, *and* the scores are good enough for every use that the brief proposes.
+# If a case has one of these problems, the team should not launch. If it has none, read how the
+# brief uses the scores. If it uses them as probabilities, they must also be calibrated. If it uses
+# them only to flag or sort rows, they do not need to be.
 #
-# One mistake costs points once. For example, if you miss a problem and therefore say `act=True`,
-# you lose nothing for `act`.
+# You lose points only once for each mistake. For example, if you do not find a problem and
+# therefore say `act=True`, you lose nothing for `act`.
 
 # %%
 import numpy as np
@@ -63,7 +71,7 @@ show = viewer("Simulated data")
 #
 # You may copy in your functions from the other labs, or use `labkit.audit`, which has the same
 # calculations. Nobody will tell you which of them a case needs. Below, `y` is the column `outcome`,
-# and `scores` is the column `score`.
+# `scores` is the column `score`, and `dates` is the column `date`.
 #
 # - `audit.by_period(y, scores, dates, threshold, miss_cost, alarm_cost)` gives figures for each
 #   month.
@@ -72,7 +80,8 @@ show = viewer("Simulated data")
 # - `audit.choose_threshold(y, scores, miss_cost=..., alarm_cost=...)` gives the cheapest threshold.
 # - `audit.reliability(y, scores)` gives the mean score and the observed rate in each bin.
 # - `audit.saving(y, scores, threshold, miss_cost, alarm_cost)` gives the `saving` against each
-#   policy that needs no model, with its interval from `low` to `high`.
+#   policy that needs no model, with its interval from `low` to `high`. Its row `cheapest` repeats
+#   the row of the cheaper policy.
 #
 # If you leave out the costs, these functions use the first lab's 10 and 1.
 #
@@ -84,19 +93,26 @@ show = viewer("Simulated data")
 case = review.practice(1)  # for another case, change this number
 case
 
+# %% [markdown]
+# The file is `case.rows`. Its columns are `split`, `date`, `outcome`, `score`, and two columns to
+# slice by. Those two, and the costs, change from case to case. Use the names below in your
+# analysis, and it will work on every case.
+
 # %%
 valid = case.rows[case.rows["split"] == "validation"]
 test = case.rows[case.rows["split"] == "test"]
+columns = list(case.rows.columns[4:])
+miss_cost, alarm_cost = case.miss_cost, case.alarm_cost
 
-print(f"A miss costs {case.miss_cost}, and a false alarm costs {case.alarm_cost}.")
+print(f"A miss costs {miss_cost}, and a false alarm costs {alarm_cost}. Slice by {columns}.")
 show(valid.head())
 
 # %%
 # Your analysis. Add as many cells as you need.
 
 # %% [markdown]
-# Now commit to your answers: replace each `...`, and run the cell. You can type a number or use a
-# variable. The feedback gives the right answers, so decide before you run it.
+# Now decide on your answers: replace each `...`, and run the cell. You can type a number or use a
+# variable. The feedback gives the right answers, so only your first try shows what you know.
 
 # %%
 case.check(
@@ -109,12 +125,11 @@ case.check(
 )
 
 # %% [markdown]
-# Then go back, change the number, and run the cells again. Your analysis will work on the new case
-# if it uses `case.miss_cost` and `case.alarm_cost`, and the new case's two columns to slice by,
-# which are `case.rows.columns[4:]`.
+# Then go back, change the number, and run the cells again.
 #
-# You are ready when you get full points on three new cases, one after another. If you are learning
-# alone, continue until that happens five times in a row: it shows that you have learnt this week.
+# You are ready when you have had full points, at the first try, on a case of each kind: none,
+# slice, drift and leak. If you are learning alone, continue until you also get five new cases
+# right, one after another. That shows that you have learnt this week's lesson.
 #
 # ## 3. Your three marked cases (30 minutes)
 #
@@ -123,6 +138,9 @@ case.check(
 # use one partner's id.
 #
 # These cases have no `check`. You get the same feedback as in practice after they are marked.
+#
+# For marking, the notebook runs again from top to bottom. So analyse each case in its own cells, or
+# type your answers as plain numbers and words.
 
 # %%
 STUDENT_ID = ""  # type your student id between the quotes
@@ -140,12 +158,12 @@ case_1
 # Your analysis of case_1.
 
 # %% [markdown]
-# Give your answers for case 1. The cell after them says only whether they are complete.
+# Give your answers for case 1. The next cell repeats them, and says whether they are complete.
 
 # %% exercise="review_1" points=10
 ### BEGIN SOLUTION
-# A worked case. The file cannot show a leak, so start with the brief: every feature is known when
-# the score is calculated. Tutors are told each score as a fact, so this use needs probabilities.
+# The file cannot show a leak, so start with the brief: every feature is known when the score is
+# calculated. Tutors are told each score as a fact, so this use needs probabilities.
 valid, test = (case_1.rows[case_1.rows["split"] == name] for name in ("validation", "test"))
 costs = {"miss_cost": case_1.miss_cost, "alarm_cost": case_1.alarm_cost}
 
@@ -165,7 +183,7 @@ slices = pd.concat(
     for column in ("language", "device")
 )
 show(slices[["n", "positive_rate", "recall", "roc_auc"]])
-print("No. For Arabic the ROC AUC is about 0.5, which is chance.")
+print("No. For Arabic the ROC AUC is about 0.5, as for random scores.")
 print("Laptops have a low recall, but a good ROC AUC. Fewer of those learners leave: no problem.")
 
 review_1 = {
@@ -176,6 +194,7 @@ review_1 = {
     "where": "Arabic",
     "act": False,
 }
+print("\nSo do not launch: one slice is ranked at random, and the use needs probabilities.")
 ### END SOLUTION
 
 # %% [markdown]

@@ -41,8 +41,9 @@ def simulated_data(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def secrets_folder(tmp_path_factory):
-    """No test writes a secret into the home folder."""
+    """No test writes a secret into the home folder, and a release draws only a few cases."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("autograder.review.CASES", 24)
         patch.setenv("AUTOGRADER_SECRETS", str(tmp_path_factory.mktemp("secrets")))
         yield
 

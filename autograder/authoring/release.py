@@ -20,7 +20,7 @@ from labkit import course
 from labkit.errors import InputError
 from labkit.files import write
 from labkit.review import SAMPLE
-from labkit.review.cases import Pool
+from labkit.review.cases import PUBLISHED_LESSON, Pool
 
 # A new kind of file stays private until someone names it here.
 COPIED = ("requirements/student.txt", ".gitattributes", "hatch_build.py", "LICENSE", "start.py")
@@ -54,8 +54,11 @@ def contents(variant: Variant) -> dict[str, bytes]:
         raise InputError(f"Out of date or edited by hand: {names}. Run `autograder build` first.")
     files = {name: (course.ROOT / name).read_bytes() for name in COPIED} | installable.files()
     files |= {name: (PACKAGE.parent / name).read_bytes() for name in _helper(variant)[0]}
-    if variant.draw != SAMPLE and any(labs()[name].is_review for name in variant.labs):
-        files[f"labkit/review/{Pool.file(variant.draw)}"] = review.opened(variant.draw)[0]
+    for lab in (labs()[name] for name in variant.labs if labs()[name].is_review):
+        if variant.draw != SAMPLE:
+            files[f"labkit/review/{Pool.file(variant.draw)}"] = review.opened(variant.draw)[0]
+        if lesson := variant.address and variant.address.page(f"{lab.week}/README.md"):
+            files[f"labkit/review/{PUBLISHED_LESSON.name}"] = lesson.encode()
     pages = _pages(variant)
     for name, content in pages.items():
         if PRIVATE.search(content):

@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
         if args.fresh_cases:
             raise InputError("--fresh-cases is for the review lab. Add it with --lab review.")
     elif args.fresh_cases or variant.draw == SAMPLE:
+        print("Drawing the review lab's cases ...", flush=True)
         variant = replace(variant, draw=review.new_draw())
     count = release.release(folder, variant)
     print(f"Wrote {count} files to {args.folder}. Publish that folder as a repository of its own.")

@@ -24,6 +24,8 @@ SAMPLE = "sample"
 """The draw of a course that has no instructor: its marked cases are three practice cases."""
 SAMPLE_NUMBERS = (111, 107, 106)
 WHOSE = "These are the cases of {student}, from the draw {draw}."
+ANSWERED = "Your answers in {name}: {answers}"
+"""The grader reads both lines from a notebook's outputs, to learn what the student saw."""
 NO_ID = "Type your student id in the cell that has STUDENT_ID, and run that cell."
 NAMES = ("review_1", "review_2", "review_3")
 
@@ -108,6 +110,7 @@ class Tutor:
             faults = "\n".join(f"- {fault}" for fault in found.faults.values())
             display(Notice(FAILED, f"Not complete: `{name}`", faults))
         else:
+            print(ANSWERED.format(name=name, answers=found.given))
             body = "All the answers can be read. You learn whether they are right after marking."
             display(Notice(PASSED, f"Complete: `{name}`", body))
 

@@ -98,7 +98,7 @@ def _interval(value: Any) -> tuple[float, float]:
     if hasattr(value, "keys") and {"low", "high"} <= set(value.keys()):
         value = _one(value["low"]), _one(value["high"])
     low, high = sorted(map(_number, np.asarray(value, dtype=object).ravel()))
-    return low, high
+    return round(low, 4), round(high, 4)
 
 
 def _yes_or_no(value: Any) -> bool:

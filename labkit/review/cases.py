@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ SHAPE = (len(SPLITS), 4, 4, 2, 1001)
 THRESHOLDS = np.arange(1, 1001) / 1000
 FIRST_DAYS = np.array(["2025-01-01", "2025-07-01", "2026-01-01"], dtype="datetime64[D]")
 SOURCE = "Simulated data"
+PUBLISHED_LESSON = Path(__file__).with_name("lesson-address.txt")
+"""A release writes this file if it knows where it is published."""
 
 
 def generator(*words: object) -> np.random.RandomState:
@@ -68,7 +71,7 @@ class Brief:
             "\n".join(f"- `{name}`: {text}" for name, text in self.features.items()),
             f"The file has one row for each {self.row}, and the model was trained on none of them. "
             f"`outcome` is 1 if {self.outcome}. Validation is January to June, and test is July "
-            f"to December. The file also has {columns}, but not the features.",
+            f"to December. You can slice by {columns}. The features are not in the file.",
             "This case is invented, and its data is simulated.",
         )
         return "\n\n".join(paragraphs)
@@ -116,6 +119,9 @@ class Split:
         gain = np.where(self.positive, self.miss_cost, -self.alarm_cost)
         return gain * ((self.score >= threshold) * 1.0 - ((against or self.cheaper) == "everybody"))
 
+    def recall(self, threshold: float) -> float:
+        return float((self.score[self.positive] >= threshold).mean())
+
     def only(self, value: str) -> "Split":
         rows = self.inside[value]
         return replace(self, positive=self.positive[rows], score=self.score[rows], inside={})
@@ -158,6 +164,7 @@ class Case:
             columns[column] = np.array(values, dtype=object)[places]
         return pd.DataFrame(columns).sort_values("date", kind="stable", ignore_index=True)
 
+    @cached_property
     def splits(self) -> tuple[Split, Split]:
         """Validation and test, in the order of `codes`."""
         found = []

@@ -69,7 +69,7 @@ def _other_costs(part: Split) -> dict[str, Split]:
 
 
 def _threshold(case: Case, key: Key, given: dict[str, Any]) -> Finding:
-    (valid, test), threshold = case.splits(), given["threshold"]
+    (valid, test), threshold = case.splits, given["threshold"]
     cost, least = valid.cost(threshold), valid.cost(valid.cheapest)
     figures = {"cost": cost, "least": least, "cheapest": valid.cheapest, "more": cost / least - 1}
     figures["break_even"] = valid.break_even
@@ -97,12 +97,12 @@ def _threshold(case: Case, key: Key, given: dict[str, Any]) -> Finding:
 def _saving(case: Case, key: Key, given: dict[str, Any]) -> Finding:
     if "threshold" not in given:
         return Finding("saving", 0, "no threshold")
-    (valid, test), threshold, (low, high) = case.splits(), given["threshold"], given["saving"]
+    (valid, test), threshold, (low, high) = case.splits, given["threshold"], given["saving"]
     saved, middle = test.savings(threshold), (low + high) / 2
     saving, error = saved.mean(), standard_error(saved)
     other = "everybody" if test.cheaper == "nobody" else "nobody"
     figures = {"saving": saving, "low": saving - 1.96 * error, "high": saving + 1.96 * error}
-    figures |= {"cheaper": test.cheaper, "other": other, "middle": middle}
+    figures |= {"other": other, "middle": middle}
     if not saved.any():  # else (0, 0) would earn these points in half of all cases
         return Finding("saving", 0, "no decision", figures)
 
@@ -156,10 +156,9 @@ def _block_widths(case: Case, test: Split, threshold: float) -> Iterator[float]:
 
 
 def _calibrated(case: Case, key: Key, given: dict[str, Any]) -> Finding:
-    valid, is_right = case.splits()[0], given["calibrated"] == key.calibrated
-    figures = {"mean_score": valid.score.mean(), "rate": valid.positive.mean()}
+    is_right = given["calibrated"] == key.calibrated
     label = key.scores if is_right or not key.calibrated else "doubted"
-    return Finding("calibrated", POINTS["calibrated"] * is_right, label, figures)
+    return Finding("calibrated", POINTS["calibrated"] * is_right, label)
 
 
 def _problem(case: Case, key: Key, given: dict[str, Any]) -> Finding:
@@ -168,7 +167,7 @@ def _problem(case: Case, key: Key, given: dict[str, Any]) -> Finding:
 
 
 def _act(case: Case, key: Key, given: dict[str, Any]) -> Finding:
-    label = "act" if key.calibrated else "act on ranking"
+    label = "act on probabilities" if key.needs_probabilities else "act on ranking"
     if not key.allows(key.problem, key.calibrated):
         label = "needs probabilities" if key.problem == "none" else "has a problem"
     finding = Finding("act", POINTS["act"], label)

@@ -16,13 +16,15 @@ from matplotlib.figure import Figure
 from labkit import audit, plots
 from labkit.checks.notices import Notice
 from labkit.review.answers import Answers
-from labkit.review.cases import SOURCE, THRESHOLDS, Case
+from labkit.review.cases import PUBLISHED_LESSON, SOURCE, THRESHOLDS, Case
 from labkit.review.checking import POINTS, Finding, findings
 from labkit.review.making import Key, roc_auc
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 LESSON = "../week-04/README.md"
 """From a copy of the notebook in the course's top folder, or in the week's."""
+if PUBLISHED_LESSON.exists():  # on Colab, no lesson lies beside the notebook
+    LESSON = PUBLISHED_LESSON.read_text(encoding="utf-8")
 
 
 class Feedback:
@@ -34,7 +36,7 @@ class Feedback:
         self.max_points = sum(POINTS.values())
         self.problem = key.problem
         self._case, self._key, self._given = case, key, answers.given
-        self._valid, self._test = case.splits()
+        self._valid, self._test = case.splits
 
     @property
     def imagined(self) -> str:
@@ -56,6 +58,8 @@ class Feedback:
 
     def explanation(self, with_table: bool = True) -> str:
         paragraphs = [self._paragraph(finding) for finding in self.findings.values()]
+        if self.imagined != "decoy":
+            paragraphs.append(WORDS["imagined"]["decoy"].format(**self._figures))
         if with_table and (table := self._table()) is not None:
             caption, figures = table
             text = figures.rename_axis(None).to_string(float_format="{:.2f}".format)
@@ -108,18 +112,22 @@ class Feedback:
                 f"This is the same mistake as in `{finding.counted_in}`, so it costs no more."
             )
         text = " ".join(filter(None, texts)).format(**self._figures | finding.figures)
-        return f"{verdict}: `{name}`, {finding.points} of {POINTS[name]}. {text}"
+        names = "`problem` and `where`" if name == "problem" else f"`{name}`"
+        return f"{verdict}: {names}, {finding.points} of {POINTS[name]}. {text}"
 
     @cached_property
     def _figures(self) -> dict[str, Any]:
         brief, valid, said = self._case.brief, self._valid, self._given.get("where")
-        figures = {"row": brief.row, "moment": brief.moment, "where": self._key.where, "said": said}
+        figures: dict[str, Any] = {"row": brief.row, "moment": brief.moment}
+        figures |= {"where": self._key.where, "said": said}
         figures |= {"rate": valid.positive.mean(), "test_rate": self._test.positive.mean()}
-        if self.problem == "slice":
-            figures["auc"] = roc_auc(valid.only(str(self._key.where)))
-        if said in brief.values:
-            part = valid.only(said)
-            figures |= {"said_auc": roc_auc(part), "said_rate": part.positive.mean()}
+        figures |= {"mean_score": valid.score.mean(), "test_score": self._test.score.mean()}
+        figures |= {"cheaper": self._test.cheaper, "decoy": self._key.decoy}
+        figures["recall"] = valid.recall(valid.cheapest)
+        for name in (name for name in ("where", "said", "decoy") if figures[name] in brief.values):
+            part = valid.only(figures[name])
+            figures |= {f"{name}_auc": roc_auc(part), f"{name}_rate": part.positive.mean()}
+            figures[f"{name}_recall"] = part.recall(valid.cheapest)
         return figures
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -61,7 +61,7 @@ def make(name: str, setting: Setting, rng: np.random.RandomState) -> tuple[Case,
     while True:
         case = Case(name, brief, _codes(brief, key, rng))
         if all(_margins(case, key)):
-            return case, key
+            return replace(case), key  # a copy, without the arrays that were tried
 
 
 def _brief(
@@ -120,8 +120,10 @@ def _codes(brief: Brief, key: Key, rng: np.random.RandomState) -> np.ndarray:
         "calibrated": odds,
         "too high": odds + rng.uniform(0.8, 1.4),
         "too low": odds - rng.uniform(0.8, 1.2),
-        "too extreme": _with_mean(2.6 * odds, rate),
+        "too extreme": 2.6 * odds,
     }[key.scores]
+    if key.scores == "too extreme":  # the mean score alone must not show it
+        stated = _with_mean(stated, rate)
     score = np.rint(1000 * expit(stated)).clip(1, 999).astype(int)
     return np.sort(np.ravel_multi_index((split, *slices, outcome, score), SHAPE))
 
@@ -138,7 +140,7 @@ def _with_mean(odds: np.ndarray, rate: float) -> np.ndarray:
 
 def _margins(case: Case, key: Key) -> Iterator[bool]:
     """The reference analysis: all that must hold, by a wide margin, for the key to be fair."""
-    valid, test = case.splits()
+    valid, test = case.splits
     costs = valid.costs(THRESHOLDS)
     good = THRESHOLDS[costs <= NEAR_CHEAPEST * costs.min()]
     # Any usual grid finds a good threshold, and so does theory if the scores are probabilities.
@@ -168,8 +170,7 @@ def _margins(case: Case, key: Key) -> Iterator[bool]:
         for part in (valid.only(value), test.only(value)):
             auc = roc_auc(part)
             yield abs(auc - 0.5) < 0.045 if value == key.where else auc > 0.68
-        part = valid.only(value)
-        recalls[value] = (part.score[part.positive] >= threshold).mean()
+        recalls[value] = valid.only(value).recall(threshold)
     yield all(recalls[key.decoy] <= recalls[value] for value in recalls if value != key.where)
 
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode, v4
 from autograder.checks.answers import model_answer
 from autograder.course.labs import KERNEL, Lab
 from autograder.course.masters import grade_id, master
-from labkit import card
+from labkit import card, review
 from labkit.checks import notices
 from labkit.errors import InputError
 from labkit.work import notebook
@@ -29,7 +29,10 @@ def for_reading(lab: Lab) -> NotebookNode:
     stubs = {grade_id(cell): cell.source for cell in master(lab.name).released.cells}
     cells = []
     for cell in lab.source.cells:
-        if name := cell.metadata.get("exercise"):
+        if (name := cell.metadata.get("exercise")) == review.NAMES[0]:
+            cells.append(v4.new_markdown_cell("#### A worked case\n\nThis one is solved for you."))
+            cells.append(v4.new_code_cell(model_answer(lab.name, name)))
+        elif name:
             code = model_answer(lab.name, name)
             answer = ANSWER.format(title="Show a solution", text=f"```python\n{code}\n```")
             cells.append(v4.new_markdown_cell(f"```python\n{stubs[name]}\n```\n\n{answer}"))
