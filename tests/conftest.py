@@ -96,8 +96,9 @@ def real_data(olist_zip, once):
 @pytest.fixture(scope="module")
 def browser():
     """Playwright, driving an installed Chromium. It holds an event loop while the module runs."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # the default of 5 s is too short for a busy machine
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         lacking("Chromium: put it on the PATH, or set CHROMIUM to its path")

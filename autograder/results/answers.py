@@ -8,7 +8,6 @@ import ast
 import dataclasses
 import hashlib
 import json
-import re
 import textwrap
 import threading
 import warnings
@@ -189,7 +188,6 @@ def own_text(slot: Slot, rebuilt: Rebuilt) -> str:
     if not slot.changed or slot.is_sealed:
         return ""
     source = cells.own_part(slot.cell.source) if slot.role else slot.cell.source
-    source = re.sub(r'(?m)^DRAW = "[\w-]+".*', "", source)  # a release fills this line in
     plain = _plain_code(source) if slot.name in rebuilt.edition.exercises else set()
     ours, lines = _our_lines(rebuilt.edition.lab), enumerate(source.split("\n"), start=1)
     return "\n".join(line for n, line in lines if n not in plain and _bare(line) not in ours)
@@ -261,7 +259,7 @@ def _read(path: Path) -> Answers | None:
 
 def _bare(line: str) -> str:
     """So that a line of ours stays ours when it is moved, or made a comment and back."""
-    return cells.without_addresses(line).strip("# \t")
+    return cells.without_addresses(cells.without_draw(line)).strip("# \t")
 
 
 @cache

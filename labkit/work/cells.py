@@ -122,14 +122,19 @@ def without_addresses(markdown: str) -> str:
     return re.sub(r"\]\([^)\s]+\)", "]()", markdown)
 
 
+def without_draw(code: str) -> str:
+    """The code as it was before a release named its own cases for the review lab."""
+    return re.sub(r'(?m)^DRAW = "[\w-]+"', 'DRAW = "sample"', code)
+
+
 def digest(source: str) -> str:
-    """The same for all copies of a cell, which may differ in spacing and in where links lead."""
-    return _hashed(" ".join(without_addresses(source).split()), 12)
+    """The same for all copies of a cell, which may differ in spacing and by their release."""
+    return _hashed(" ".join(without_addresses(without_draw(source)).split()), 12)
 
 
 def line_digest(line: str, is_code: bool) -> str:
     """Less the spacing that means nothing. Indentation does."""
-    return _hashed((line if is_code else without_addresses(line)).rstrip(), 8)
+    return _hashed((without_draw(line) if is_code else without_addresses(line)).rstrip(), 8)
 
 
 def line_digests(source: str, is_code: bool) -> list[str]:
