@@ -54,7 +54,14 @@ def _sealed(text: str, seal: str) -> str:
     return seal.format(text=text, digest=hashlib.sha256(text.encode()).hexdigest()[:16])
 
 
-def keep_from_git(folder: Path) -> None:
-    """Make the folder if need be, and keep `git add` from staging anything in it."""
-    if not (folder / ".gitignore").exists():
-        write(folder / ".gitignore", b"# Private: git must never take these files.\n*\n")
+def keep_from_git(folder: Path, *ours: str) -> None:
+    """Make the folder if need be, and keep `git add` from staging anything in it.
+
+    A folder with a `.gitignore` of its own has only the files that match `ours` added to that.
+    """
+    path = folder / ".gitignore"
+    rules = path.read_bytes() if path.exists() else b""
+    wanted = [f"/{name}".encode() for name in ours] if rules.strip() and ours else [b"*"]
+    if missing := [rule for rule in wanted if {rule, b"*"}.isdisjoint(rules.splitlines())]:
+        note = b"# Private: git must never take these files."
+        write(path, b"\n".join([*rules.splitlines(), note, *missing, b""]))

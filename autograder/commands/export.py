@@ -69,6 +69,7 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
         warnings, upload = reports.write_files(marks), None
         yield f"The grade files, feedback and class report in {results.root} are up to date."
         yield from section("Warnings", warnings)
+        yield from section("Overrides of automatic marks", list(marks.overrides(labs)))
         if args.sheet:
             sheet = read_sheet(args.sheet, args.encoding, args.column, labs)
             upload = Upload(marks, sheet, labs, args.points, args.partial)
@@ -76,6 +77,8 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
             yield from upload.save(out)
         if args.feedback:
             yield from feedback_zip.write_zip(marks, labs, args.feedback, upload, args.partial)
+        if args.sheet or args.feedback:
+            marks.note_returned(labs, args.partial)
 
 
 def _refuse_overwriting(args: argparse.Namespace, out: Path, results: Path) -> None:

@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> int:
     with account.opened(args.results) as (results, book):
         for warning in reports.publish(results, book):
             print(warning, flush=True)
-    formgrader.serve(results.course, args.options)
+    formgrader.serve(results, args.options)
     with account.opened(results.root) as (results, book):
         print(
             f"The files in {results.root} are up to date.",

@@ -44,6 +44,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unconfined", action="store_true", help="run students' code even if it cannot be confined"
     )
+    parser.add_argument(
+        "--due", metavar="TIME", help='such as "2026-10-01 23:59", or none. It is remembered'
+    )
+    parser.add_argument(
+        "--late-penalty", metavar="LOSS", help="for each day begun: 10%%, or a number of points"
+    )
     parser.add_argument("--again", action="store_true", help="also mark what is unchanged")
     parser.add_argument(
         "--take-older", action="store_true", help="let a submission replace a newer one"
@@ -61,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--time-limit must be at least 1, and --memory-limit at least 512.")
     limits = Limits(float(args.time_limit), args.memory_limit, args.unconfined)
     choices = {"again": args.again, "take_older": args.take_older, "for_labs": args.lab}
+    choices |= {"due": args.due, "late_penalty": args.late_penalty}
     from autograder.grading.runner import Runner
 
     if warning := Runner(limits, [args.download, args.out]).warning():
@@ -85,5 +92,7 @@ def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices:
         f"This download is for: {', '.join(tally.intake.labs) or 'no lab that can be told'}.",
         *summary(Results(out), tally.marked, tally.unchanged, tally.changes),
         *(line for title in sorted(told) for line in section(title, told[title])),
+        *section("Deadlines, and what counts", tally.terms),
+        *section("Overrides that ended, because the answer has changed", tally.ended),
         *section("Warnings", tally.warnings),
     ]

@@ -1,7 +1,7 @@
-"""Write pages for marking the written answers, or take the marks in.
+"""Write pages for marking the written answers, take the marks in, or show their history.
 
 A file of marks has the columns student, lab, item, points, comment, marker. An item is a written
-question, or an exercise whose automatic mark you override.
+question, or an exercise whose automatic mark you override, with the reason as the comment.
 """
 
 import argparse
@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from labkit.errors import InputError
+from labkit.files import keep_from_git
 
 if TYPE_CHECKING:
     from autograder.results.account import Account
+    from autograder.results.by_hand.adding import MarksFile
 
 MOST_MARKERS = 100
 MOST_FAULTS = 30
@@ -28,10 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add.add_argument("--add", type=Path, nargs="+", action="extend", metavar="CSV")
     add.add_argument("--replace", action="store_true", help="also over marks given by hand")
     add.add_argument("--encoding", help="of the files, such as cp1251, if it is not UTF-8")
+    parser.add_argument("--history", metavar="STUDENT", help="list every change to their marks")
 
 
 def run(args: argparse.Namespace) -> int:
-    if not args.out and (args.markers is not None or args.lab or args.names):
+    if not args.out and (args.markers is not None or args.names or args.lab and not args.history):
         raise InputError("--markers, --lab and --names go with --out FOLDER.")
     if not args.add and (args.replace or args.encoding):
         raise InputError("--replace and --encoding go with --add CSV.")
@@ -41,13 +44,22 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.out} is a file. Give a folder as --out.")
 
     from autograder.results.account import Account, opened
+    from autograder.results.by_hand import adding
 
+    # Opening restores the folder's own marks.csv, which may be one of these.
+    files = [adding.read(path, args.encoding) for path in args.add or ()]
     with opened(args.results) as (results, book):
-        faults = _add(Account(results, book), args) if args.add else []
-        if args.out:
-            _hand_out(Account(results, book), args)
+        account, faults = Account(results, book), []
+        if files:
+            faults = _add(account, files, args.replace)
         else:
-            _show_progress(Account(results, book), args.results)
+            account.write_gradebook()
+        if args.out:
+            _hand_out(account, args)
+        if args.history:
+            _show_history(account, args.history, args.lab)
+        elif not args.out:
+            _show_progress(account, args.results)
     if faults:
         more = [f"and {len(faults) - MOST_FAULTS:,} more"] * (len(faults) > MOST_FAULTS)
         heading = "These rows were left out. Correct them, and add the file again:"
@@ -56,8 +68,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _hand_out(account: "Account", args: argparse.Namespace) -> None:
+    from autograder.results.by_hand import adding
     from autograder.results.by_hand.pages import write_pages
 
+    keep_from_git(args.out, "marker-*.html", "marks-*.csv")
+    adding.note_handed_out(account, account.roster.chosen(args.lab))
     pages = write_pages(account, args.out, args.markers or 1, args.lab, args.names)
     for page in pages:
         total, size = sum(page.answers.values()), page.path.stat().st_size / 1_000_000
@@ -76,12 +91,11 @@ def _hand_out(account: "Account", args: argparse.Namespace) -> None:
     )
 
 
-def _add(account: "Account", args: argparse.Namespace) -> list[str]:
+def _add(account: "Account", files: list["MarksFile"], replace: bool) -> list[str]:
     from autograder.results.by_hand import adding
     from autograder.results.reports import publish
 
-    files = [adding.read(path, args.encoding) for path in args.add]
-    outcome = adding.add(account, (row for file in files for row in file.rows), args.replace)
+    outcome = adding.add(account, (row for file in files for row in file.rows), replace)
     for note in (note for file in files for note in file.notes):
         print(note)
     print(f"Marks taken in: {outcome.taken:,}. Already there: {outcome.known:,}.")
@@ -90,6 +104,15 @@ def _add(account: "Account", args: argparse.Namespace) -> list[str]:
     _list("The answer has changed since it was marked:", outcome.outdated)
     _list("Warnings:", publish(account.results, account.book))
     return [fault for file in files for fault in file.faults] + outcome.faults
+
+
+def _show_history(account: "Account", student: str, chosen: list[str]) -> None:
+    key, chosen = account.roster.require(student), account.roster.chosen(chosen)
+    for statement in (each for each in account.of(key) if each.lab in chosen):
+        changes = account.history.of({key, statement.record.key}, statement.lab)
+        adjusted = [f"Adjusted by {each.written}: {each.reason}" for each in statement.adjustments]
+        title = f"{statement.student.label}, {statement.lab}: {statement.out_of}"
+        _list(title, [*map(str, changes), *adjusted] or ["Every mark is automatic."])
 
 
 def _show_progress(account: "Account", folder: Path) -> None:

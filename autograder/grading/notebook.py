@@ -7,14 +7,14 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from autograder.course import masters
+from autograder.course.labs import FOR_PRACTICE, labs
 from autograder.course.marks import Concern
-from autograder.grading import filing
 from autograder.grading.intake import download
 from autograder.grading.intake.recording import take_in
 from autograder.grading.intake.students import HandIn
 from autograder.grading.judge import Result, RunError
 from autograder.grading.runner import Runner
-from autograder.results import answers
+from autograder.results import answers, course_directory
 from autograder.results.records import Findings, Record, Results
 from autograder.students import Student
 from labkit.work.rebuild import Rebuilt
@@ -23,34 +23,28 @@ from labkit.work.rebuild import Rebuilt
 @dataclass(frozen=True)
 class Marked:
     record: Record
-    changed: set[str]
-    """The exercises and questions whose answer is not the one that was filed before."""
     notebooks: dict[str, NotebookNode]
     """To file, for each of nbgrader's steps."""
 
 
-def received(folder: Path, results: Results, labs: Sequence[str]) -> dict[str, Record]:
+def received(folder: Path, results: Results, chosen: Sequence[str]) -> dict[str, Record]:
     """Record one student's folder in empty `results`. What is of no lab has the empty name."""
     results.records.mkdir()
     with download.opened(folder) as files:
         take_in([HandIn(Student("student"), files)], results)
-    return {record.lab: record for record in results if record.lab in (*labs, "")}
+    return {record.lab: record for record in results if record.lab in (*chosen, "")}
 
 
 def marked(record: Record, results: Results, runner: Runner) -> Marked:
     """The record with its marks, or with the reason why there are none."""
     rebuilt = masters.rebuilt(results.notebook(record).read_bytes(), record.lab)
-    files = {
-        path: results.file(record, kept).read_bytes()
-        for kept in record.files
-        for path in kept.paths
-    }
-    digests = answers.store(results, record, rebuilt).digests
-    before = record.answers if record.file else digests  # format 1 has neither field
+    files = results.beside(record)
     record = replace(
         record,
         file=record.file or f"{record.lab}.ipynb",
-        answers=digests,
+        answers=answers.store(results, record, rebuilt).digests,
+        questions=dict(labs()[record.lab].questions),
+        practice=_practice(rebuilt),
         sample_id=rebuilt.sample_id,
         never_had=rebuilt.never_had,
     )
@@ -62,9 +56,17 @@ def marked(record: Record, results: Results, runner: Runner) -> Marked:
         record = replace(record, grading=Findings(concerns=[concern]))
     return Marked(
         record,
-        {name for name in {*before, *digests} if before.get(name) != digests.get(name)},
-        filing.notebooks(rebuilt, files, record, results),
+        course_directory.notebooks(rebuilt, files, record, results),
     )
+
+
+def _practice(rebuilt: Rebuilt) -> list[str]:
+    """The exercises and questions above which the student's own notebook says so."""
+    found, is_said = [], False
+    for slot in rebuilt.slots:
+        found += [slot.name] * bool(slot.name and is_said)
+        is_said = not slot.name and (is_said or FOR_PRACTICE in slot.cell.source)
+    return found
 
 
 def _with_result(record: Record, rebuilt: Rebuilt, result: Result) -> Record:

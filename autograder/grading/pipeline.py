@@ -12,21 +12,22 @@ from itertools import islice
 from pathlib import Path
 from types import ModuleType
 
-from nbgrader.api import Gradebook
 from tqdm import tqdm
 
 import autograder
 import labkit
 from autograder.course.labs import labs
+from autograder.course.marks import SEED_FILE
 from autograder.course.masters import master
+from autograder.grading import terms
 from autograder.grading.intake import download
-from autograder.grading.intake.recording import OLDER, Intake, nbgrader_deadlines, take_in
+from autograder.grading.intake.recording import Intake, nbgrader_deadlines, take_in
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
 from autograder.grading.runner import Runner
-from autograder.results import course_directory, gradebook
-from autograder.results.account import decisions
+from autograder.results import course_directory
+from autograder.results.account import Account, opened
 from autograder.results.account.roster import Roster
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish
@@ -46,11 +47,11 @@ class Tally:
     changes: list[str] = field(default_factory=list)
     """The scores that have changed since the last run that came to its end."""
     intake: Intake = field(default_factory=lambda: Intake([]))
+    terms: list[str] = field(default_factory=list)
+    """The deadline, and what does not count."""
+    ended: list[str] = field(default_factory=list)
+    """The overrides that were for an earlier answer."""
     warnings: list[str] = field(default_factory=list)
-
-    @property
-    def set_aside(self) -> list[str]:
-        return self.intake.told.get(OLDER, [])
 
 
 def grade(
@@ -62,6 +63,8 @@ def grade(
     again: bool = False,
     take_older: bool = False,
     for_labs: Sequence[str] = (),
+    due: str | None = None,
+    late_penalty: str | None = None,
 ) -> Tally:
     """Grade `source` into `out`.
 
@@ -74,28 +77,31 @@ def grade(
         files = stack.enter_context(download.opened(source, skip=[results.root]))
         if not files:
             raise InputError(f"There are no submissions in {source}.")
-        results.records.mkdir(parents=True, exist_ok=True)
-        results.course.mkdir(exist_ok=True)
-        stack.enter_context(results.locked())
-        book = stack.enter_context(gradebook.opened(results.course))
-        decisions.load(results)
-        seed = course_directory.secret_seed(results.course)
+        _, book = stack.enter_context(opened(out, to_grade=True))
+        terms.check(results, due, late_penalty)
+        seed = _seed(results, again)
         try:
             everyone, deadlines = hand_ins(files, Roster(results)), nbgrader_deadlines(source)
             tally.intake = take_in(everyone, results, deadlines, take_older, for_labs)
-            present = sorted({record.lab for record in results if record.digest} & set(labs()))
+            present = [lab for lab in tally.intake.labs if lab in labs()]
+            results.require_files()
+            for lab in present:
+                tally.terms += terms.set_deadline(results, lab, due, late_penalty)
+                tally.terms += terms.leave_out_practice(results, lab)
             course_directory.set_up(results.course, book, present)
             versions = _fingerprints(present, limits, seed)
-            due, tally.unchanged = _due(results, book, versions, again)
+            stale, tally.unchanged = _stale(results, versions, again)
             runners = [Runner(limits, [source, out], seed) for _ in range(jobs)]
-            with contextlib.closing(_marked(due, results, runners)) as done:
+            with contextlib.closing(_marked(stale, results, runners)) as done:
                 for each in done:
-                    _file(each, results, book, versions)
-            tally.marked = len(due)
+                    _file(each, results, versions)
+            tally.marked = len(stale)
         finally:
             book.db.rollback()
+            results.require_files()
             # Even after Ctrl-C, no file goes on showing an old grade.
             tally.warnings = publish(results, book)
+        tally.ended = list(Account(results, book).overrides(present, only_ended=True))
         tally.changes = _changes(results)
     return tally
 
@@ -104,40 +110,51 @@ def _refuse_overlap(source: Path, results: Results) -> None:
     ours = (results.course, results.records, results.feedback)
     if source == results.root or any(source.is_relative_to(folder) for folder in ours):
         raise InputError(f"Grading would write into {source}. Give another folder as --out.")
-    if not results.records.is_dir():
+    if not results.exists():
         for path in (*ours, results.root / "grades.csv", results.root / "scores.csv"):
             if path.exists():
                 raise InputError(f"{path} is not the grader's own. Give another folder as --out.")
 
 
-def _due(
-    results: Results, book: Gradebook, versions: dict[str, str], again: bool
+def _seed(results: Results, again: bool) -> str:
+    path = results.course / SEED_FILE
+    is_lost = not (path.exists() and path.read_bytes().strip())
+    # Version 1.0 had no seed, and its records do not name their file.
+    if is_lost and not again and any(record.file and record.marks for record in results):
+        raise InputError(
+            f"{path} is missing or empty. Put back a copy of it. If you have none, give --again: "
+            "everyone is marked on new hidden cases, and each score that changes is listed."
+        )
+    seed = course_directory.secret_seed(results.course)
+    results.backup.keep(path, path.read_bytes())
+    return seed
+
+
+def _stale(
+    results: Results, versions: dict[str, str], again: bool
 ) -> tuple[list[tuple[str, str]], int]:
     """Take away each mark that is out of date. Return whose they were, and how many others hold."""
-    due, unchanged = [], 0
+    stale, unchanged = [], 0
     for record in results:
-        if not record.digest and gradebook.has(book, record):
-            gradebook.enter(book, record, answered=(), changed=())
-        elif record.digest and record.lab in versions:
+        if record.digest and record.lab in versions:
             if (
                 not again
                 and record.status != ATTENTION  # what was in doubt may have been put right
                 and record.graded_as == _digest(versions[record.lab], record.digest)
-                and course_directory.is_filed(results, book, record)
             ):
                 unchanged += 1
                 continue
             if record != record.unmarked():
                 results.save(record.unmarked())
-            due.append((record.key, record.lab))
-    return due, unchanged
+            stale.append((record.key, record.lab))
+    return stale, unchanged
 
 
 def _marked(
-    due: list[tuple[str, str]], results: Results, runners: list[Runner]
+    stale: list[tuple[str, str]], results: Results, runners: list[Runner]
 ) -> Generator[Marked, None, None]:
     """Mark as many notebooks at a time as there are runners, holding only a few in memory."""
-    records: Iterator[Record] = (r for key, lab in due for r in results.of(key) if r.lab == lab)
+    records: Iterator[Record] = (r for key, lab in stale for r in results.of(key) if r.lab == lab)
     idle: queue.LifoQueue[Runner] = queue.LifoQueue()
     for runner in runners:
         idle.put(runner)
@@ -151,7 +168,7 @@ def _marked(
 
     pool = ThreadPoolExecutor(len(runners))
     running: set[Future[Marked]] = set()
-    bar = tqdm(desc="Grading", total=len(due), unit=" notebooks", disable=None, leave=False)
+    bar = tqdm(desc="Grading", total=len(stale), unit=" notebooks", disable=None, leave=False)
     try:
         while running := running | {
             pool.submit(run, r) for r in islice(records, 2 * len(runners) - len(running))
@@ -168,10 +185,9 @@ def _marked(
             runner.close()
 
 
-def _file(done: Marked, results: Results, book: Gradebook, versions: dict[str, str]) -> None:
+def _file(done: Marked, results: Results, versions: dict[str, str]) -> None:
     """The record comes last, so that after a kill the next run does all of this again."""
     record = done.record
-    gradebook.enter(book, record, answered=record.answers, changed=done.changed)
     course_directory.file_away(results, record, done.notebooks)
     results.save(replace(record, graded_as=_digest(versions[record.lab], record.digest)))
 

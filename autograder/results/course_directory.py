@@ -3,20 +3,25 @@
 import json
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
+from autograder.course import masters
 from autograder.course.marks import SEED_FILE
-from autograder.course.masters import master
-from autograder.results import gradebook
+from autograder.course.masters import grade_id, master
+from autograder.results import answers, gradebook
+from autograder.results.answers import Output
 from autograder.results.records import Record, Results
-from labkit import text
-from labkit.files import write
+from labkit import card, text
+from labkit.files import keep_from_git, write
+from labkit.work.rebuild import Rebuilt
 
+STEPS = ("submitted", "autograded")
 CONFIG = """\
 # Start nbgrader and JupyterLab in this folder. Your own settings can go below.
 from autograder import stock
@@ -34,16 +39,14 @@ def is_ours(course: Path) -> bool:
 
 def set_up(course: Path, book: Gradebook, labs: Iterable[str]) -> None:
     """Bring these labs' sources and gradebook entries up to date, and keep all else."""
+    keep_from_git(course)
     if not (course / "nbgrader_config.py").exists():
         write(course / "nbgrader_config.py", CONFIG.encode())
     secret_seed(course)
     for folder in ("submitted", "exchange"):
         (course / folder).mkdir(exist_ok=True)
     for lab in labs:
-        gradebook.add_lab(book, master(lab))
-        write(
-            course / "source" / lab / f"{lab}.ipynb", nbformat.writes(master(lab).solved).encode()
-        )
+        _add_lab(course, book, lab)
 
 
 def secret_seed(course: Path) -> str:
@@ -60,12 +63,8 @@ def new_seed() -> str:
 
 def file_away(results: Results, record: Record, notebooks: Mapping[str, NotebookNode]) -> None:
     """Leave a notebook where nbgrader would have, for each step: `submitted` and `autograded`."""
-    beside = {
-        path: results.file(record, kept).read_bytes()
-        for kept in record.files
-        for path in kept.paths
-        if re.fullmatch(r"\w+\.py", path)
-    }
+    files = results.beside(record).items()
+    beside = {path: content for path, content in files if re.fullmatch(r"\w+\.py", path)}
     if record.timestamp:
         beside["timestamp.txt"] = f"{record.timestamp.replace('T', ' ')} UTC".encode()
     for step, notebook in notebooks.items():
@@ -75,5 +74,76 @@ def file_away(results: Results, record: Record, notebooks: Mapping[str, Notebook
             write(path.with_name(name), content)
 
 
-def is_filed(results: Results, book: Gradebook, record: Record) -> bool:
-    return results.filed(record).exists() and gradebook.has(book, record)
+def restore(
+    results: Results, book: Gradebook, labs: Collection[str], records: Iterable[Record]
+) -> None:
+    """Write again whatever is missing or cut short."""
+    known = {assignment.name for assignment in book.assignments}
+    for lab in labs:
+        if lab not in known or not _is_whole(_source(results.course, lab)):
+            _add_lab(results.course, book, lab)
+    for record in (record for record in records if record.graded_as and record.lab in labs):
+        if not all(_is_whole(results.filed(record, step)) for step in STEPS):
+            results.require_files()
+            rebuilt = masters.rebuilt(results.notebook(record).read_bytes(), record.lab)
+            file_away(results, record, notebooks(rebuilt, results.beside(record), record, results))
+
+
+def _add_lab(course: Path, book: Gradebook, lab: str) -> None:
+    gradebook.add_lab(book, master(lab))
+    write(_source(course, lab), nbformat.writes(master(lab).solved).encode())
+
+
+def _source(course: Path, lab: str) -> Path:
+    return course / "source" / lab / f"{lab}.ipynb"
+
+
+def _is_whole(notebook: Path) -> bool:
+    return notebook.exists() and notebook.read_bytes().rstrip().endswith(b"}")
+
+
+def notebooks(
+    rebuilt: Rebuilt, files: Mapping[str, bytes], record: Record, results: Results
+) -> dict[str, NotebookNode]:
+    """For each of nbgrader's steps. `autograded` has the outputs, our verdicts and the files."""
+    released = master(record.lab).released
+    graded = {grade_id(cell): cell.metadata for cell in released.cells if grade_id(cell)}
+    submitted: list[dict[str, Any]] = []
+    autograded = []
+    for number, slot in enumerate(rebuilt.slots):
+        cell = {"id": slot.name or f"cell-{number}", "metadata": graded.get(slot.name, {})}
+        if slot.cell.is_code:
+            cell |= {"cell_type": "code", "source": slot.cell.source, "execution_count": None}
+            shown = list(answers.outputs_of(slot.cell))
+            if record.marks and (exercise := rebuilt.edition.checks.get(slot.name)):
+                mark = record.marks[exercise]
+                shown = [Output(f"{mark.points:g} of {mark.max_points:g} points. {mark.message}")]
+            submitted.append(cell | {"outputs": []})
+            autograded.append(cell | {"outputs": list(map(_output, shown))})
+        else:
+            ours = slot.ours.source if slot.ours and not slot.changed else ""
+            text = ours or _inert(answers.markdown(slot, files))
+            submitted.append(cell | {"cell_type": "markdown", "source": text})
+            autograded.append(submitted[-1])
+    pages = list(answers.pages_of(results, record))
+    if names := ", ".join(card.plain(kept.name) for kept in record.files if kept.for_marker):
+        folder = card.plain(f"records/{record.key}/files")
+        pages.append(f"**Handed in with this notebook**, and kept in {folder}: {names}")
+    for number, page in enumerate(pages):
+        cell = {"id": f"file-{number}", "metadata": {}, "source": _inert(f"---\n\n{page}")}
+        autograded.append(cell | {"cell_type": "markdown"})
+    steps = {"submitted": submitted, "autograded": autograded}
+    return {step: NotebookNode({**released, "cells": cells}) for step, cells in steps.items()}
+
+
+def _inert(markdown: str) -> str:
+    """Markdown in which no HTML tag opens: formgrader trusts its pages."""
+    # An invisible word joiner, unlike `&lt;`, also reads rightly in code and in mathematics.
+    return re.sub(r"<(?=[A-Za-z/!?])", "<\u2060", markdown)
+
+
+def _output(output: Output) -> dict[str, Any]:
+    if not output.picture:
+        return {"output_type": "stream", "name": "stdout", "text": output.text}
+    kind, _, data = output.picture.removeprefix("data:").partition(";base64,")
+    return {"output_type": "display_data", "data": {kind: data}, "metadata": {}}

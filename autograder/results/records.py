@@ -14,12 +14,15 @@ import filelock
 
 from autograder.course.marks import Concern, Mark
 from autograder.results import migrations
+from autograder.results.backup import Backup
 from autograder.students import Origin, Student, safe_name
 from labkit.errors import InputError
 from labkit.files import write
 
 GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
 NO_LAB = "unknown"
+HANDED_OUT = ".versions-handed-out.json"
+"""Which version of each answer the markers last received, for marks that do not say."""
 NOT_IN_LATEST = Concern(
     "not-in-latest",
     "",
@@ -77,11 +80,15 @@ class Record:
     """What the student typed to get their personal sample of the data."""
     answers: dict[str, str] = field(default_factory=dict)
     """For each exercise and question that may have an answer, a digest of what a marker reads."""
+    questions: dict[str, float] = field(default_factory=dict)
+    """What each written question was worth when this was marked."""
+    practice: list[str] = field(default_factory=list)
+    """The exercises and questions that the student's own notebook says do not count."""
     untouched: bool = False
     never_had: list[str] = field(default_factory=list)
     """The exercises and questions that the student's release of the lab did not have."""
     graded_as: str = ""
-    """A digest of all that the marks depend on. Empty until they are final and in the gradebook."""
+    """A digest of all that the marks depend on. Empty until they are final."""
     marks: dict[str, Mark] | None = None
     grading: Findings = field(default_factory=Findings)
     earlier_score: float | None = None
@@ -98,6 +105,13 @@ class Record:
     @property
     def score(self) -> float | None:
         return None if self.marks is None else round(sum(m.points for m in self.marks.values()), 2)
+
+    @property
+    def worth(self) -> dict[str, float]:
+        """The points of each exercise, and then of each question. Empty until it is marked."""
+        if self.marks is None:
+            return {}
+        return {name: mark.max_points for name, mark in self.marks.items()} | self.questions
 
     @property
     def concerns(self) -> list[Concern]:
@@ -142,6 +156,10 @@ class Results:
         self.course = self.root / "course"
         self.records = self.root / "records"
         self.feedback = self.root / "feedback"
+        self.backup = Backup(self.root)
+
+    def exists(self) -> bool:
+        return self.records.is_dir() or self.backup.folder.is_dir()
 
     def students(self) -> list[str]:
         """The key of each student."""
@@ -156,9 +174,28 @@ class Results:
 
     def save(self, record: Record) -> None:
         fields = {"format": migrations.FORMAT, **dataclasses.asdict(record)}
-        write(self._path(record), json.dumps(fields).encode())
+        self.store(self._path(record), json.dumps(fields).encode())
+
+    def store(self, path: Path, content: bytes) -> None:
+        """Write a file that could not be made again. If it is lost, it will be restored."""
+        self.backup.keep(path, content)
+        write(path, content)
+
+    def stored(self) -> Iterator[Path]:
+        """The records, and all that was handed in."""
+        for pattern in ("*/*.json", "*/*.ipynb", "*/files/[!.]*", HANDED_OUT):
+            yield from self.records.glob(pattern)
+
+    def require_files(self) -> None:
+        """Stop at a file that was lost before it had a backup."""
+        for record in self:
+            files = [self.file(record, kept) for kept in record.files]
+            for path in files + [self.notebook(record)] * bool(record.digest):
+                if not path.exists():
+                    raise InputError(f"{path} is missing. Grade the download that had it again.")
 
     def forget(self, record: Record) -> None:
+        self.backup.forget(self._path(record))
         self._path(record).unlink()
 
     def notebook(self, record: Record) -> Path:
@@ -172,15 +209,22 @@ class Results:
     def file(self, record: Record, kept: KeptFile) -> Path:
         return self._kept(record.key, kept.name, kept.digest)
 
+    def beside(self, record: Record) -> dict[str, bytes]:
+        """The files that the student's code can find, by their paths from the notebook."""
+        return {
+            p: self.file(record, kept).read_bytes() for kept in record.files for p in kept.paths
+        }
+
     def keep(self, key: str, name: str, content: bytes) -> str:
         """Store a file of this student's, beside any earlier version, and return its digest."""
         digest = hashlib.sha256(content).hexdigest()
         if not (path := self._kept(key, name, digest)).exists():
-            write(path, content)
+            self.store(path, content)
         return digest
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
+        self.records.mkdir(parents=True, exist_ok=True)
         try:
             held = filelock.FileLock(self.records / ".lock").acquire(blocking=False)
         except filelock.Timeout as error:

@@ -96,9 +96,9 @@ def test_a_change_in_formgrader_wins_over_the_same_file_added_again(results):
     assert (entry(results).points, entry(results).criteria) == (1.5, ())
 
 
-def test_points_typed_over_the_ticks_count_without_them(results):
+def test_points_typed_over_the_ticks_keep_them(results):
     add_saved(results, handed_out(results).format(0.5, "1+2"))
-    assert (entry(results).points, entry(results).criteria) == (0.5, ())
+    assert (entry(results).points, len(entry(results).criteria)) == (0.5, 2)
 
 
 @pytest.mark.parametrize("from_a_page", [True, False])

@@ -2,10 +2,9 @@ import shutil
 
 import pytest
 
-from autograder.results import gradebook
-from autograder.results.records import Results
 from tests.grading.handing_in import folder_of, worked
 from tests.grading.small_course import SMALL, quickly_graded
+from tests.results.helpers import give
 
 
 @pytest.fixture
@@ -16,9 +15,7 @@ def graded(once, tmp_path):
         notebook = worked(SMALL, the_cost="Because.")
         folder_of(folder / "in", {"sample1/lab.ipynb": notebook, "sample2/lab.ipynb": notebook})
         quickly_graded(folder / "in", folder / "out")
-        with gradebook.opened(folder / "out" / "course") as book:
-            gradebook.give(book, Results(folder / "out").of("sample1")[0], "the_cost", 1)
-            book.db.commit()
+        give(folder / "out", "sample1", the_cost=1)
 
     shutil.copytree(once("two-graded", make), tmp_path, dirs_exist_ok=True)
     return tmp_path / "in", tmp_path / "out"

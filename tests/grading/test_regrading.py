@@ -13,21 +13,19 @@ from unittest import mock
 import pytest
 
 from autograder.cli import main
-from autograder.course.labs import check_id, labs
+from autograder.course.labs import labs
 from autograder.course.marks import Concern
-from autograder.course.masters import Master, master
+from autograder.course.masters import master
 from autograder.demo import sample_class
 from autograder.grading import pipeline
 from autograder.grading.judge import Limits
 from autograder.grading.pipeline import grade
 from autograder.grading.runner import Runner
-from autograder.results import gradebook
-from autograder.results.account import Account
 from autograder.results.records import Results
 from labkit.errors import InputError
 from labkit.work import matching
 from tests.grading import small_course as course
-from tests.grading.handing_in import COST, WRONG, folder_of, grades, place, worked
+from tests.grading.handing_in import COST, WRONG, folder_of, grades, place, rows, worked
 from tests.grading.processes import survivors
 from tests.grading.small_course import (  # noqa: F401
     SECOND,
@@ -37,6 +35,7 @@ from tests.grading.small_course import (  # noqa: F401
     small_course,
     total,
 )
+from tests.results.helpers import labs_in
 
 
 def test_nothing_is_marked_twice_and_no_original_is_altered(graded):
@@ -99,7 +98,7 @@ def test_whatever_could_change_a_mark_has_it_marked_again(graded, tmp_path, monk
         case "limit":
             options = {"limits": Limits(seconds=20)}
         case "seed":
-            folder_of(out, {"course/secret-seed.txt": "another"})
+            Results(out).store(Results(out).course / "secret-seed.txt", b"another")
         case "file":
             folder_of(source, {"sample1/costs.json": "{}", "sample2/data/costs.json": "{}"})
     assert quickly_graded(source, out, **options).marked == 2
@@ -109,7 +108,7 @@ def test_the_fingerprint_covers_all_of_our_code_that_grading_loads():
     ours = [m for name, m in sys.modules.items() if name.split(".")[0] in ("autograder", "labkit")]
     covered = pipeline.code_digests()
     assert len(ours) > 20 and any(name.endswith(".jsonl") for name in covered)
-    for stem in (module.__name__.replace(".", "/") for module in ours):
+    for stem in (module.__name__.replace(".", "/") for module in ours if module.__file__):
         assert {f"{stem}.py", f"{stem}/__init__.py"} & covered.keys()
 
 
@@ -132,7 +131,7 @@ def test_the_secret_seed_is_made_once_and_reaches_the_runner(tmp_path):
 def test_another_lab_adds_rows(graded, tmp_path):
     _, out = graded
     tally = quickly_graded(folder_of(tmp_path / "later", {"sample1/x.ipynb": worked(SECOND)}), out)
-    assert (tally.marked, tally.unchanged) == (1, 2)
+    assert (tally.marked, tally.unchanged) == (1, 0)
     assert {key: (row["score"], row["status"]) for key, row in grades(out).items()} == {
         ("sample1", SECOND): ("3", "graded"),
         ("sample1", SMALL): ("8", "graded"),
@@ -140,33 +139,22 @@ def test_another_lab_adds_rows(graded, tmp_path):
     }
 
 
-def without(*names):
-    solved = labs()[SMALL].solved()
-    for name in names:
-        del solved.cells[place(solved, name)]
-    return Master(labs()[SMALL], solved, solved)
+def test_exercises_and_points_can_change_under_marks_given_by_hand(graded, tmp_path):
+    source, out = graded
+    original = labs()[SMALL].path
+    exercise = f'# %% exercise="{COST}" points=5\n{labs()[SMALL].solution(COST)}'
 
+    def regraded(name, old, new):
+        folder = shutil.copytree(original.parent, tmp_path / name)
+        (folder / original.name).write_text(original.read_text("utf-8").replace(old, new), "utf-8")
+        with labs_in(folder):
+            quickly_graded(source, out)
+        return [rows(out / "totals.csv")[0][column] for column in ("total", "max_total")]
 
-def test_exercises_and_points_can_change_under_marks_given_by_hand(graded):
-    _, out = graded
-    [sample1] = Results(out).of("sample1")
-
-    def total():
-        [statement] = Account(Results(out), book).of("sample1")
-        return statement.total, statement.max_total
-
-    with gradebook.opened(out / "course") as book:
-        gradebook.add_lab(book, without(COST, check_id(COST)))
-        assert total()[0] == 3 + 1
-
-        higher = labs()[SMALL].solved()
-        higher.cells[place(higher, "the_cost")].metadata.nbgrader.points += 5
-        gradebook.add_lab(book, dataclasses.replace(master(SMALL), solved=higher))
-        gradebook.enter(book, sample1, answered=["the_cost"], changed=[])
-        assert total() == (8 + 1, 13 + 5)
-
-        with pytest.raises(InputError, match="marks given by hand"):
-            gradebook.add_lab(book, without("the_cost"))
+    assert regraded("fewer", exercise, "") == ["4", "8"]
+    assert regraded("higher", f'"{COST}" points=5', f'"{COST}" points=10') == ["14", "18"]
+    with pytest.raises(InputError, match="marks given by hand"):
+        regraded("renamed", 'question="the_cost"', 'question="the_price"')
 
 
 def test_an_exercise_that_was_added_after_the_release_is_said(tmp_path):

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from autograder.cli import main
+from autograder.grading.intake.recording import OLDER
 from autograder.results import gradebook
 from autograder.results.records import Results
 from tests.grading.handing_in import COST, WRONG, folder_of, grades, worked, zip_of
@@ -18,6 +19,7 @@ from tests.grading.small_course import (  # noqa: F401
     small_course,
     total,
 )
+from tests.results.helpers import give
 
 
 def downloads(tmp_path, *each):
@@ -62,7 +64,7 @@ def test_a_broken_file_does_not_undo_the_good_one_that_came_after_it(graded):
     source, out = graded
     os.utime(folder_of(source, {"sample1/small-lab.ipynb": ""}) / "sample1/small-lab.ipynb", (1, 1))
     (source / "sample1/lab.ipynb").unlink()
-    assert quickly_graded(source, out).set_aside == [f"sample1, {SMALL}"]
+    assert quickly_graded(source, out).intake.told[OLDER] == [f"sample1, {SMALL}"]
     assert total(out) == (9, 1)
 
 
@@ -78,9 +80,7 @@ def test_an_unreadable_file_of_no_lab_puts_the_old_grade_in_doubt(graded, tmp_pa
 def test_a_resubmitted_card_is_to_be_marked_again(tmp_path):
     files = {"s/a.ipynb": worked(SECOND, model_card="See my card."), "s/MODEL_CARD.md": "First."}
     [record] = downloads(tmp_path, files)
-    with gradebook.opened(tmp_path / "out/course") as book:
-        gradebook.give(book, record, "model_card", 2)
-        book.db.commit()
+    give(tmp_path / "out", record.key, SECOND, model_card=2)
     for text, unmarked in (("First.", 0), ("Second.", 1)):
         downloads(tmp_path, files | {"s/MODEL_CARD.md": text})
         assert total(tmp_path / "out") == (3 + 2, unmarked)
@@ -132,7 +132,7 @@ def test_a_timestamp_after_the_due_date_of_the_instructors_course_is_late(tmp_pa
     assert [record.late for record in Results(tmp_path / "out")] == [False, False, True]
 
     folder_of(source, {f"submitted/late/{SMALL}/timestamp.txt": "2025-03-01 09:00:00 UTC"})
-    assert quickly_graded(source, tmp_path / "out").set_aside == [f"late, {SMALL}"]
+    assert quickly_graded(source, tmp_path / "out").intake.told[OLDER] == [f"late, {SMALL}"]
 
 
 def test_moodles_ids_for_two_assignments_are_one_person(tmp_path):
@@ -155,7 +155,10 @@ def test_moodles_ids_for_two_assignments_are_one_person(tmp_path):
 )
 def test_namesakes_are_never_joined(tmp_path, name, first, second, lab):
     earlier = {moodle(name, number): worked(SMALL) for number in first}
-    records = downloads(tmp_path, earlier, {moodle(name, number): worked(lab) for number in second})
+    downloads(tmp_path, earlier)
+    later = zip_of(tmp_path / "later.zip", {moodle(name, number): worked(lab) for number in second})
+    quickly_graded(later, tmp_path / "out", for_labs=[lab])
+    records = Results(tmp_path / "out")
     assert len({record.key for record in records}) == len(first) + len(second)
 
 

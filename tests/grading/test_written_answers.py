@@ -13,7 +13,8 @@ from PIL import Image
 
 from autograder.course import masters
 from autograder.course.masters import master
-from autograder.results import answers, gradebook, pictures
+from autograder.results import answers, pictures
+from autograder.results.history import History
 from autograder.results.records import Results
 from labkit.work.notebook import parse
 from tests.grading.handing_in import COST, RIGHT, as_bytes, folder_of, place, worked
@@ -36,8 +37,7 @@ def graded(tmp_path, notebook, **files):
     quickly_graded(tmp_path / "in", tmp_path / "out")
     results = Results(tmp_path / "out")
     [record] = results
-    with gradebook.opened(results.course) as book:
-        waiting = {entry.name for entry in gradebook.entries(book, record) if entry.waiting}
+    waiting = {entry.name for entry in History(results).entries(record) if entry.waiting}
     return record, waiting, json.loads(results.filed(record).read_bytes())["cells"]
 
 

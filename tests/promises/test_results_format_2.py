@@ -8,6 +8,7 @@ from autograder.cli import main
 from autograder.grading.pipeline import grade
 from autograder.results import account
 from autograder.results.records import Results
+from labkit.errors import InputError
 from tests.grading.handing_in import folder_of, rows
 from tests.grading.small_course import quickly_graded
 from tests.promises.samples import FORMAT_2
@@ -51,10 +52,13 @@ def assert_same_marks(out, stored):
     ]
 
 
-def test_it_opens_whole(out):
+def test_it_opens_whole(out, capsys):
     stored = tables(out)
     assert main(["export", str(out)]) == 0
     assert tables(out) == stored
+    said = capsys.readouterr().out
+    assert "was returned" not in said
+    assert f"{RESUBMITTED}, credit-lab, rate_under_mix: 3 counts, and not the 2" in said
     assert_same_marks(out, stored)
     assert "Left the course" in (out / "feedback/sample06_106/credit-lab.html").read_text("utf-8")
     assert "Sample 1 answers" in (out / "feedback/sample01_101/credit-lab.html").read_text("utf-8")
@@ -80,3 +84,43 @@ def test_a_settlement_does_not_cover_other_work(out, tmp_path):
     quickly_graded(folder_of(tmp_path / "later", later), out)
     [row] = (row for row in rows(out / "totals.csv") if row["student"] == "sample03_103")
     assert (row["total"], row["status"]) == ("", "needs-attention")
+
+
+def test_once_it_has_been_opened_its_gradebook_can_be_rebuilt(out):
+    stored = tables(out)
+    assert main(["export", str(out)]) == 0
+    shutil.rmtree(out / "course")
+    assert main(["export", str(out)]) == 0
+    assert tables(out) == stored
+    assert_same_marks(out, stored)
+
+
+@pytest.mark.parametrize(
+    ("lost", "way"),
+    [
+        ("course/gradebook.db", "move marks.csv out of"),
+        ("course/secret-seed.txt", "give --again"),
+        ("records/sample01_101/project-*.ipynb", "Grade the download that had it again"),
+    ],
+)
+def test_what_was_lost_before_there_was_a_backup_stops_the_grading(out, lost, way):
+    stored = tables(out)
+    next(out.glob(lost)).unlink()
+    with pytest.raises(InputError, match=way):
+        quickly_graded(FORMAT_2 / "download.zip", out)
+    assert [row["points"] for row in tables(out)["marks.csv"]] == [
+        row["points"] for row in stored["marks.csv"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lost", "said"),
+    [
+        ("decisions.json", "was returned, and it is now no total"),
+        ("records/sample02_102/credit-lab.json", "sample02_102, credit-lab is missing"),
+    ],
+)
+def test_a_decision_or_a_record_that_was_lost_by_then_is_said(out, lost, said, capsys):
+    (out / lost).unlink()
+    main(["export", str(out)])
+    assert said in "".join(capsys.readouterr())

@@ -1,12 +1,17 @@
 """Grade a small class, give marks, and read what was written."""
 
+import contextlib
 import csv
 import io
+import os
+from unittest import mock
 
 from bs4 import BeautifulSoup
 
 from autograder.cli import main
-from autograder.results import account, gradebook
+from autograder.course import guides, masters
+from autograder.results import account
+from autograder.results.history import History
 from tests.grading.handing_in import rows, worked, zip_of
 from tests.grading.small_course import SMALL, quickly_graded
 
@@ -23,12 +28,14 @@ def graded(folder, files):
     return folder / "out"
 
 
-def give(out, key, lab=SMALL, comment=None, marker="M", criteria=(), **points):
+def give(out, key, lab=SMALL, comment="", marker="M", criteria=(), **points):
     with account.opened(out) as (results, book):
-        [record] = [each for each in results.of(key) if each.lab == lab]
+        [record], history = [each for each in results.of(key) if each.lab == lab], History(results)
         for item, mark in points.items():
-            gradebook.give(book, record, item, mark, comment, marker, criteria)
-        book.db.commit()
+            said = {"comment": comment, "marker": marker, "criteria": tuple(criteria)}
+            history.give(record, item, points=mark, version=record.answers.get(item, ""), **said)
+        history.save()
+        account.Account(results, book).write_gradebook()
 
 
 def run(*words):
@@ -72,3 +79,21 @@ def under(said, title):
     return [
         line.strip() for first, *rest in filter(None, blocks) if title in first for line in rest
     ]
+
+
+def add(out, *lines, replace=False):
+    """`autograder marks --add`, with rows of student, item, points, comment and marker."""
+    path = out.parent / "added.csv"
+    path.write_text("\n".join(["student,item,points,comment,marker", *lines]), encoding="utf-8")
+    return run("marks", out, "--add", path, *["--replace"] * replace)
+
+
+@contextlib.contextmanager
+def labs_in(folder):
+    """For this block, the course has another version of the same labs."""
+    caches = (masters.master, masters.editions, masters._matcher, guides.guides)
+    with mock.patch.dict(os.environ, LABKIT_LABS=str(folder)), contextlib.ExitStack() as stack:
+        for cached in caches:
+            cached.cache_clear()
+            stack.callback(cached.cache_clear)
+        yield

@@ -4,11 +4,10 @@ import shutil
 import pytest
 
 from autograder.course.marks import Concern
-from autograder.course.masters import grade_id, master
+from autograder.course.masters import master
 from autograder.results import account, gradebook
 from autograder.results.records import Findings, Results
-from labkit.errors import InputError
-from tests.grading.handing_in import COST, WRONG, rows, worked
+from tests.grading.handing_in import COST, WRONG, worked
 from tests.grading.small_course import SECOND, SMALL, not_running, small_course  # noqa: F401
 from tests.results.helpers import feedback, give, graded, notebook, run, saved, table, totals
 
@@ -87,20 +86,12 @@ def test_a_mark_changed_in_formgrader_is_no_longer_the_markers(out):
         book.db.commit()
     assert totals(out)[ANN] == "11"
     assert table(out, "marks")[ANN, "the_cost"]["marker"] == "formgrader"
-    assert "Gives the cost" not in feedback(out, ANN)
-
-
-@pytest.mark.parametrize("points", [-1, 2.01, float("nan")])
-def test_an_impossible_mark_is_refused(out, points):
-    with pytest.raises(InputError, match="from 0 to 2"):
-        give(out, ANN, the_cost=points)
+    assert "did not say which ones you met" in feedback(out, ANN)
 
 
 def test_points_lowered_below_a_mark_by_hand_need_attention_and_cannot_be_settled(out, capsys):
-    solved = master(SMALL).lab.solved()
-    next(c for c in solved.cells if grade_id(c) == "the_cost").metadata.nbgrader.points = 0.5
-    with gradebook.opened(out / "course") as book:
-        gradebook.add_lab(book, dataclasses.replace(master(SMALL), solved=solved))
+    [record] = Results(out).of(ANN)
+    Results(out).save(dataclasses.replace(record, questions=record.questions | {"the_cost": 0.5}))
     assert totals(out)[ANN] == "10.5"
     assert "the_cost was given 2 of 0.5" in capsys.readouterr().out
     assert table(out, "totals")[ANN]["status"] == "needs-attention"
@@ -228,17 +219,6 @@ def test_a_dropped_student_stays_dropped_and_loses_nothing(out):
     assert "Left the course" in feedback(out, ANN)
     assert run("drop", out, "--student", ANN, "--undo") == 0
     assert totals(out)[ANN] == "12.5"
-
-
-def test_a_student_whose_records_are_deleted_is_gone_and_their_marks_are_saved(out):
-    shutil.rmtree(out / "records" / ANN)
-    assert ANN not in totals(out)
-    with gradebook.opened(out / "course") as book:
-        assert [student.id for student in book.students] == [BOB]
-    assert not (out / "feedback" / ANN).exists()
-    assert not (out / "course" / "submitted" / ANN).exists()
-    kept = rows(out / "removed" / ANN / "marks.csv")
-    assert {row["item"]: row["points"] for row in kept} == {"the_cost": "2", "the_advice": "2.5"}
 
 
 @pytest.mark.parametrize("line", [f"{ANN},Dee Sample", "Dee Sample,Ann Sample"])

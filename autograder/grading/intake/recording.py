@@ -13,7 +13,6 @@ from pathlib import Path
 from nbgrader import utils
 from tqdm import tqdm
 
-from autograder.course import masters
 from autograder.course.labs import labs as course_labs
 from autograder.course.marks import Concern
 from autograder.grading.intake.assignment import Attempt, labs_of, last_attempts
@@ -21,12 +20,10 @@ from autograder.grading.intake.belongings import Belonging
 from autograder.grading.intake.download import File, Unreadable
 from autograder.grading.intake.students import HandIn, doubts_about_names, identify
 from autograder.grading.intake.submissions import Submission
-from autograder.results import answers
 from autograder.results.account import decisions
 from autograder.results.account.roster import Roster, one_of
 from autograder.results.records import Findings, KeptFile, Record, Results
 from autograder.students import Student
-from labkit.files import write
 from labkit.text import text_of
 
 HANDED_IN = "student late intake digest origin file files card timestamp saved_at"
@@ -89,7 +86,7 @@ def take_in(
             if old:
                 record = _following(old, record, results, submission.content, take_older)
             if record.digest and not results.notebook(record).exists():
-                write(results.notebook(record), submission.content)
+                results.store(results.notebook(record), submission.content)
             if record != old:
                 results.save(record)
         for lab, old in earlier.items():
@@ -210,7 +207,6 @@ def _following(old: Record, new: Record, results: Results, content: bytes, wante
     kept = replace(
         old,
         **{name: getattr(new, name) for name in HANDED_IN.split()},
-        answers=old.answers if old.file else _format_1_answers(old, new, results),
         not_in_latest=False,
         may_be_older=old.may_be_older and not wanted,
     )
@@ -233,12 +229,3 @@ def _seems_older(new: Record, old: Record, results: Results, content: bytes) -> 
     if (new.origin.time, new.origin.attachment_id) != (old.origin.time, old.origin.attachment_id):
         return old.late and not new.late
     return results.notebook(new).exists() or new.saved_at < old.saved_at - SAME_MOMENT
-
-
-def _format_1_answers(old: Record, new: Record, results: Results) -> dict[str, str]:
-    """Format 1 kept no digests of the answers, and few of the files: take those as unchanged."""
-    if not old.digest:
-        return {}
-    rebuilt = masters.rebuilt(results.notebook(old).read_bytes(), old.lab)
-    files = [kept for kept in new.files if kept != new.card] + [old.card]
-    return answers.find(rebuilt, results, replace(old, files=list(filter(None, files)))).digests

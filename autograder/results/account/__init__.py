@@ -1,39 +1,37 @@
 """The one account of every mark. Totals, report, feedback and export are all read from it.
 
-It joins the automatic marks in the records, the marks given by hand in the gradebook, and what
-the instructor decided: adjustments, pairs, and work that was settled or dropped.
+It joins the automatic marks in the records, the marks given by hand in the history, and what the
+instructor decided: deadlines, adjustments, pairs, and work that was settled or dropped.
 """
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from nbgrader.api import Gradebook
 
 from autograder.course.labs import labs
+from autograder.course.marks import Concern
 from autograder.results import gradebook
 from autograder.results.account import adjustments, decisions
 from autograder.results.account.adjustments import Adjustment
-from autograder.results.account.decisions import Drop, Settlement
+from autograder.results.account.decisions import PRACTICE, Drop, Settlement
 from autograder.results.account.roster import PAIRS, Remarks, Roster, read_pairs
-from autograder.results.gradebook import Entry
+from autograder.results.history import RETURNED, Change, Entry, History
+from autograder.results.opening import opened
 from autograder.results.records import ATTENTION, GRADED, Record, Results
+from autograder.spreadsheets import number
 from autograder.students import Student
 from labkit.errors import InputError
 
+__all__ = ["Account", "Statement", "opened"]
+
 Found = TypeVar("Found")
-
-
-@contextlib.contextmanager
-def opened(folder: Path) -> Iterator[tuple[Results, Gradebook]]:
-    """A folder of results, locked, and its gradebook."""
-    results = Results(folder)
-    if not results.records.is_dir() or not (results.course / gradebook.FILE).exists():
-        raise InputError(f"{folder} holds no grades. Give the --out of `autograder grade`.")
-    with results.locked(), gradebook.opened(results.course) as book:
-        yield results, book
+NO_TOTAL = "no total"
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,8 @@ class Statement:
     """The work that counts for them: their own, or a partner's."""
     entries: list[Entry]
     """The marks that count."""
+    uncounted: list[Entry]
+    """The marks of what is dropped, or for practice. They are only for the feedback."""
     max_total: float | None
     dropped_items: dict[str, str]
     """The reason for each exercise or question that does not count."""
@@ -88,13 +88,15 @@ class Statement:
         return max(0, round(earned + sum(each.points(earned) for each in self.adjustments), 2))
 
     @property
+    def out_of(self) -> str:
+        if self.total is None or self.dropped:
+            return NO_TOTAL
+        return f"{number(self.total)} of {number(self.max_total)}"
+
+    @property
     def impossible(self) -> list[str]:
-        return [
-            f"{entry.name} was given {entry.impossible:g} of {entry.max_points:g} by hand, "
-            "which does not count"
-            for entry in self.entries
-            if entry.impossible is not None
-        ]
+        """The marks that a person must correct."""
+        return [entry.fault for entry in self.entries if entry.fault]
 
     @property
     def status(self) -> str:
@@ -122,12 +124,17 @@ class Account:
 
     def __init__(self, results: Results, book: Gradebook) -> None:
         self.results, self.book, self.remarks = results, book, Remarks()
-        self.decisions = decisions.load(results)
-        self.roster = Roster(r for key in results.students() for r in self._own(key).values())
+        self.decisions, self.history = decisions.load(results), History(results)
+        self._from_class: dict[tuple[str, str], list[Concern]] = {}
+        records = [record for key in results.students() for record in self._own(key).values()]
+        self.roster = Roster(records)
         self._overdue = gradebook.overdue(book)
-        self._points = gradebook.points(book)
+        self._points = {record.lab: record.worth for record in records if record.worth}
         self._teams = self._read(read_pairs) or {}
         self._adjustments = self._read(adjustments.read) or {}
+        if not self.remarks.errors:
+            results.backup.keep_edits()
+        self._from_class = dict(self._compare_reviews())
         self.remarks.warnings += self._loose_ends()
 
     def __iter__(self) -> Iterator[Statement]:
@@ -164,11 +171,71 @@ class Account:
         current = labs()[lab].exercises | labs()[lab].questions if lab in labs() else {}
         return self._points.get(lab) or current
 
+    def overrides(self, chosen: Collection[str], only_ended: bool = False) -> Iterator[str]:
+        """The automatic marks that a person replaced, and why."""
+        for statement in (each for each in self if each.is_own and each.lab in chosen):
+            for entry in (entry for entry in statement.entries if entry.is_exercise):
+                what = f"{statement.student.label}, {statement.lab}, {entry.name}"
+                points, automatic = number(entry.points), number(entry.automatic)
+                if entry.ended:
+                    earlier = number(entry.ended.over(entry.ended.automatic))
+                    yield f"{what}: {points} counts, and not the {earlier} for an earlier answer"
+                elif entry.by_hand and not only_ended:
+                    why = " ".join(entry.comment.split()) or "no reason was given"
+                    yield f"{what}: {points} in place of {automatic}, by {entry.marker}: {why}"
+
+    def note_returned(self, chosen: Collection[str], partial: bool) -> None:
+        """Remember the totals that go out, so that any later change is said."""
+        now = {(each.key, each.lab): each for each in self if each.lab in chosen}
+        returned = self._returned()
+        for key, lab in sorted({*now, *(each for each in returned if each[1] in chosen)}):
+            statement = now.get((key, lab))
+            total = statement.out_of if statement else NO_TOTAL
+            goes_out = not statement or statement.is_final or partial
+            if goes_out and total != returned.get((key, lab), NO_TOTAL):
+                self.history.add(Change(kind=RETURNED, student=key, lab=lab, comment=total))
+        self.history.save()
+
+    def write_gradebook(self) -> None:
+        own = (record for key in self.results.students() for record in self.results.of(key))
+        totals = ((record, self._statement(record.key, record).total) for record in own)
+        gradebook.write(self.book, self.history, totals)
+
+    def surprises(self) -> Iterator[str]:
+        """Where a total is not what the student was told, or has reason to expect."""
+        returned = self._returned()
+        misled: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        for each in self:
+            who, lab, record = each.student.label, each.lab, each.record
+            if (then := returned.pop((each.key, lab), NO_TOTAL)) not in (NO_TOTAL, each.out_of):
+                yield f"{who}, {lab}: {then} was returned, and it is now {each.out_of}."
+            if sum(a.change < 0 and "late" in a.reason.lower() for a in each.adjustments) > 1:
+                yield f"{who}, {lab}: two adjustments are for lateness. See {adjustments.FILE}."
+            for name in labs()[lab].practice if lab in labs() and record.worth else ():
+                if name in record.practice and name not in each.dropped_items:
+                    misled[lab, name, True].append(who)
+                elif name not in record.practice and each.dropped_items.get(name) == PRACTICE:
+                    misled[lab, name, False] += [who] * (name in record.answers)
+        for (key, lab), then in returned.items():
+            if then != NO_TOTAL:
+                yield f"{key}, {lab}: {then} was returned, and there is now {NO_TOTAL}."
+        for (lab, name, counts), students in misled.items():
+            if students:
+                what = "counts, but is for practice" if counts else "is left out, but counts"
+                how = "--reason TEXT" if counts else "--undo"
+                yield (
+                    f"{lab}: {name} {what} in the notebooks of {', '.join(students)}. To follow "
+                    f"those: autograder drop DIR --lab {lab} --item {name} {how}"
+                )
+
+    def _returned(self) -> dict[tuple[str, str], str]:
+        return {(c.student, c.lab): c.comment for c in self.history.changes if c.kind == RETURNED}
+
     def _read(self, read: Callable[[Path, Roster, Remarks], Found]) -> Found | None:
         try:
             return read(self.results.root, self.roster, self.remarks)
         except InputError as error:
-            self.remarks.errors.append(str(error))
+            self.remarks.errors.append(f"{error} Deleting it brings back the last good copy.")
             return None
 
     def _team(self, key: str, lab: str) -> list[str]:
@@ -177,10 +244,23 @@ class Account:
     def _own(self, key: str) -> dict[str, Record]:
         """By lab. A file whose lab could not be told has the lab that it was settled for."""
         records = {record.lab: record for record in self.results.of(key)}
+        for lab, record in records.items():
+            if more := self._from_class.get((key, lab)):
+                found = replace(record.grading, concerns=record.grading.concerns + more)
+                records[lab] = replace(record, grading=found)
         settled = self.decisions.settled(records[""]) if "" in records else None
         if settled and settled.lab not in records:
             records[settled.lab] = replace(records.pop(""), lab=settled.lab)
         return records
+
+    def _compare_reviews(self) -> Iterator[tuple[tuple[str, str], list[Concern]]]:
+        for lab in (name for name in self.roster.labs if name in labs() and labs()[name].is_review):
+            from autograder.review import class_concerns  # slow to import
+
+            authors = (key for key in self.roster.students if self._author(key, lab) == key)
+            marks = {key: self._own(key)[lab].marks or {} for key in authors}
+            for key, concerns in class_concerns(marks, partial(self.together, lab=lab)).items():
+                yield (key, lab), concerns
 
     def _has_work(self, key: str, lab: str) -> bool:
         """The work of a student who has left the course still counts for their partners."""
@@ -194,7 +274,7 @@ class Account:
         return next((k for k in (key, *self._team(key, lab)) if self._has_work(k, lab)), None)
 
     def _statement(self, key: str, record: Record) -> Statement:
-        lab, entries = record.lab, gradebook.entries(self.book, record)
+        lab, entries = record.lab, self.history.entries(record)
         # What is decided about a piece of work holds for everyone who shares it.
         worth = self.items(lab)
         owners = list(dict.fromkeys([record.key, key]))
@@ -205,20 +285,27 @@ class Account:
             if (reason := self.decisions.dropped(owner, lab, name))
         }
         most = sum(points for name, points in worth.items() if name not in dropped)
+        changes = [
+            adjustment
+            for owner in (adjustments.EVERYONE, *owners)
+            for adjustment in self._adjustments.get((owner, lab), ())
+        ]
+        late = record.late or (record.key, lab) in self._overdue
+        if (deadline := self.decisions.deadlines.get(lab)) and record.origin.time:
+            handed_in = datetime.fromisoformat(record.origin.time)
+            days, penalty = adjustments.lateness(deadline, handed_in, changes, most)
+            late, changes = days > 0, changes + penalty
         return Statement(
             self.roster.students[key],
             key,
             record,
             [entry for entry in entries if entry.name not in dropped],
+            [entry for entry in entries if entry.name in dropped],
             max_total=round(most, 2) if lab else None,
             dropped_items=dropped,
-            adjustments=[
-                adjustment
-                for owner in (adjustments.EVERYONE, *owners)
-                for adjustment in self._adjustments.get((owner, lab), ())
-            ],
+            adjustments=changes,
             partners=[self.roster.students[k].name for k in self._team(key, lab) if k != key],
-            late=record.late or (record.key, lab) in self._overdue,
+            late=late,
             settled=self.decisions.settled(record),
             dropped=self.decisions.dropped(key, lab) if key == record.key else "",
         )

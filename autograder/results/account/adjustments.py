@@ -1,11 +1,14 @@
-"""`adjustments.csv`: points that the instructor adds or takes off, each with its reason."""
+"""Points that are added or taken off, each with its reason: `adjustments.csv`, and lateness."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from autograder.course.labs import labs
+from autograder.results.account import deadlines
+from autograder.results.account.deadlines import Deadline
 from autograder.results.account.roster import Remarks, Roster, kept_rows
 from autograder.spreadsheets import Row, quantity
 from autograder.students import folded
@@ -13,6 +16,7 @@ from labkit.errors import InputError
 
 FILE = "adjustments.csv"
 EVERYONE = "*"
+DAYS = re.compile(r"\+? *(\d{1,3}) *days?", re.IGNORECASE)
 UNIT = re.compile(r"(%|points?|pts?)$", re.IGNORECASE)
 
 
@@ -21,6 +25,8 @@ class Adjustment:
     change: float
     is_percent: bool
     reason: str
+    extension: datetime | timedelta | None = None
+    """A later deadline, or more time. A change of 0 with neither lifts the late penalty."""
 
     @property
     def written(self) -> str:
@@ -53,19 +59,52 @@ def read(folder: Path, roster: Roster, remarks: Remarks) -> dict[tuple[str, str]
     return dict(found)
 
 
+def amount(written: str) -> tuple[float | None, bool]:
+    """The number in `-3`, `2 points` or `10%`, and whether it is a percentage."""
+    return quantity(UNIT.sub("", written.strip())), written.strip().endswith("%")
+
+
+def lateness(
+    deadline: Deadline, handed_in: datetime, theirs: list[Adjustment], worth: float
+) -> tuple[int, list[Adjustment]]:
+    """The days begun after a student's own deadline, and the penalty if there is one."""
+    handed_in, extensions = deadline.on_its_clock(handed_in), [a for a in theirs if not a.change]
+    later = [
+        deadline.moment + more if isinstance(more, timedelta) else deadline.on_its_clock(more)
+        for each in extensions
+        if (more := each.extension) is not None
+    ]
+    due = max([deadline.moment, *later])
+    days = deadlines.days_begun(due, handed_in)
+    if not days or not deadline.loss or len(later) < len(extensions):
+        return days, []
+    reason = (
+        f"it was due at {deadlines.written(due)} and handed in at {handed_in:%Y-%m-%d %H:%M}, "
+        f"so {days} day{'s' * (days > 1)} late, at {deadline.for_a_day} for each day begun"
+    )
+    loss = min(days * deadline.loss, 100 if deadline.is_percent else worth)
+    return days, [Adjustment(-loss, deadline.is_percent, reason)]
+
+
 def _adjustment(row: Row, lab: str) -> Adjustment:
     written, reason = row["change"], row["reason"]
-    if row.beyond and (row.titles[-1] != "reason" or quantity(UNIT.sub("", reason)) is not None):
+    if row.beyond and (row.titles[-1] != "reason" or amount(reason)[0] is not None):
         raise InputError("It has more cells than the header. Put quotation marks around a comma.")
-    change, is_percent = quantity(UNIT.sub("", written)), written.endswith("%")
-    if change is None:
-        raise InputError(
-            f"The change {written!r} is not like -3, +2 or -10%. For an extension, write 0."
-        )
     if not reason:
         raise InputError("Give a reason. The student reads it in their feedback.")
+    reason = ", ".join([reason, *row.beyond])
+    if days := DAYS.fullmatch(written):
+        return Adjustment(0, False, f"{reason} (extension: {written})", timedelta(int(days[1])))
+    if deadlines.MOMENT.fullmatch(written):
+        return Adjustment(0, False, f"{reason} (extension to {written})", deadlines.moment(written))
+    change, is_percent = amount(written)
+    if change is None:
+        raise InputError(
+            f"The change {written!r} is not like -3, +2 or -10%. For an extension, write 2 days, "
+            "a time such as 2026-10-03 23:59, or 0 for no late penalty at all."
+        )
     if lab in labs():
         worth = sum(labs()[lab].exercises.values()) + sum(labs()[lab].questions.values())
         if abs(change) > (100 if is_percent else worth):
             raise InputError(f"The change {written!r} is more than all {worth:g} points of {lab}.")
-    return Adjustment(change, is_percent, ", ".join([reason, *row.beyond]))
+    return Adjustment(change, is_percent, reason)

@@ -1,27 +1,28 @@
-"""`autograder settle` and `autograder drop`: check a decision, and keep it in `decisions.json`.
+"""What the instructor decided with `settle`, `drop` and `--due`, kept in `decisions.json`.
 
-Giving no reason undoes one.
+Giving no reason undoes a decision.
 """
 
 import dataclasses
 import hashlib
 import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from autograder.results import migrations
+from autograder.results.account.deadlines import Deadline
 from autograder.results.account.roster import one_of
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.students import folded
 from labkit.errors import InputError
-from labkit.files import write
 
 if TYPE_CHECKING:
     from autograder.results.account import Account
 
 FILE = "decisions.json"
 FORMAT = 2
+PRACTICE = "it is for practice"
+"""The reason for dropping what a lab's notebook says does not count."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ Decision = TypeVar("Decision", Drop, Settlement)
 class Decisions:
     drops: list[Drop] = field(default_factory=list)
     settlements: list[Settlement] = field(default_factory=list)
+    deadlines: dict[str, Deadline] = field(default_factory=dict)
 
     def dropped(self, key: str, lab: str, item: str | None = None) -> str:
         """Why this student's lab, or one item of it, does not count. Empty if it counts."""
@@ -77,9 +79,9 @@ class Decisions:
     def settled(self, record: Record) -> Settlement | None:
         return next((each for each in self.settlements if each.holds_for(record)), None)
 
-    def save(self, folder: Path) -> None:
+    def save(self, results: Results) -> None:
         fields = {"format": FORMAT, **dataclasses.asdict(self)}
-        write(folder / FILE, json.dumps(fields, indent=1, ensure_ascii=False).encode())
+        results.store(results.root / FILE, json.dumps(fields, indent=1).encode())
 
 
 def _work(record: Record) -> str:
@@ -105,12 +107,13 @@ def load(results: Results) -> Decisions:
             fields |= {"work": _work(seen), "causes": _causes(seen)} if seen else {}
         drops = [Drop(**fields) for fields in saved["drops"]]
         decisions = Decisions(drops, [Settlement(**fields) for fields in saved["settlements"]])
+        decisions.deadlines = {lab: Deadline(**d) for lab, d in saved.get("deadlines", {}).items()}
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path} is damaged. Delete it, and settle and drop again.") from error
     if saved["format"] < FORMAT:
-        decisions.save(results.root)
+        decisions.save(results)
     return decisions
 
 
@@ -134,16 +137,16 @@ def settle(
     lab = record.lab or ("" if points is None else account.roster.lab(lab))
     if reason is not None:
         if statement.impossible:
-            raise InputError(f"{statement.impossible[0]}. Give that mark again first.")
+            raise InputError(f"{statement.impossible[0]}. Correct that mark first.")
         _check_points(account, who, lab, record.marks is not None, points)
         if lab != record.lab and lab in account.roster.handed_in[key]:
             raise InputError(
                 f"{who} has another submission for {lab}. Settle this without --points."
             )
     settlement = Settlement(key, lab, _work(record), _causes(record), reason or "", points)
-    _keep(account, account.decisions.settlements, settlement, reason)
-    what = ", ".join(filter(None, (who, lab)))
-    return f"{what} needs attention again." if reason is None else f"Settled: {what}."
+    what = ", ".join(filter(None, (who, lab, "" if points is None else f"{points:g} points")))
+    said = f"{what} needs attention again." if reason is None else f"Settled: {what}."
+    return _keep(account, account.decisions.settlements, settlement, reason, said)
 
 
 def _check_points(
@@ -179,15 +182,16 @@ def drop(
             raise InputError(f"Nothing of {lab} would count. At least one item must stay.")
     elif lab:
         lab = roster.lab(lab)
-    _keep(
-        account, account.decisions.drops, Drop(key, lab or None, item or None, reason or ""), reason
-    )
     what = " in ".join(filter(None, (item, lab))) or "all work"
     who = roster.students[key].label if key else "everyone"
-    return f"{'Counted again' if reason is None else 'Dropped'}: {what}, for {who}."
+    said = f"{'Counted again' if reason is None else 'Dropped'}: {what}, for {who}."
+    decision = Drop(key, lab or None, item or None, reason or "")
+    return _keep(account, account.decisions.drops, decision, reason, said)
 
 
-def _keep(account: "Account", kept: list[Decision], decision: Decision, reason: str | None) -> None:
+def _keep(
+    account: "Account", kept: list[Decision], decision: Decision, reason: str | None, said: str
+) -> str:
     if reason is not None and not folded(reason):
         raise InputError("Write the --reason in words. The student reads it in their feedback.")
     if decision in kept:
@@ -196,4 +200,7 @@ def _keep(account: "Account", kept: list[Decision], decision: Decision, reason: 
         raise InputError("There is no such decision to undo. Give the options that made it.")
     if reason is not None:
         kept.append(decision)
-    account.decisions.save(account.results.root)
+    account.decisions.save(account.results)
+    why = f" The reason: {reason}" * bool(reason)
+    account.history.decide(said + why, decision.key, decision.lab)
+    return said

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder import spreadsheets
 from autograder.course.labs import labs
+from autograder.results.backup import EMPTY
 from autograder.results.records import Record
 from autograder.students import Origin, People, Student, folded, safe_name
 from labkit.errors import InputError
@@ -99,7 +100,7 @@ def kept_rows(path: Path, needed: tuple[str, ...], remarks: Remarks) -> list[spr
     if near and len(named) != 1:
         found = " and ".join(sorted(other.name for other in named or near))
         raise InputError(f"{found} is not read. Keep one file, in CSV, named {path.name}.")
-    if not near or named[0].stat().st_size < len("".join(needed)):  # it was emptied
+    if not near or named[0].stat().st_size <= EMPTY:
         return []
     table = spreadsheets.read_columns(named[0], needed)
     if table.note:

@@ -1,20 +1,21 @@
 """Take in files of marks, from a marking page or a spreadsheet. Say what was left out, and why."""
 
-import math
+import json
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import spreadsheets
 from autograder.course.guides import guides
 from autograder.course.labs import labs
-from autograder.results import answers, gradebook
+from autograder.results import answers
 from autograder.results.account import Account
 from autograder.results.account.roster import one_of
-from autograder.results.by_hand import anonymity, versions
-from autograder.results.gradebook import Entry
-from autograder.results.records import Record
+from autograder.results.by_hand import anonymity
+from autograder.results.history import Entry
+from autograder.results.records import HANDED_OUT, Record, Results
 from labkit.errors import InputError
 
 TAKE_BACK = "automatic"
@@ -27,12 +28,16 @@ class TypedMark:
     lab: str
     item: str
     points: float | None
-    """None takes back a mark that was given by hand."""
+    """None leaves the automatic mark."""
     comment: str
     marker: str
     criteria: tuple[int, ...]
     """The numbers of the criteria that were met, from 1."""
     version: str
+    only_comments: bool
+    """Whether the points were left as they were, or empty."""
+    is_copied: bool
+    """Whether it is a row of our own `marks.csv`, which nobody need have looked at."""
 
 
 @dataclass
@@ -44,10 +49,9 @@ class MarksFile:
 
 def read(path: Path, encoding: str | None = None) -> MarksFile:
     table = spreadsheets.read_columns(path, ("student", "item", "points"), encoding)
-    file, blank = MarksFile(notes=[table.note] if table.note else []), 0
+    file = MarksFile(notes=[table.note] if table.note else [])
+    skipped: Counter[str] = Counter()
     for row in table.rows:
-        if row["automatic"] and not row["marker"]:
-            continue  # the automatic marks of a marks.csv
         # `1,5` typed between commas has its 5 in the next column.
         is_split = row["points"].isdecimal() and row["comment"].isdecimal()
         try:
@@ -55,39 +59,67 @@ def read(path: Path, encoding: str | None = None) -> MarksFile:
                 raise InputError(
                     f"A value seems to be split by {table.separator!r}. Put it in quotation marks."
                 )
-            if row["points"]:
-                file.rows.append(_typed(row, path.stem))
+            typed = _typed(row, path.stem)
+            if not typed.only_comments or typed.comment:
+                file.rows.append(typed)
+            elif typed.criteria:
+                raise InputError("It has criteria, but no points.")
             else:
-                blank += 1
+                skipped[
+                    "that repeat the automatic mark" if row["points"] else "with no points"
+                ] += 1
         except InputError as fault:
             file.faults.append(f"{row.where}: {fault}")
-    if blank:
-        file.notes.append(f"{path.name}: rows with no points are skipped ({blank:,}).")
+    file.notes += [f"{path.name}: rows {why} are skipped ({n:,})." for why, n in skipped.items()]
     return file
 
 
 def _typed(row: spreadsheets.Row, file_name: str) -> TypedMark:
     typed, points = row["points"], spreadsheets.quantity(row["points"])
-    if (points is None or points < 0) and typed.casefold() != TAKE_BACK:
+    if (points is None or points < 0) and typed.casefold() not in ("", TAKE_BACK):
         raise InputError(f"{typed!r} is not a mark. Write a number from 0 up, such as 2 or 1.5.")
+    automatic = None if row["marker"] else spreadsheets.quantity(row["automatic"])
+    only_comments = not typed or points is not None and points == automatic
     return TypedMark(
         row.where,
         row["student"],
         row["lab"],
         row["item"],
-        None if points is None else round(points, 2),
+        None if points is None or only_comments else round(points, 2),
         row["comment"].replace("\r\n", "\n"),
         row["marker"] or file_name,
         tuple(map(int, re.findall(r"\d{1,3}", row["criteria"]))),
         row["version"].casefold(),
+        only_comments,
+        is_copied="automatic" in row.titles,
     )
+
+
+def note_handed_out(account: Account, chosen: Collection[str]) -> None:
+    """Remember the version of each answer that the marking pages now hold."""
+    versions = _handed_out(account.results) | {
+        anonymity.answer_id(record, entry.name): record.answers[entry.name]
+        for record, entries in account.counted()
+        for entry in entries
+        if record.lab in chosen and entry.waiting and entry.name in record.answers
+    }
+    account.results.store(account.results.records / HANDED_OUT, json.dumps(versions).encode())
+
+
+def _handed_out(results: Results) -> dict[str, str]:
+    path = results.records / HANDED_OUT
+    try:
+        return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        results.backup.forget(path)
+        raise InputError(f"{path} is damaged. Delete it, and write the pages again.") from error
 
 
 @dataclass
 class Added:
     taken: int = 0
     known: int = 0
-    """Marks that the gradebook had already."""
+    """Marks that were there already."""
     conflicts: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
@@ -96,22 +128,22 @@ class Added:
 
 
 def add(account: Account, rows: Iterable[TypedMark], overwrite: bool = False) -> Added:
-    """Take the rows in order, and commit them together."""
+    """Take the rows in order, and save them together."""
     adder = _Adder(account, overwrite)
     for row in rows:
         try:
             adder.add(row)
         except InputError as fault:
             adder.added.faults.append(f"{row.where}: {fault}")
-    account.book.db.commit()
+    account.history.save()
     return adder.added
 
 
 class _Adder:
     def __init__(self, account: Account, overwrite: bool) -> None:
-        self.results, self.book = account.results, account.book
+        self.results, self.history = account.results, account.history
         self.overwrite, self.added = overwrite, Added()
-        self.handed_out = {} if overwrite else versions.handed_out(self.results)
+        self.handed_out = {} if overwrite else _handed_out(self.results)
         self.account = account
         self.coded = {anonymity.code(key): key for key in account.roster.students}
         self.records: dict[str, dict[str, Record]] = {}
@@ -119,54 +151,74 @@ class _Adder:
 
     def add(self, row: TypedMark) -> None:
         record, entry = self._find(row)
-        if row.points is not None and row.points > entry.max_points:
+        given = entry.ended or entry.given
+        old = given.over(given.automatic) if given.by_hand else None
+        if row.points is not None and row.points > entry.max_points and row.points != old:
             raise InputError(f"{entry.name} has {entry.max_points:g} points, not {row.points:g}.")
-        current = self._answer(record, entry.name)
-        marked = row.version or self.handed_out.get(anonymity.answer_id(record, entry.name))
-        is_outdated = bool(current and marked and not current.has_digest(marked))
+        answer = self._answer(record, entry.name)
+        marked = row.version or self.handed_out.get(anonymity.answer_id(record, entry.name), "")
+        earlier = marked if answer and marked and not answer.has_digest(marked) else ""
         what = f"{record.student.label}, {record.lab}, {entry.name}"
         new = f"{_mark(row.points, row.comment)} from {row.marker} ({row.where})"
-        old = entry.points if entry.impossible is None else entry.impossible
-        both = f"{what}: {_mark(old, entry.comment)} from {entry.marker}, then {new}"
+        both = f"{what}: {_mark(old, given.comment)} from {given.marker}, then {new}"
         # A row with no comment agrees with any comment, and a comment may be added to a mark.
-        agrees = row.points == old and (row.comment in ("", entry.comment) or not entry.comment)
+        agrees = row.comment in ("", given.comment) or not given.comment
+        agrees = agrees and (row.only_comments or row.points == old)
+        is_looked_at = bool(row.version) or self.overwrite and not row.is_copied
 
-        if not entry.by_hand:
-            self._take(record, entry, row)
-            if is_outdated and row.points is not None:
-                grade = self.book.find_grade(entry.name, record.lab, record.lab, record.key)
-                grade.needs_manual_grade = True
+        if row.only_comments:
+            if agrees or self.overwrite:
+                self._give(record, entry, row, comment=row.comment)
+            else:
+                self.added.conflicts.append(f"{what}: another comment is there ({row.where})")
+        elif not given.by_hand or entry.ended and not agrees:
+            self._take(record, entry, row, earlier)
+            if earlier and row.points is not None:
                 self.added.outdated.append(f"{what}: {new} counts until it is marked again")
-        elif is_outdated or entry.waiting and agrees and not (row.version or self.overwrite):
+        elif earlier or (entry.is_outdated or entry.ended) and agrees and not is_looked_at:
             state = "waits to be marked again" if entry.waiting else "has a newer mark"
             self.added.outdated.append(f"{what}: {state}, so {new} changes nothing")
-        elif agrees:
+        elif agrees and not (entry.is_outdated or entry.ended):
             self._confirm(record, entry, row)
         elif self.overwrite or entry.waiting and row.version:
             self._take(record, entry, row)
-            self.added.replaced.append(both)
+            self.added.replaced += [both] * (not agrees)
         else:
             self.added.conflicts.append(both)
 
     def _confirm(self, record: Record, entry: Entry, row: TypedMark) -> None:
-        """The points stay. The row may bring a comment, other ticks, or a look at a new version."""
-        row = replace(row, comment=row.comment or entry.comment)
-        ticked = _criteria(record, entry, row)
-        is_reticked = row.marker == entry.marker and ticked not in ((), entry.criteria)
-        if entry.waiting or is_reticked:
+        """The points stay. The row may bring a comment, or its marker's later ticks."""
+        if row.version and row.marker == entry.marker:
             self._take(record, entry, row)
-        elif row.comment != entry.comment:
-            kept = entry.points, row.comment, entry.marker, entry.criteria
-            gradebook.give(self.book, record, entry.name, *kept)
-            self.added.taken += 1
         else:
-            self.added.known += 1
+            self._give(record, entry, row, comment=row.comment or entry.comment)
 
-    def _take(self, record: Record, entry: Entry, row: TypedMark) -> None:
-        comment = row.comment if row.comment or entry.by_hand else None
-        criteria = _criteria(record, entry, row)
-        gradebook.give(self.book, record, entry.name, row.points, comment, row.marker, criteria)
-        self.added.taken += 1
+    def _take(self, record: Record, entry: Entry, row: TypedMark, earlier: str = "") -> None:
+        if entry.is_exercise and row.points is not None and not row.comment:
+            raise InputError(
+                f"It overrides the automatic mark of {entry.name}. Give the reason in the column "
+                "comment: the student reads it."
+            )
+        guide = guides(record.lab).get(entry.name) if record.lab in labs() else None
+        criteria = enumerate(guide.criteria if guide else (), start=1)
+        self._give(
+            record,
+            entry,
+            row,
+            points=row.points,
+            extra_credit=0,
+            marker=row.marker,
+            comment=row.comment or ("" if entry.by_hand or row.version else entry.comment),
+            criteria=tuple(each.text for number, each in criteria if number in row.criteria),
+            version=earlier or record.answers.get(entry.name, ""),
+        )
+
+    def _give(self, record: Record, entry: Entry, row: TypedMark, **fields: object) -> None:
+        if not entry.ended and all(getattr(entry.given, k) == v for k, v in fields.items()):
+            self.added.known += 1
+        else:
+            self.history.give(record, entry.name, **fields, source=row.where)
+            self.added.taken += 1
 
     def _find(self, row: TypedMark) -> tuple[Record, Entry]:
         """A mark for a partner is a mark for the work that they share."""
@@ -178,7 +230,7 @@ class _Adder:
         theirs = [record for record in self.records[key].values() if lab in ("", record.lab)]
         if not theirs:
             raise InputError(f"{row.student} has no graded notebook of {lab or 'any lab'}.")
-        items = [(r, entry) for r in theirs for entry in gradebook.entries(self.book, r)]
+        items = [(r, entry) for r in theirs for entry in self.history.entries(r)]
         name = one_of(row.item, dict.fromkeys(entry.name for _, entry in items), "item")
         found = [(record, entry) for record, entry in items if entry.name == name]
         if len(found) > 1:
@@ -189,14 +241,6 @@ class _Adder:
         if (work := (record.key, record.lab)) not in self.answers:
             self.answers[work] = answers.of(self.results, record).questions
         return self.answers[work].get(item)
-
-
-def _criteria(record: Record, entry: Entry, row: TypedMark) -> tuple[str, ...]:
-    """Those ticked, unless they do not add up: someone has then typed other points over them."""
-    guide = guides(record.lab).get(entry.name)
-    met = [c for n, c in enumerate(guide.criteria if guide else (), start=1) if n in row.criteria]
-    adds_up = math.isclose(sum(c.points for c in met), row.points or 0, abs_tol=0.005)
-    return tuple(criterion.text for criterion in met) if adds_up else ()
 
 
 def _mark(points: float | None, comment: str) -> str:

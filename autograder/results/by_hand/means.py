@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.course.labs import labs
-from autograder.results.gradebook import Entry
+from autograder.results.history import Entry
 from autograder.results.records import Record
 
 

@@ -22,8 +22,8 @@ from autograder.course.labs import labs
 from autograder.results import answers, pictures
 from autograder.results.account import Account
 from autograder.results.answers import Answer
-from autograder.results.by_hand import anonymity, figures, sharing, versions
-from autograder.results.gradebook import Entry
+from autograder.results.by_hand import anonymity, figures, sharing
+from autograder.results.history import Entry
 from autograder.results.pictures import PICTURE
 from autograder.results.records import KeptFile, Record, Results
 from autograder.results.rendering import direction, rendered
@@ -80,7 +80,6 @@ def write_pages(
         path = folder / f"marker-{number}.html"
         write(path, _html(data | gatherer.used_by(own)).encode())
         pages.append(Page(path, {f"{q['lab']}: {q['item']}": len(q["answers"]) for q in own}))
-    versions.remember(account.results, {a["id"]: a["version"] for w in waiting.values() for a in w})
     return pages
 
 
@@ -143,7 +142,7 @@ class _Gatherer:
         self, record: Record, entry: Entry, answer: Answer, blanked: Callable[[str], str]
     ) -> Data:
         """The mark that an earlier version was given, and what has changed since."""
-        before = answers.earlier(self.results, record, entry.name, getattr(entry, "version", ""))
+        before = answers.earlier(self.results, record, entry.name, entry.version)
         criteria = [each.text for each in guides(record.lab)[entry.name].criteria]
         return {
             "points": entry.points,

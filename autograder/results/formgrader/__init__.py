@@ -12,7 +12,10 @@ from tornado import web
 from autograder.course.guides import Guide, guides
 from autograder.course.labs import labs
 from autograder.results import gradebook
+from autograder.results.history import History
+from autograder.results.records import Results
 from autograder.results.rendering import rendered
+from labkit.errors import InputError
 
 MODELS = "js/formgrade_models.js"
 USE_GRADE = "This button would run student code unconfined. Use `autograder grade` instead."
@@ -42,20 +45,45 @@ class AutogradeHandler(base.BaseApiHandler):
         self.write(json.dumps({"success": False, "log": "", "error": USE_GRADE}))
 
 
-def serve(course: Path, options: Sequence[str]) -> None:
+class Recording(base.BaseApiHandler):
+    """Each change goes into the history as it is saved, or it is not saved."""
+
+    def initialize(self, results: Results) -> None:
+        self.results = results
+
+    def put(self, row: str) -> None:
+        try:
+            with self.results.locked():
+                super().put(row)
+                gradebook.collect(self.gradebook, History(self.results), self.results)
+        except InputError as error:
+            raise web.HTTPError(409, str(error)) from error
+
+
+class GradeHandler(Recording, apihandlers.GradeHandler):
+    pass
+
+
+class CommentHandler(Recording, apihandlers.CommentHandler):
+    pass
+
+
+def serve(results: Results, options: Sequence[str]) -> None:
     """Until the server is stopped."""
     apihandlers.default_handlers[:0] = [  # the first route that matches is used
         (f"/formgrader/static/{MODELS}", ScriptHandler),
+        ("/formgrader/api/grade/([^/]+)", GradeHandler, {"results": results}),
+        ("/formgrader/api/comment/([^/]+)", CommentHandler, {"results": results}),
         ("/formgrader/api/guides/([^/]+)", GuidesHandler),
         ("/formgrader/api/submission/([^/]+)/([^/]+)/autograde", AutogradeHandler),
     ]
     start = [
         "--LabApp.default_url=/formgrader/gradebook",
-        f"--ServerApp.root_dir={course}",
+        f"--ServerApp.root_dir={results.course}",
         # nbgrader would put the folder's name in this URL, where `?` and `%` mean something else.
         f"--CourseDirectory.db_url=sqlite:///{gradebook.FILE}",
     ]
-    with contextlib.chdir(course):  # nbgrader takes the current folder for the course
+    with contextlib.chdir(results.course):  # nbgrader takes the current folder for the course
         LabApp.launch_instance([*start, *options])
 
 

@@ -4,7 +4,6 @@ from nbgrader.api import Gradebook
 
 from autograder.results.account import Account
 from autograder.results.by_hand.means import marker_means
-from autograder.results.gradebook import upkeep
 from autograder.results.records import Results
 from autograder.results.reports import feedback, pages, tables
 from autograder.results.reports.overview import Overview
@@ -17,19 +16,15 @@ def publish(results: Results, book: Gradebook) -> list[str]:
 
 
 def write_files(account: Account) -> list[str]:
-    results, book, overview = account.results, account.book, Overview(account.decisions.drops)
-    removed = list(upkeep.remove_deleted(book, results))
-    upkeep.complete_names(book)
+    results, overview = account.results, Overview(account.decisions.drops)
+    account.write_gradebook()
     stale = set(results.feedback.glob("*/*.html"))
-    with tables.grade_files(results.root) as add_rows:
+    with results.backup.rewriting(tables.HEADERS), tables.grade_files(results.root) as add_rows:
         for key in sorted(account.roster.students):
             for statement in account.of(key):
                 add_rows(statement)
                 overview.add(statement)
                 stale.discard(feedback.write_page(results, statement))
-                if statement.is_own:
-                    upkeep.set_total(book, statement.record, statement.total)
-    book.db.commit()
     for page in stale:
         page.unlink()
         if not any(page.parent.iterdir()):
@@ -43,4 +38,4 @@ def write_files(account: Account) -> list[str]:
         for each in overview.attention
         if each.kind == "impossible"
     ]
-    return [*errors, *impossible, *account.remarks.warnings, *removed]
+    return [*errors, *impossible, *account.remarks.warnings, *account.surprises()]

@@ -10,7 +10,7 @@ from autograder.course.guides import guides
 from autograder.course.labs import Criterion, labs
 from autograder.results import answers
 from autograder.results.account import Statement
-from autograder.results.gradebook import Entry
+from autograder.results.history import Entry
 from autograder.results.records import ATTENTION, Results
 from autograder.results.reports import pages
 from labkit.files import write
@@ -33,16 +33,22 @@ def body(results: Results, statement: Statement) -> Markup:
     theirs = answers.of(results, record).questions
     written: list[Written] = []
     shown: set[str] = set()  # text from outside the answers may belong to several of them
-    for entry in (entry for entry in statement.entries if entry.name not in marks):
+    entries = statement.entries + statement.uncounted
+    for entry in (entry for entry in entries if entry.name not in marks):
         guide, answer = asked.get(entry.name), theirs.get(entry.name)
         parts = [answer.text, *(p for p in answer.elsewhere if p not in shown)] if answer else []
         shown.update(parts)
         question, criteria = (guide.question, guide.criteria) if guide else ("", ())
-        written.append(Written(entry, question, [*filter(None, parts)], _judged(entry, criteria)))
+        judged = _judged(entry, criteria)
+        if entry in statement.uncounted and not entry.by_hand:
+            if not (answer and answer.text):
+                continue
+            judged = {"Check your answer with these criteria": [each.text for each in criteria]}
+        written.append(Written(entry, question, [*filter(None, parts)], judged))
     return Markup(
         pages.template("feedback.html").render(
             statement=statement,
-            exercises=[(e, marks[e.name]) for e in statement.entries if e.name in marks],
+            exercises=[(e, marks[e.name]) for e in entries if e.name in marks],
             written=written,
             is_in_doubt=statement.status == ATTENTION,
         )
