@@ -1,19 +1,24 @@
-"""Generate everything that follows from the lab sources."""
+"""Generate everything that follows from the lab sources, and see that the labs still run."""
 
 import datetime
 import json
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbformat import v4
 
 from autograder.checks.compiling import visible_checks
-from autograder.course.labs import labs
-from autograder.course.masters import TEXTS, Master, for_students
+from autograder.course.labs import Lab, labs
+from autograder.course.masters import TEXTS, Master, for_students, master
 from labkit.checks.exercises import VISIBLE
-from labkit.work import cells
+from labkit.errors import InputError
+from labkit.work import cells, notebook
 from labkit.work.editions import EARLIER, CourseCell, Edition, rows_in
+
+SECONDS_PER_CELL = 600
 
 
 def generated() -> dict[Path, str]:
@@ -37,6 +42,32 @@ def stale() -> dict[Path, str]:
         for path, text in generated().items()
         if not path.exists() or path.read_text(encoding="utf-8") != text
     }
+
+
+def needs_a_run(lab: Lab) -> bool:
+    """Whether no recorded edition has run this code, or it reads data that may have changed."""
+    rows = rows_in(EARLIER / f"{lab.name}.jsonl")
+    is_code = {row["cell"] for row in rows if row.get("is_code")}
+    built = [[k for k in row["cells"].split() if k in is_code] for row in rows if "edition" in row]
+    code = [_key(cell) for cell in master(lab.name).edition().cells if cell.is_code]
+    return code not in built or bool(lab.data)
+
+
+def refuse_if_broken(lab: Lab, files: Mapping[Path, str]) -> None:
+    """Run the students' notebook with the model answers in it. `files` are not yet written."""
+    edition = master(lab.name).edition()
+    code = [c.solved if c.name in lab.exercises else c.source for c in edition.cells if c.is_code]
+    answered = v4.new_notebook(cells=list(map(v4.new_code_cell, code)))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        if lab.functions:
+            checks = VISIBLE / f"{lab.name}.jsonl"
+            text = files.get(checks) or checks.read_text(encoding="utf-8")
+            Path(folder, checks.name).write_text(text, encoding="utf-8")
+        path = Path(folder, lab.student_path.name)
+        notebook.execute(answered, path, SECONDS_PER_CELL, LABKIT_LABS=folder)
+    if errors := notebook.errors(answered, SECONDS_PER_CELL):
+        listed = "".join(f"\n- {error}" for error in errors)
+        raise InputError(f"{lab.path.name} does not run, so nothing was written.{listed}")
 
 
 def recorded(edition: Edition) -> dict[Path, str]:

@@ -1,4 +1,7 @@
-"""Regenerate the notebooks and the visible checks from their sources."""
+"""Regenerate the notebooks and the visible checks from their sources.
+
+A lab whose code has changed is run first. If one of its cells fails, nothing is written.
+"""
 
 import argparse
 
@@ -10,9 +13,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder.authoring.build import stale
+    from autograder.authoring import build
+    from autograder.course.labs import labs
 
-    files = stale()
+    files = build.stale()
+    for lab in () if args.check else filter(build.needs_a_run, labs().values()):
+        print(f"Running {lab.name} with its model answers...", flush=True)
+        build.refuse_if_broken(lab, files)
     for path, text in files.items():
         if not args.check:
             path.parent.mkdir(parents=True, exist_ok=True)

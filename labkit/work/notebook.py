@@ -137,7 +137,7 @@ def run(path: Path, seconds_per_cell: int = 120, then: NotebookNode | None = Non
     return execute(notebook, path, seconds_per_cell)
 
 
-def execute(notebook: NotebookNode, path: Path, seconds_per_cell: int) -> NotebookNode:
+def execute(notebook: NotebookNode, path: Path, seconds_per_cell: int, **env: str) -> NotebookNode:
     """Give a notebook new outputs, by running it as if it were saved at `path`."""
     # With no folders to search, "python3" is this interpreter, whatever kernels are installed.
     kernel = AsyncKernelManager(
@@ -154,10 +154,30 @@ def execute(notebook: NotebookNode, path: Path, seconds_per_cell: int) -> Notebo
         resources={"metadata": {"path": str(path.resolve().parent)}},
     )
     try:
-        client.execute(cleanup_kc=True, env={**os.environ, UNATTENDED: "1"})
+        client.execute(cleanup_kc=True, env={**os.environ, **env, UNATTENDED: "1"})
     except DeadKernelError as error:
         raise InputError(
             f"Python stopped part-way through {path.name}. Look for `exit()`, or for a cell "
             "that asks for more memory than the machine has."
         ) from error
     return notebook
+
+
+def errors(ran: NotebookNode, seconds_per_cell: int) -> list[str]:
+    """A sentence for each cell that did not run to its end."""
+    return [
+        _error(cell, output, seconds_per_cell)
+        for cell in ran.cells
+        for output in cell.outputs
+        if output.output_type == "error"
+    ]
+
+
+def _error(cell: NotebookNode, output: NotebookNode, seconds: int) -> str:
+    start = cell.source.split(f"{cells.RESTARTED}\n")[-1].strip().split("\n")[0][:60]
+    what = f"stopped with {output.ename}: {' '.join(output.evalue.split())[:200]}"
+    if output.ename == "KeyboardInterrupt":
+        what = f"was still running after {seconds} seconds. Is there an endless loop?"
+    elif output.ename == "NameError":
+        what += ". If it worked before, the name came from a cell that is gone or further down."
+    return f"The cell that starts `{start}` {what}"

@@ -116,12 +116,7 @@ def assess(
     return Readiness(
         lab=edition.lab,
         checks=[_check(data) for data in _notices(ran.cells[-1:])],
-        errors=[
-            _error(cell, output, seconds_per_cell)
-            for cell in ran.cells
-            for output in cell.outputs
-            if output.output_type == "error"
-        ],
+        errors=notebooks.errors(ran, seconds_per_cell),
         questions=len(rows),
         unanswered={n: where for n in rows if (where := _still_to_do(rebuilt, n, rows[n]))},
         student_id=rebuilt.sample_id if asks_id else None,
@@ -196,13 +191,3 @@ def _cautions(rebuilt: Rebuilt, draft: card.Draft | None, is_current: bool) -> I
     untouched = (slot.cell.source for slot in rebuilt.slots if not slot.changed)
     if any("- **The decision.**" in text for text in untouched):
         yield "The problem card still has the example's answers. Replace them with your own."
-
-
-def _error(cell: NotebookNode, output: NotebookNode, seconds: int) -> str:
-    start = cell.source.strip().split("\n")[0][:60]
-    what = f"stopped with {output.ename}: {' '.join(output.evalue.split())[:200]}"
-    if output.ename == "KeyboardInterrupt":
-        what = f"was still running after {seconds} seconds. Is there an endless loop?"
-    elif output.ename == "NameError":
-        what += ". If it worked before, the name came from a cell that is gone or further down."
-    return f"The cell that starts `{start}` {what}"

@@ -20,7 +20,7 @@ def run(*command, cwd=None, code=0, **variables):
         list(map(str, command)), cwd=cwd, env=env, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout
+    return done.stdout + done.stderr * bool(code)
 
 
 def uv(*args):

@@ -67,6 +67,13 @@ def test_each_cell_that_waits_for_an_exercise_says_so_too(capsys):
     assert capsys.readouterr().out.count("Run the cells above") == len(waiting) > 20
 
 
+def test_a_fault_in_the_input_is_shown_without_a_traceback(tmp_path):
+    code = "from labkit.checks import Tutor\nTutor('no-lab', {})"
+    ran = notebook.execute(v4.new_notebook(cells=[v4.new_code_cell(code)]), tmp_path / "a", 120)
+    [error] = ran.cells[0].outputs
+    assert error.traceback == [error.evalue] and "no-lab" in error.evalue
+
+
 def test_the_set_up_cell_finds_a_user_site_folder_that_pip_has_just_made(tmp_path):
     pip = (
         "import pathlib, site; made = pathlib.Path(site.getusersitepackages(), 'labkit/orders'); "
