@@ -39,6 +39,8 @@ class Readiness:
     lab: str
     """Empty if the notebook is none of the course's labs."""
     checks: list[Check]
+    has_functions: bool
+    """Otherwise its exercises are cases to review, whose checks cannot say what is right."""
     errors: list[str]
     questions: int
     unanswered: dict[str, str]
@@ -66,7 +68,8 @@ class Readiness:
 
     def paragraphs(self) -> Iterator[str]:
         passed = sum(check.passed for check in self.checks)
-        count = f"{passed} of {len(self.checks)} exercises pass. " if self.checks else ""
+        done = "exercises pass" if self.has_functions else "cases have complete answers"
+        count = f"{passed} of {len(self.checks)} {done}. " if self.checks else ""
         stopped = f"{len(self.errors)} cell{'s' * (len(self.errors) > 1)} stopped with an error."
         yield count + (stopped if self.errors else "Every cell ran.")
         yield from _listed([check.title for check in self.checks if not check.passed] + self.errors)
@@ -116,6 +119,7 @@ def assess(
     return Readiness(
         lab=edition.lab,
         checks=[_check(data) for data in _notices(ran.cells[-1:])],
+        has_functions=any(cell.name and cell.headers for cell in edition.cells) or not edition.lab,
         errors=notebooks.errors(ran, seconds_per_cell),
         questions=len(rows),
         unanswered={n: where for n in rows if (where := _still_to_do(rebuilt, n, rows[n]))},
