@@ -129,7 +129,7 @@ def test_a_check_in_a_new_kernel_then_a_hint(page, server):
 def test_an_arrow_key_moves_the_slider_and_folds_nothing(page):
     run(page, "Tutor(")
     output = run(page, "slider([")
-    handle, value = output.get_by_label("Threshold"), output.locator('[data-part="value"]')
+    handle, value = output.get_by_role("slider"), output.locator('[data-part="value"]')
     handle.focus()
     for key, threshold in (("ArrowLeft", "0.49"), ("ArrowLeft", "0.48"), ("ArrowUp", "0.49")):
         page.keyboard.press(key)

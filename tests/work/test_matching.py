@@ -9,7 +9,7 @@ from autograder.course.masters import grade_id
 from labkit.work import matching, notebook, readiness, updating
 from tests.grading import odd_class
 from tests.grading.handing_in import COST, RIGHT, WRONG, as_bytes, cost, place, stripped, worked
-from tests.promises.samples import SAMPLES
+from tests.promises.samples import FORMAT_1
 
 QUESTION = "the_trade"
 
@@ -51,7 +51,7 @@ def odd_notebooks():
         for file, content in {".ipynb": made}.items() if "cells" in made else made.items():
             if file.endswith(".ipynb"):
                 yield name, as_bytes(content)
-    for path in SAMPLES.parent.glob("*/started-*.ipynb"):
+    for path in FORMAT_1.parent.glob("*/started-*.ipynb"):
         yield path.name, path.read_bytes()
 
 
