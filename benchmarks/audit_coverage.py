@@ -62,10 +62,10 @@ def intervals(
 
 
 def coverage(case: str, runs: int) -> pd.Series:
-    """The truth is the estimate on two million rows."""
+    """The truth is the estimate on a million rows."""
     draw, whole, prevalence = CASES[case]
     rng = np.random.default_rng(0)
-    truth = pd.DataFrame(intervals(whole(rng, 2_000_000), None, resamples=1)).iloc[0]
+    truth = pd.DataFrame(intervals(whole(rng, 1_000_000), None, resamples=1)).iloc[0]
     tables = (pd.DataFrame(intervals(draw(rng), prevalence, seed=seed)) for seed in range(runs))
     return pd.DataFrame([truth.between(t.iloc[1], t.iloc[2]) for t in tables]).mean()
 

@@ -4,6 +4,7 @@ python benchmarks/audit_verdicts.py [RUNS]
 """
 
 import sys
+import tomllib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -17,6 +18,7 @@ from labkit.audit.costs import Costs
 from labkit.audit.rates import SortedRows
 from labkit.audit.report.findings import findings
 from labkit.audit.report.verdict import advice
+from labkit.audit.rules import gate_config
 from labkit.audit.weaknesses import CHANCE, FLAGS_LACK, FLAGS_LOSE, Slicing, weaknesses
 from labkit.errors import InputError
 
@@ -93,6 +95,13 @@ def report(frame: pd.DataFrame, **options: Any) -> Any:
 def report_names_a_slice(rng: Rng) -> bool:
     found = findings(report(calibrated(rng), slices=["c2", "c5", "c12"]))
     return any(" where " in f.headline or f.headline.startswith("In some") for f in found)
+
+
+def its_config_blocks(rng: Rng) -> bool:
+    """The gate, with the rules that the report writes, on a second file from the same model."""
+    config = gate_config(report(calibrated(rng), slices=["c2", "c5"]))
+    rules, later = audit.Rules(**tomllib.loads(config)["gate"]), calibrated(rng, 3_000)
+    return not audit.gate(later["y"], later["score"], later[["c2", "c5"]], rules)
 
 
 def search_finds_a_slice(rng: Rng) -> bool:
@@ -178,7 +187,7 @@ def main(runs: int) -> None:
     print("Sound, with unequal positive rates: the report names a slice")
     for name, draw in UNEQUAL_RATES.items():
         print(f"  {name:42} {share_of(partial(named, miss_cost=4), draw, runs):.1%}", flush=True)
-    for check in (report_names_a_slice, search_finds_a_slice, acts_on_noise):
+    for check in (report_names_a_slice, its_config_blocks, search_finds_a_slice, acts_on_noise):
         print(f"  {check.__name__}, {runs // 2} files: {share(check, runs // 2):.1%}", flush=True)
     print("Not fit: the gate passes; --exact passes")
     for name, draw in UNFIT.items():
@@ -189,9 +198,9 @@ def main(runs: int) -> None:
         for fault, ends in faults.items():
             # The gate's default rules set no limit on a slice's false positive rate.
             judges = [lambda frame: 0 in named(frame), blocks][: 1 if "false" in fault else 2]
-            found = [f"{smallest(judge, rows, fault, *ends, runs // 5):.2f}" for judge in judges]
+            found = [f"{smallest(judge, rows, fault, *ends, runs // 4):.2f}" for judge in judges]
             print(f"  {rows:,} rows, {fault} {ends[0]:.2f}:", *found, flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)

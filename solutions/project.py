@@ -10,7 +10,7 @@
 #
 # In the labs you evaluated someone else's model. Now evaluate yours. You start with a problem card
 # and a file of scores. Seven steps later you have a model card that a colleague could use. It takes
-# about two and a half hours.
+# about two and a half hours. Do it in the week after [the core path](README.md#your-path).
 #
 # The code is written for you. It uses `labkit.audit`, a library that you can also use at work.
 # Your part is the judgement. **Give your own numbers in each answer**, because the person who
@@ -492,3 +492,5 @@ card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 # ```
 #
 # If you started with `python start.py`, write `python start.py labkit` in place of `labkit`.
+#
+# [Your path](README.md#your-path) lists the optional work that is left.

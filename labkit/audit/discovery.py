@@ -1,6 +1,5 @@
 """Search the columns that nobody named for weak slices, and confirm them on other rows."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -11,13 +10,12 @@ import pandas as pd
 from labkit.audit import progress
 from labkit.audit.arrays import divide, roc_auc
 from labkit.audit.rates import SortedRows, z_needed
-from labkit.audit.reading.cells import FEW_VALUES, MAX_SLICES, bands
+from labkit.audit.reading.cells import FEW_VALUES, ID_NAME, MAX_SLICES, bands
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.weaknesses import Slicing, Weakness, fairness_tests, money_tests
 
 LEAST_ROWS = 50
 """A slice needs this many rows in the search to be tried."""
-_ID = re.compile(r"(?:^|[\W_])(?i:id|uuid|key|index)$|[a-z](?:Id|ID)$")
 MOST_SEARCHED = 100_000  # rows
 MOST_PAIRED = 40  # columns
 _MOST_CANDIDATES = 8
@@ -86,7 +84,7 @@ def _is_whole(values: pd.Series) -> bool:
 def _is_id(values: pd.Series, is_number: bool, distinct: int) -> bool:
     if not is_number:
         return distinct > MAX_SLICES or distinct > max(len(values) / 10, FEW_VALUES)
-    named_so = distinct > 200 and bool(_ID.search(str(values.name)))
+    named_so = distinct > 200 and bool(ID_NAME.search(str(values.name)))
     return _is_whole(values) and (distinct == len(values) or named_so)
 
 

@@ -30,7 +30,6 @@ def subscribers(n: int = 12_000, seed: int = 0) -> pd.DataFrame:
             "support_tickets": tickets,
             "final_year": np.where(final_year, "yes", "no"),
             "cancelled": (rng.random(n) < expit(true)).astype(int),
-            # Class weights move every score up like this.
             "score": expit(seen + 2 + rng.normal(0, 0.3, n)).round(4),
             "tickets_rule": np.minimum(tickets, 3),
         }

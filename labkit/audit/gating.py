@@ -29,7 +29,7 @@ class Verdict:
     reasons: list[str]
     tables: dict[str, pd.DataFrame]
     undecided: list[str] = field(default_factory=list)
-    """With `confidence`, the rules that are neither clearly met nor clearly broken."""
+    """The limits that are broken, but by so little that chance could explain it."""
 
     @property
     def passed(self) -> bool:
@@ -198,12 +198,12 @@ class _Column:
         self, value: float, low: float, high: float, floor: float, ceiling: float
     ) -> Objection | None:
         side, limit = ("below", floor) if floor > 0 else ("above", ceiling)
-        if floor - _ROUNDING <= low and high <= ceiling + _ROUNDING:
+        if floor - _ROUNDING <= value <= ceiling + _ROUNDING:
             return None
         span = "" if self.chance is None else f" (it could be {low:.2f} to {high:.2f})"
         if high < floor - _ROUNDING or low > ceiling + _ROUNDING:
             return True, f"{_apart(value, limit)} is {side} {limit:g}{span}"
-        return False, f"{value:.2f} may be {side} {limit:g}{span}"
+        return False, f"{_apart(value, limit)} may be {side} {limit:g}{span}"
 
     def _gap(self, metric: str, limit: float, enough: list[int]) -> Iterator[Objection]:
         values = self.table[metric].to_numpy()
@@ -213,15 +213,14 @@ class _Column:
         values, names = values[used], self.table.index[used]
         # Newcombe's interval for the difference of each pair of slices.
         down, up = self._bounds(metric, len(used) * (len(used) - 1))[:, used] - values
-        gaps, margins = values[:, None] - values, np.hypot(down[:, None], up)
-        lows, highs = gaps - margins, gaps + margins.T
-        np.fill_diagonal(highs, 0)
-        if highs.max() <= limit + _ROUNDING:
+        gaps = values[:, None] - values
+        lows = gaps - np.hypot(down[:, None], up)
+        if gaps.max() <= limit + _ROUNDING:
             return
         clear = bool(lows.max() > limit + _ROUNDING)
         a, b = np.unravel_index((lows if clear else gaps).argmax(), gaps.shape)
-        size = f"{_apart(gaps[a, b], limit)}, is" if clear else f"{gaps[a, b]:.2f}, may be"
-        pair = f" ({names[a]} {values[a]:.2f}, {names[b]} {values[b]:.2f})" if a != b else ""
+        size = f"{_apart(gaps[a, b], limit)}, {'is' if clear else 'may be'}"
+        pair = f" ({names[a]} {values[a]:.2f}, {names[b]} {values[b]:.2f})"
         title = _TITLES.get(metric, metric)
         yield clear, f"{self.name}: the gap in {title}, {size} above {limit:g}{pair}"
 

@@ -167,7 +167,7 @@ def gate_config(evaluation: Evaluation) -> str:
         "baseline_threshold": (rule and rule * evaluation.rows.baseline_sign, ""),
         "must_pay": (is_priced, "against the cheapest alternative, at the two costs"),
         "confidence": (0.95, "only a clear breach blocks"),
-        "min_auc": (_auc_floor(evaluation), "0.1 under a typical slice, and at least 0.5"),
+        "min_auc": (_auc_floor(evaluation), "0.05 under a typical slice, and at least 0.5"),
         "min_recall": (0, "off: the costs decide how much recall is right"),
         "max_gap": gap(MISSES, "recall"),
         "max_false_positive_gap": gap(ALARMS, "the false positive rate"),
@@ -220,7 +220,7 @@ def _auc_floor(evaluation: Evaluation) -> float:
     final = evaluation.parts[-1]
     aucs = [slices.rate("roc_auc") for _, slices in final.divided]
     typical = [auc.hits.sum() / auc.trials.sum() for auc in aucs if auc.trials.any()]
-    return max(0.5, round(float(min(typical, default=final.overall["roc_auc"])) - 0.1, 2))
+    return max(0.5, round(float(min(typical, default=final.overall["roc_auc"])) - 0.05, 2))
 
 
 def write_gate_config(evaluation: Evaluation, folder: str | Path) -> Path:

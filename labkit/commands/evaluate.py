@@ -1,6 +1,7 @@
 """Turn a file of labels and scores into a verdict, a report and a model card."""
 
 import argparse
+import gc
 import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -97,6 +98,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # imports and charts make many small objects, and keep them
     from labkit import audit
     from labkit.audit import progress
     from labkit.errors import InputError
@@ -108,12 +110,13 @@ def run(args: argparse.Namespace) -> int:
     with progress.enabled(len(rows.y) >= progress.MANY_ROWS or args.discover):
         limits = {"capacity": args.capacity, "prevalence": args.prevalence}
         evaluation = audit.evaluate(rows, args.threshold, *costs, args.cross, **limits)
+        # The words come first, because most of the time goes on the page's charts.
+        verdict, *paragraphs = (
+            textwrap.fill(words, 100, break_on_hyphens=False) for words in audit.summary(evaluation)
+        )
+        print(verdict, rows, *paragraphs, sep="\n\n", end="\n\n", flush=True)
         written = audit.write_report(evaluation, args.out)
     written.append(audit.write_gate_config(evaluation, args.out))
-    verdict, *paragraphs = audit.summary(evaluation)
-    print(textwrap.fill(verdict, 100, break_on_hyphens=False), rows, sep="\n\n", end="\n\n")
-    for paragraph in paragraphs:
-        print(textwrap.fill(paragraph, 100, break_on_hyphens=False), end="\n\n")
     print("Wrote", ", ".join(map(str, written)))
     for usual, path in zip(("MODEL_CARD.md", "gate.toml"), written[-2:], strict=True):
         if path.name != usual:

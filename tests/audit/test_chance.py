@@ -24,7 +24,9 @@ def test_a_model_that_flags_everybody_or_lacks_evidence_never_passes(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("wrong", ["report_names_a_slice", "search_finds_a_slice", "acts_on_noise"])
+@pytest.mark.parametrize(
+    "wrong", ["report_names_a_slice", "its_config_blocks", "search_finds_a_slice", "acts_on_noise"]
+)
 def test_whole_reports_are_rarely_wrong(wrong):
     assert sim.share(getattr(sim, wrong), 40) <= 0.05
 

@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from scipy.special import expit, logit
 
 from labkit import audit
+from labkit.audit.example import subscribers
 from labkit.cli import main
 from labkit.errors import InputError
 
@@ -75,6 +76,13 @@ def test_the_config_holds_the_slices_and_asks_for_evidence(command, rng):
     tiny = sound.head(20).assign(split="test", region="north")
     code, said = command("gate", tiny, "--config gate.toml")
     assert code == 1 and "not enough evidence" in said
+
+
+def test_the_config_blocks_the_example_s_weak_slice(command):
+    frame = subscribers().rename(columns={"cancelled": "y", "score": "p"})
+    _, said = command("evaluate", frame, "--slice plan --time renewal_date --capacity 10%")
+    assert "ranks worse where plan is 'student'" in said
+    assert "BLOCKED - plan = student" in command("gate", frame, "--config gate.toml")[1]
 
 
 def test_measurements_become_bands_and_ids_do_not(command, rng, tmp_path):

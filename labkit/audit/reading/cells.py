@@ -22,10 +22,8 @@ YES = "1 true t yes y positive pos wahr vrai verdadero verdadeiro vero waar ja o
 NO = "0 false f no n negative neg falsch faux falso onwaar nein nee non não nao"
 CLEAR_CLASSES = ({"0", "1"}, {"-1", "1"}, {"0"}, {"1"})
 _CLASSES = dict.fromkeys(YES.split(), "1") | dict.fromkeys(NO.split(), "0")
-_ID_WORDS = (
-    "id uuid key code no nr zip zipcode postcode store shop branch site region district city"
-)
-_ID_NAME = re.compile(rf"(?:^|[\W_])(?i:{_ID_WORDS.replace(' ', '|')})$|[a-z](?:Id|ID|Code)$")
+_ID_WORDS = "id uuid key code no nr zip zipcode postcode store shop branch region city"
+ID_NAME = re.compile(rf"(?:^|[\W_])(?i:{_ID_WORDS.replace(' ', '|')})$|[a-z](?:Id|ID|Code)$")
 ORDERS = {
     "dmy": ("%d %m %Y", "%d %m %y"),
     "mdy": ("%m %d %Y", "%m %d %y"),
@@ -62,10 +60,10 @@ def refuse_missing(cells: pd.Series, what: str, remedy: str = "") -> None:
 
 
 def each_distinct(cells: pd.Series, convert: Callable[[str], object]) -> pd.Series:
-    """`cells.map(convert)`, with one call for each distinct text."""
+    """`cells.map(convert)` as categories, with one call for each distinct text."""
     codes, distinct = pd.factorize(cells)
-    converted = pd.Series([convert(text) for text in distinct])
-    return converted.take(codes).set_axis(cells.index).rename(cells.name)
+    converted = pd.Categorical([convert(text) for text in distinct])
+    return pd.Series(converted.take(codes), cells.index, name=cells.name)
 
 
 def numbers(
@@ -117,7 +115,7 @@ def labels(cells: pd.Series, positive: str | None) -> pd.Series:
     refuse_missing(cells, "label", "If those outcomes are not known yet, add --skip-unlabelled.")
     classes = each_distinct(cells, label_class)
     sizes = classes.value_counts()
-    examples = cells.groupby(classes).first()
+    examples = cells[~classes.duplicated()].set_axis(classes.unique())
     listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
     if len(sizes) > 2:
         cause = f"has {len(sizes):,} classes, not two: {listed}. The surplus is"
@@ -160,7 +158,7 @@ def parts(cells: pd.Series) -> pd.Series:
             "not see its row, leave out --split. Or mark some folds validation, and the rest test."
         )
     refuse(cells, found == "", "is not train, validation or test", remedy)
-    return found.astype(pd.CategoricalDtype(["train", "validation", "test"]))
+    return found.cat.set_categories(["train", "validation", "test"])
 
 
 def is_split(cells: pd.Series) -> bool:
@@ -179,7 +177,7 @@ def measures(values: pd.Series, cells: pd.Series) -> bool:
     distinct = np.unique(values.dropna())
     if (distinct % 1 > 0).any() or len(distinct) > MAX_SLICES:
         return True
-    if _ID_NAME.search(str(cells.name)) or cells.str.match(r"0\d").any():
+    if ID_NAME.search(str(cells.name)) or cells.str.match(r"0\d").any():
         return False
     # Ids are scattered. A measurement has close neighbours, or values that hardly repeat.
     step = np.gcd.reduce(np.diff(distinct).astype(np.int64))
@@ -202,7 +200,7 @@ def slices(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     merged = [f"{text!r} as {name!r}" for text, name in names.items() if tidy(text) != name]
     notes = [f"Column {cells.name!r}: letter case is ignored, so read {', '.join(merged[:3])}."]
     named = each_distinct(cells, lambda text: names[text] or None)
-    return named.astype(pd.CategoricalDtype(order, ordered=True)), notes if merged else []
+    return named.cat.set_categories(order, ordered=True), notes if merged else []
 
 
 def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:

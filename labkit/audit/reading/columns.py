@@ -201,7 +201,9 @@ def _at_once(found: Csv, header: list[str], places: dict[str, int]) -> dict[str,
     body, mark = found.source.text[len(above) :].rstrip("\r\n").encode(), found.separator
     cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
     well_formed = rf"^{cell}(?:(?:[{mark}]|\r?\n){cell})*$"
-    if mark == " " or not compute.match_substring_regex(pa.scalar(body), well_formed).as_py():
+    if mark == " ":
+        return None
+    if b'"' in body and not compute.match_substring_regex(pa.scalar(body), well_formed).as_py():
         return None
     names = [str(place) for place in range(len(header))]
     types = {str(place): pa.string() for place in places.values()}

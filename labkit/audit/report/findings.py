@@ -61,7 +61,8 @@ def _seems_sampled(evaluation: Evaluation) -> bool:
     """Whether the classes are equal in number, more exactly or more than the scores would give."""
     row = evaluation.parts[-1].overall
     off = abs(row["positive_rate"] - 0.5)
-    is_odd = off < 0.002 or (off < 0.05 and abs(row["mean_score"] - 0.5) > 0.1)
+    expects_other = not math.isnan(row["brier"]) and abs(row["mean_score"] - 0.5) > 0.1
+    is_odd = off < 0.001 or (off < 0.05 and expects_other)
     return is_odd and row["n"] >= 100 and evaluation.decision.prevalence is None
 
 

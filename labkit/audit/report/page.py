@@ -12,6 +12,7 @@ import jinja2
 import matplotlib
 import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from labkit import plots
@@ -26,6 +27,9 @@ from labkit.audit.slices import slice_name
 from labkit.slider import SCRIPT_HASH, Slider
 
 
+# Text stays text, so the browser's fonts draw the scripts that matplotlib's font lacks. A title's
+# place is fixed, because finding it takes long.
+@matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "labkit", "axes.titley": 1})
 def as_html(evaluation: Evaluation) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("labkit.audit.report", "."),
@@ -115,9 +119,8 @@ def _beside(rows: Predictions, lines: pd.Index) -> pd.DataFrame:
 def _data_uri(figure: Figure, source: str) -> str:
     plots.stamp(figure, source)
     picture = io.BytesIO()
-    # Text stays text, so the browser's fonts draw the scripts that matplotlib's font lacks.
-    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "labkit"})
-    with settings, warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(picture, format="svg", metadata={"Date": None, "Creator": None})
+        # `savefig` would draw the chart twice.
+        FigureCanvasSVG(figure).print_svg(picture, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()

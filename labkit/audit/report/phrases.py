@@ -119,7 +119,7 @@ def policy(evaluation: Evaluation) -> str:
     how = f"chosen on {decision.chosen_on} for its cost" if decision.chosen_on else "as given"
     sentences = [f"The decision that was measured {action}: {how}."]
     if decision.capacity is not None:
-        most = f"the highest scores, up to {percent(decision.capacity)} of the rows"
+        most = f"the highest {score}s, up to {percent(decision.capacity)} of the rows"
         cuts = some([f"{exactly(part.threshold)} on {part.name}" for part in evaluation.parts], 2)
         sentences.append(f"It takes only {most}, so the threshold in effect is {cuts}.")
         if all(part.threshold != decision.threshold for part in evaluation.parts):
