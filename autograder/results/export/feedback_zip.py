@@ -15,6 +15,7 @@ from autograder.platforms import PLATFORMS
 from autograder.results.account import Account, Statement
 from autograder.results.export.upload import Upload
 from autograder.results.records import Results
+from autograder.results.rendering import for_notebook
 from autograder.results.reports import feedback
 from autograder.results.reports.summary import section
 from autograder.students import Origin
@@ -99,13 +100,10 @@ def _ending(name: str) -> str:
 
 
 def _markdown(results: Results, statements: list[Statement]) -> str:
-    """Each part is HTML on one line, so that nothing in it is read as Markdown again."""
-    parts = []
-    for each in statements:
-        page = f"<h1>{html.escape(feedback.title(each))}</h1>{feedback.body(results, each)}"
-        lines = re.sub(r"\r\n?|\n", "&#10;", page)
-        parts.append(f"<div>{lines}</div>")
-    return "\n\n".join(parts)
+    return "\n\n".join(
+        for_notebook(f"<h1>{html.escape(feedback.title(each))}</h1>{feedback.body(results, each)}")
+        for each in statements
+    )
 
 
 def _notebook(results: Results, statements: list[Statement]) -> bytes:
