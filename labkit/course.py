@@ -19,20 +19,19 @@ def notebooks() -> list[Path]:
 
 
 def copy_data(week: str, *names: str) -> None:
-    """Put a week's data files in the working folder, where a notebook's code looks for them.
-
-    A file that is there already stays, unless the course has a newer one that differs.
-    """
+    """Put a week's data files in the working folder, where a notebook's code looks for them."""
     for name in names:
-        ours, theirs = ROOT / week / name, Path(name)
-        if not os.path.exists(ours):  # the grader brings the files itself, and hides the week
-            if not theirs.exists():
-                raise InputError(
-                    f"Your copy of the course has no {week}/{name}. Update the course."
-                )
-        elif not theirs.exists() or ours.stat().st_mtime > theirs.stat().st_mtime:
-            if theirs.exists() and theirs.read_bytes() != ours.read_bytes():
-                earlier = theirs.with_name(f"my-{int(theirs.stat().st_mtime)}-{theirs.name}")
-                print(f"The course has a newer {name}. Yours is now {theirs.rename(earlier)}.")
-            with replacing(theirs) as draft:
-                shutil.copyfile(ours, draft)
+        if os.path.exists(ours := ROOT / week / name):
+            bring(ours, Path(name))
+        elif not Path(name).exists():  # the grader brings the files itself, and hides the week
+            raise InputError(f"Your copy of the course has no {week}/{name}. Update the course.")
+
+
+def bring(ours: Path, theirs: Path) -> None:
+    """Copy a file of the course, unless the student's is as new. One that differs is set aside."""
+    if not theirs.exists() or ours.stat().st_mtime > theirs.stat().st_mtime:
+        if theirs.exists() and theirs.read_bytes() != ours.read_bytes():
+            earlier = theirs.with_name(f"my-{int(theirs.stat().st_mtime)}-{theirs.name}")
+            print(f"The course has a newer {theirs.name}. Yours is now {theirs.rename(earlier)}.")
+        with replacing(theirs) as draft:
+            shutil.copyfile(ours, draft)

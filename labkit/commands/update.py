@@ -32,6 +32,8 @@ def run(args: argparse.Namespace) -> int:
         except (InputError, OSError) as error:
             print(f"{path}: not changed. {error}")
             failed = True
+    if any(Path().glob("week-*")):
+        workspace.copy_lessons(Path())
     if changed:
         print("If one of these is open, close it without saving, and open it again.")
         print("Then run all its cells.")

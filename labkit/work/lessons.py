@@ -15,14 +15,14 @@ from labkit.errors import InputError
 from labkit.work import notebook
 from labkit.work.workspace import LAB_LINK
 
+PAGE = re.compile(r"week-[^/]*/(?!MODEL_CARD|my-)[^/]*\.md")
 HEADING_OR_CODE = re.compile(r"(?ms)^```.*?^```|^#{1,6} +(?P<title>[^\n]+)")
 
 
 class Contents(AsyncLargeFileManager):
     async def get(self, path: str, *args: Any, **options: Any) -> dict[str, Any]:
         model = await super().get(path, *args, **options)
-        is_page = re.fullmatch(r"week-[^/]*/[^/]*\.md", model["path"]) and model["format"] == "text"
-        if is_page and "](" in model["content"]:
+        if PAGE.fullmatch(model["path"]) and model["format"] == "text" and "](" in model["content"]:
             # Read-only, or saving the page would write these changes into the course.
             model |= {"content": linked(model["content"], Path(self.root_dir)), "writable": False}
         return model

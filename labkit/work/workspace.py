@@ -85,18 +85,18 @@ def hand_out(folder: Path) -> list[str]:
         else:
             write(copy, own_copy(notebook).encode())
             lines.append(f"  {copy.name}: new")
-    if not course.IS_CLONE:
-        _copy_lessons(folder)
+    copy_lessons(folder)
     return lines
 
 
-def _copy_lessons(folder: Path) -> None:
+def copy_lessons(folder: Path) -> None:
     """The notebooks link to the lessons, and an editor cannot open those where pip put them."""
-    for page in course.ROOT.glob("week-*/**/*"):
+    for page in () if course.IS_CLONE else course.ROOT.glob("week-*/**/*"):
         copy = folder / page.relative_to(course.ROOT)
-        if page.suffix in (".md", ".png") and page.name != "MODEL_CARD.md" and not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(page, copy)
+        if page.suffix == ".png":
+            write(copy, page.read_bytes())
+        elif page.suffix == ".md" and page.name != "MODEL_CARD.md":
+            course.bring(page, copy)
 
 
 def _state(copy: Path, matcher: matching.Matcher) -> str:

@@ -19,14 +19,24 @@ def here(tmp_path, monkeypatch):
 def test_copies_are_made_once_and_never_overwritten(here, capsys):
     assert main(["lab", "--no-open"]) == 0
     assert "SIMULATED" in capsys.readouterr().out
-    copies = {f"my-{path.name}": path.read_bytes() for path in course.notebooks()}
-    assert "my-lab.ipynb" in copies
+    copies = {f"my-{path.name}": workspace.own_copy(path).encode() for path in course.notebooks()}
+    assert b"](my-credit-lab.ipynb)" in copies["my-lab.ipynb"]
     assert {path.name: path.read_bytes() for path in here.iterdir()} == copies
     (here / "my-lab.ipynb").write_text("my work", encoding="utf-8")
     (here / "my-credit-lab.ipynb").unlink()
     assert main(["lab", "--no-open"]) == 0
     assert (here / "my-lab.ipynb").read_text(encoding="utf-8") == "my work"
     assert (here / "my-credit-lab.ipynb").read_bytes() == copies["my-credit-lab.ipynb"]
+
+
+def test_an_installed_course_brings_its_corrected_lesson_and_keeps_the_old(here, monkeypatch):
+    monkeypatch.setattr(course, "IS_CLONE", False)
+    assert main(["lab", "--no-open"]) == 0
+    (lesson := here / "week-04" / "README.md").write_text("Old, with my notes.", encoding="utf-8")
+    os.utime(lesson, (0, 0))
+    assert main(["update"]) == 0
+    assert lesson.read_bytes() == (course.ROOT / "week-04" / "README.md").read_bytes()
+    assert lesson.with_name("my-0-README.md").read_text(encoding="utf-8") == "Old, with my notes."
 
 
 @pytest.mark.parametrize("name", ["credit", "Credit-Lab", "my-credit-lab.ipynb"])
