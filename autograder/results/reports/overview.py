@@ -10,7 +10,7 @@ from autograder.results.records import ATTENTION, Record
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Standing:
     """One student in one lab."""
 
     student: str
@@ -28,7 +28,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Attention:
-    row: Row
+    row: Standing
     why: str
     kind: str
     """`impossible`, `unreadable`, `ungraded` or `doubtful`: it decides what to do."""
@@ -51,12 +51,12 @@ class Mistake:
     label: str
     example: str
     """What one of the students who made it was told."""
-    students: list[Row] = field(default_factory=list)
+    students: list[Standing] = field(default_factory=list)
 
 
 @dataclass
 class LabCounts:
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Standing] = field(default_factory=list)
     items: dict[str, ItemCounts] = field(default_factory=lambda: defaultdict(ItemCounts))
     mistakes: dict[tuple[str, str], Mistake] = field(default_factory=dict)
     problems: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -97,7 +97,7 @@ class Overview:
     drops: list[Drop]
     labs: dict[str, LabCounts] = field(default_factory=lambda: defaultdict(LabCounts))
     attention: list[Attention] = field(default_factory=list)
-    dropped: list[tuple[Row, str]] = field(default_factory=list)
+    dropped: list[tuple[Standing, str]] = field(default_factory=list)
 
     @property
     def largest_first(self) -> list[tuple[str, LabCounts]]:
@@ -130,7 +130,7 @@ class Overview:
                     lab.mistakes.setdefault((entry.name, mark.mistake), new).students.append(row)
 
 
-def _row(statement: Statement, drops: list[Drop]) -> Row:
+def _row(statement: Statement, drops: list[Drop]) -> Standing:
     record = statement.record
     remarks = [statement.note] if statement.is_own else ["late"] * statement.late
     if not statement.is_own:
@@ -141,7 +141,7 @@ def _row(statement: Statement, drops: list[Drop]) -> Row:
         for name, reason in statement.dropped_items.items()
         if Drop(None, statement.lab, name) not in drops
     ]
-    return Row(
+    return Standing(
         statement.student.label,
         statement.key,
         statement.lab,
