@@ -20,7 +20,10 @@ class Decoded:
 
 
 def decode(content: bytes, encoding: str | None = None, name: str = "The file") -> Decoded:
-    """The text of a file. It is Unicode or Windows-1252, unless `encoding` names another."""
+    """A byte-order mark decides, then `encoding` or else UTF-8 and Windows-1252.
+
+    If those cannot read it, the library guesses from its letters, and the note says so.
+    """
     from bs4 import UnicodeDammit  # slow to import
 
     expected = [encoding] if encoding else ["utf-8", "cp1252"]

@@ -48,7 +48,6 @@ class GradeCenter(Sheet):
     IDENTITIES = ("Username", "Student ID")
     SEPARATORS = ",\t"
     ADVICE = "In Blackboard's Grade Center, choose Work Offline, then Upload."
-    QUOTES_ALL = True
     UNGRADED = r"(needs (grading|marking)|in progress|ready to (grade|mark)).*|-?"
 
     @staticmethod

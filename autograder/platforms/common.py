@@ -61,7 +61,6 @@ class Sheet:
     """Those that the platform can import."""
     ADVICE: str
     """How to upload it. It may name the `{separator}`."""
-    QUOTES_ALL = False
     SHARED_GRADES = ""
     """What to say if students who share their work get different grades."""
     UNGRADED = "-?"
@@ -147,8 +146,7 @@ class Sheet:
 
     def saved(self) -> bytes:
         without, text = self.left_out(), io.StringIO()
-        quoting = csv.QUOTE_ALL if self.QUOTES_ALL else csv.QUOTE_MINIMAL
-        csv.writer(text, delimiter=self.separator, quoting=quoting).writerows(
+        csv.writer(text, delimiter=self.separator).writerows(
             [cell for place, cell in enumerate(cells) if place not in without]
             for cells in (self.header, *(row.cells for row in self.table.rows))
         )

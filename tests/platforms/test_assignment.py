@@ -1,13 +1,17 @@
 """A download changes only the labs that it is for, by the attempts that count."""
 
+from dataclasses import replace
+from unittest import mock
+
 import pytest
 
 from autograder.grading.intake.recording import STRAY
 from autograder.results.records import Results
+from autograder.students import Origin, Student
 from labkit.errors import InputError
 from tests.grading.handing_in import COST, WRONG, worked, zip_of
 from tests.grading.small_course import SECOND, SMALL, quickly_graded, small_course  # noqa: F401
-from tests.results.helpers import run, totals
+from tests.results.helpers import give, notebook, run, totals
 
 NAMES = "ann", "bob", "cy", "dee"
 
@@ -55,7 +59,65 @@ def test_where_it_cannot_be_told_the_instructor_says(grade, tmp_path):
     with pytest.raises(InputError, match=f"--lab .* {SMALL} from 3, {SECOND} from 1 of 4"):
         grade(canvas(900, *"rrrs"))
     grade(canvas(900, *"rrrs"), for_labs=["Second Lab"])
+    with pytest.raises(InputError, match="--lab"):
+        grade(canvas(900, *"rrrs"))
     assert records(tmp_path) == before
+
+
+def test_the_first_upload_to_the_next_assignment_is_not_taken_for_a_resubmission(grade, tmp_path):
+    grade(canvas(500, *"www"))
+    with pytest.raises(InputError, match="--lab"):
+        grade(canvas(900, "r"))
+    assert [record.score for record in records(tmp_path)] == [3, 3, 3]
+    grade(canvas(900, "r"), for_labs=[SMALL])
+    assert [record.score for record in records(tmp_path)] == [8, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "name", ["{0}_10{1}_50{1}_a.ipynb", "{0}_{1}_assignsubmission_file/a.ipynb"]
+)
+def test_one_repaired_file_is_graded_under_its_name_in_the_download(grade, tmp_path, name):
+    files = {name.format(who, n): worked(SMALL) for n, who in enumerate(NAMES)}
+    grade(files | {name.format("ann", 0): "{"})
+    grade({name.format("ann", 0): worked(SMALL)})
+    assert [(r.score, r.status) for r in Results(tmp_path / "out")] == [(8, "graded")] * 4
+
+
+def test_nbgraders_folders_say_which_lab_a_notebook_was_handed_in_for(grade, tmp_path):
+    def collected(lab, content):
+        folder = f"submitted/ann/{lab}"
+        return {f"{folder}/a.ipynb": content, f"{folder}/timestamp.txt": "2026-10-01 09:00:00 UTC"}
+
+    first = collected(SMALL, worked(SMALL, **{COST: WRONG}))
+    grade(first)
+    grade(first | collected(SECOND, worked(SMALL)))
+    assert [(r.score, r.status) for r in records(tmp_path)] == [(3, "graded")]
+    assert f"is {SMALL}, and was handed in for {SECOND}" in records(tmp_path, SECOND)[0].note
+
+
+@pytest.mark.parametrize(
+    ("name", "misread"),
+    [
+        ("ann101_question_77_501_a.ipynb", ("ann101_question", "canvas", "77")),
+        ("cohort_2026_101_501_a.ipynb", ("cohort", "canvas", "2026")),
+        ("12-67 - Ann Sample - Oct 1, 2026 100 PM/a.ipynb", None),
+        ("Lab 4_ann_attempt_2026-10-01-12-00-00_a.ipynb", None),
+    ],
+)
+def test_a_student_whose_name_an_earlier_version_misread_keeps_their_marks(
+    grade, tmp_path, name, misread
+):
+    """`misread` is what version 1.1 stored. It took the other names for a folder's or a file's."""
+    student = Student(*misread or [name.removesuffix(".ipynb").split("/")[0]])
+    origin = Origin(student.platform, student.name, student.platform_id)
+    with mock.patch("autograder.grading.intake.recording.identify") as identify:
+        identify.return_value = student, student.key
+        grade({name: notebook()})
+    Results(tmp_path / "out").save(replace(records(tmp_path)[0], origin=origin))
+    give(tmp_path / "out", student.key, the_cost=2, the_advice=3)
+    for _ in range(2):
+        grade({name: notebook()})
+        assert list(totals(tmp_path / "out").values()) == ["13"]
 
 
 def test_one_student_who_is_early_with_the_next_lab_does_not_start_it(grade):

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.grading.intake import download
 from autograder.grading.intake.students import doubts_about_names, hand_ins
+from autograder.results.account.roster import Roster
 from autograder.students import Origin, Student
 from labkit.errors import InputError
 from tests.grading.handing_in import folder_of, zip_of
@@ -174,6 +175,14 @@ def test_blackboards_receipts_give_the_username_and_are_no_part_of_the_work(tmp_
     ]
 
 
+def test_a_translated_blackboard_is_known_by_its_receipts(tmp_path):
+    starts = [f"Lab 4_zoe_poging_2026-10-0{day}-12-00-00" for day in (1, 2)]
+    files = {f"{start}_a.ipynb": "{}" for start in starts}
+    assert [h.origin.platform for h in read(tmp_path, files)] == ["", ""]
+    files |= {f"{start}.txt": "Naam: Zoe Sample (zoe)" for start in starts}
+    assert [h.student.label for h in read(tmp_path, files)] == ["Zoe Sample_zoe"]
+
+
 @pytest.mark.parametrize(
     ("written", "time"),
     [
@@ -202,9 +211,11 @@ def test_brightspaces_time_is_read_or_left_unknown(tmp_path, written, time):
         ("ann_my-lab,ann_credit-lab,bob_my-lab", ["ann_credit-lab and ann_my-lab"]),
         ("sample1,sample2,sample3", []),
         ("jd12,jd45,Ann Lee,Ann Wu", []),
+        ("1001_v1,1001_v2,1002_v1x", ["1001_v1 and 1001_v2"]),
+        ("cs_12345_1001_ann,cs_12345_1002_bob", ["cs_12345: ann.ipynb, bob.ipynb"]),
         ("ann_101_501_lab,from an email", ["from an email"]),
     ],
 )
 def test_names_that_were_not_understood_are_said(tmp_path, names, doubts):
     everyone = read(tmp_path, {f"{name}.ipynb": "{}" for name in names.split(",")})
-    assert [line for _, line in doubts_about_names(everyone)] == doubts
+    assert [line for _, line in doubts_about_names(everyone, Roster([]))] == doubts

@@ -345,8 +345,8 @@ def test_a_blackboard_column_must_hold_points(tmp_path, capsys):
     out = marked(tmp_path, ["Lab 4_zoe_attempt_2026-10-01-12-00-00_a.ipynb"])
     sheet = [["Username", "Lab 4 [Total Pts: 13 Score] |7", "Feedback to Learner"]]
     sheet.append(["zoe", "Needs Grading(5.00)", ""])
-    assert export(out, sheet)[1][:2] == ["zoe", "8"]
-    assert b'"8","Marks by exercise: ' in (out / "upload.csv").read_bytes()
+    _, [user, grade, comment] = export(out, sheet)
+    assert (user, grade) == ("zoe", "8") and comment.startswith("Marks by exercise: ")
     sheet[0][1] = "Lab 4 [Total Pts: 13 Percentage] |7"
     assert export(out, sheet) is None
     assert "does not hold points" in capsys.readouterr().err

@@ -104,7 +104,7 @@ def test_a_term_on_canvas(term):
     nbformat.validate(returned)
     told = words(returned.cells[0].source)
     assert name == "my-lab-2.ipynb"
-    assert all(part in told for part in ("10 of 13", "changed my mind", "From Marker 2"))
+    assert all(part in told for part in ("10 of 13", "changed my mind", "From *Marker 2*"))
     with zipfile.ZipFile(io.BytesIO(canvas.feedback[103][1])) as archive:
         assert "Two days late" in words(archive.read("feedback.html"))
 
@@ -209,7 +209,9 @@ def test_a_term_of_two_labs(kind, tmp_path, capsys):
         first.submit(student, notebook(the_cost=f"It is {student}.", **{COST: WRONG}))
     first.submit(3, notebook(), LATE)
     with not_running():
-        term.grade(first.site)
+        said = term.grade(first.site, "--due", f"{DUE:%Y-%m-%d %H:%M}", "--late-penalty", "10%")
+        policy = {Canvas: "Late Policies", Moodle: "Grade penalties"}.get(kind, "same clock")
+        assert policy in said and ("NO penalty" in said) != has_times
         first.submit(2, notebook(), LATER)
         assert ": 3 -> 8" in term.grade(first.site)
     ann, bob, cy, dee = sorted(table(term.out, "totals"))
@@ -220,7 +222,7 @@ def test_a_term_of_two_labs(kind, tmp_path, capsys):
 
     for student in (ann, bob, cy, dee):
         term.add(student, "M", the_cost=2, the_advice=3)
-    returned = {1: 8, 2: 13, 3: 13, 4: 8}
+    returned = {1: 8, 2: 13, 3: 10.4 if has_times else 13, 4: 8}
     said, grades = first.returned(term)
     assert grades == returned
     assert has_times or "Late" in said
@@ -232,12 +234,13 @@ def test_a_term_of_two_labs(kind, tmp_path, capsys):
     second.submit(1, notebook())
     for student in (2, 3, 4):
         second.submit(student, worked(SECOND, model_card=f"Card {student}."))
-    for _ in ("once", "and again"):
+    for run_number in range(2):
         with not_running():
             said = term.grade(second.site)
         [stray] = under(said, "another lab")
         assert stray.startswith(ann) and stray.endswith(f".ipynb is {SMALL}")
         assert table(term.out, "totals") == before
+        assert "Dee Example" in said or "exampledee" in said or run_number
     totals = table(term.out, "totals", SECOND)
     assert totals[ann]["status"] == "needs-attention"
     # Moodle's download has nothing that lasts from one assignment to the next but the name.

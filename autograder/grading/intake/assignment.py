@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.course.marks import Concern
 from autograder.grading.intake.students import HandIn
 from autograder.grading.intake.submissions import Submission, submissions
-from autograder.results.records import Record, Results
+from autograder.results.records import ATTENTION, Record, Results
 from autograder.students import Origin
 from labkit.errors import InputError
 
@@ -42,7 +42,7 @@ def labs_of(everyone: Sequence[HandIn], results: Results) -> list[str]:
     records = [record for record in results if record.lab]
     graded = Counter(record.lab for record in records if record.digest)
     by_id = {(record.lab, _who(record.origin)): record for record in records}
-    names = {(record.lab, record.origin.name) for record in records}
+    names = {(record.lab, record.origin.name) for record in records if record.status != ATTENTION}
     held, returning, unchanged, at_stake = Counter[str](), Counter[str](), Counter[str](), set()
     for hand_in in everyone:
         for lab, (attempt, submission) in last_attempts(hand_in).items():
@@ -50,7 +50,7 @@ def labs_of(everyone: Sequence[HandIn], results: Results) -> list[str]:
             if old := by_id.get((lab, _who(attempt.origin))):
                 returning[lab] += 1
                 unchanged[lab] += _is_on_record(submission, old, results)
-            if submission.content and (old or (lab, attempt.origin.name) in names):
+            if (lab, (old or attempt).origin.name) in names:
                 at_stake.add(lab)
     del held[""]
     common = {lab for lab, count in held.items() if 2 * count >= max(held.values())}
@@ -65,8 +65,6 @@ def labs_of(everyone: Sequence[HandIn], results: Results) -> list[str]:
         [lab] = common
         if is_own or lab not in at_stake or 2 * returning[lab] > graded[lab]:
             chosen = common
-    if is_own and not held and len(graded) == 1:
-        chosen = set(graded)  # no file can be read, and there is only one lab to have meant
     if held and not chosen & common:
         counts = ", ".join(f"{lab} from {count}" for lab, count in held.most_common())
         raise InputError(
@@ -83,10 +81,9 @@ def _who(origin: Origin) -> tuple[str, ...]:
 
 def _is_on_record(submission: Submission, old: Record, results: Results) -> bool:
     """Whether this is the hand-in that was graded, and not the same notebook handed in again."""
-    attachment_id = submission.file.attachment[0] if submission.file else ""
+    if old.origin.attachment_id and submission.file:
+        return old.origin.attachment_id == submission.file.attachment[0]
     names = [each.file.name for each in submission.files]
-    return (
-        old.origin.attachment_id in ("", attachment_id)
-        and (names == [kept.name for kept in old.files] or not old.file)  # format 1 has no names
-        and submission.content == (results.notebook(old).read_bytes() if old.digest else b"")
-    )
+    has_same_files = names == [kept.name for kept in old.files] or not old.file  # format 1
+    graded = results.notebook(old).read_bytes() if old.digest else b""
+    return has_same_files and submission.content == graded

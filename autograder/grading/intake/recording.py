@@ -66,7 +66,7 @@ def take_in(
     named = [one_of(lab, course_labs(), "lab") for lab in labs]
     intake = Intake(sorted(set(named)) or labs_of(everyone, results))
     roster, settled, due = Roster(results), decisions.load(results).settled, deadlines or {}
-    for title, line in doubts_about_names(everyone):
+    for title, line in doubts_about_names(everyone, roster):
         intake.told[title].append(line)
     for hand_in in tqdm(everyone, "Reading", unit=" students", disable=None, leave=False):
         student, key = identify(hand_in, roster, set(intake.labs), everyone)
@@ -90,7 +90,8 @@ def take_in(
             if record != old:
                 results.save(record)
         for lab, old in earlier.items():
-            if lab in intake.labs and not old.not_in_latest:
+            # An instructor's own folder with nothing readable in it could be for any lab.
+            if lab in intake.labs or lab and not (intake.labs or student.platform):
                 results.save(replace(old, not_in_latest=True))
             elif not lab and getattr(settled(old), "lab", "") in ("", *intake.labs):
                 results.forget(old)

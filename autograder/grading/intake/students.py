@@ -73,12 +73,23 @@ def hand_ins(files: list[File], roster: Roster | None = None) -> list[HandIn]:
     return sorted(found, key=lambda hand_in: hand_in.student.label)
 
 
-def doubts_about_names(everyone: Sequence[HandIn]) -> Iterator[tuple[str, str]]:
+def doubts_about_names(everyone: Sequence[HandIn], roster: Roster) -> Iterator[tuple[str, str]]:
     """What was not understood, each with the title under which the instructor reads it."""
     plain = [each for each in everyone if not each.origin.platform]
     if len(plain) < len(everyone):
         title = "NOT named as the platform names files, so each is taken for a student of its own"
         yield from ((title, each.student.label) for each in plain)
+    # From one of Moodle's assignments to the next, nothing lasts but the name.
+    now = {
+        each.student.name: each.origin.id
+        for each in everyone
+        if each.origin.platform == moodle.NAME
+    }
+    new = [name for name in now if not any(map(roster.people.called, (name, now[name])))]
+    before = {each.name for each in roster.students.values() if each.platform == moodle.NAME}
+    if before - set(now):
+        title = "New students. If one was here under another name, join the two in pairs.csv"
+        yield from ((title, name) for name in new)
     # What tells people apart is a word, or a long number, that little of the class shares.
     words = {each.student.label: _words(each.student.name) for each in plain}
     uses, few = Counter(word for own in words.values() for word in own), min(len(words), 5)

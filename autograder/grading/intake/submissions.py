@@ -123,8 +123,10 @@ def _sorted(handed_in: Sequence[File]) -> _Sorted:
         if inside != [file] and not any(f.name.lower().endswith((".ipynb", ".py")) for f in inside):
             found.others.append(file)  # data, which their code may read without unpacking it
         files += inside
+    # `nbgrader collect` gives each assignment a folder, so there a stray notebook is plain to see.
+    collected = {file.parts[0] for file in files if file.parts[1:] == (TIMESTAMP,)} & set(labs())
     for file in files:
-        content = b""
+        content, asked = b"", file.parts[0] if file.parts[0] in collected else ""
         try:
             if is_script := not _is_notebook(file):
                 found.others.append(file)
@@ -138,13 +140,15 @@ def _sorted(handed_in: Sequence[File]) -> _Sorted:
             notebook = parse(content := content or file.read(), file.name)
             if not (held := matcher().labs_in(notebook)):
                 raise Unreadable("is none of this course's labs" if notebook.cells else "is empty")
+            if asked and asked not in held:
+                raise Unreadable(f"is {min(held)}, and was handed in for {asked}")
             code = "\n".join(cell.source for cell in notebook.cells if cell.is_code)
             also = [lab for lab in matcher().labs_answered(code) if lab not in held]
             for lab in held:
                 found.copies[lab].append(_Copy(lab, file, content, also, is_script))
         except (Unreadable, InputError) as error:
             why = f"{file.name} {error}" if isinstance(error, Unreadable) else str(error)
-            found.unreadable[_meant_for(file, content)].append((file, why))
+            found.unreadable[asked or _meant_for(file, content)].append((file, why))
     return found
 
 
