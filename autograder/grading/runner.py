@@ -25,6 +25,7 @@ from autograder.grading.worker import confinement
 from labkit import course, orders
 from labkit.checks.diagnosis import PASSED
 from labkit.checks.notices import MIME
+from labkit.checks.versions import in_use
 from labkit.errors import InputError
 from labkit.work import cells
 from labkit.work.notebook import dig
@@ -230,9 +231,20 @@ def _doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[Concern]:
     for name, mark in marks.items():
         if mark.is_absent and any(_is_draft(slot, name) for slot in rebuilt.slots):
             yield Concern("draft", name, f"{name} gets 0, but it has code that never takes effect")
-        elif mark.cause not in (Cause.NONE, Cause.WRONG_ON_HIDDEN) and _passed(name, rebuilt):
-            words = f"{name} passed its check in the student's own run, but does not here"
-            yield Concern("passed-for-student", name, words)
+        elif mark.cause not in (Cause.NONE, Cause.WRONG_ON_HIDDEN):
+            for notice in _passes(name, rebuilt)[:1]:
+                words = f"{name} passed its check in the student's own run, but does not here"
+                yield Concern("passed-for-student", name, words + _other_versions(notice))
+
+
+def _other_versions(notice: Any) -> str:
+    """A notice of version 1.1 does not have the student's."""
+    theirs = {name: str(dig(notice, "versions", name)) for name in in_use()}
+    known = {name: text for name, text in theirs.items() if re.fullmatch(r"\d+\.\d{1,3}", text)}
+    differing = [f"{n} {v} there, {in_use()[n]} here" for n, v in known.items() if v != in_use()[n]]
+    if not known:
+        return f" (the grader has pandas {in_use()['pandas']})"
+    return f" ({'; '.join(differing)})" if differing else ""
 
 
 def _is_draft(slot: Slot, name: str) -> bool:
@@ -241,13 +253,11 @@ def _is_draft(slot: Slot, name: str) -> bool:
     return meant and bool(re.search(r"\breturn\b", slot.added))
 
 
-def _passed(name: str, rebuilt: Rebuilt) -> bool:
-    return any(
-        dig(output, "data", MIME, "kind") == PASSED
-        for slot in rebuilt.slots
-        if slot.name == check_id(name)
-        for output in _outputs(slot)
-    )
+def _passes(name: str, rebuilt: Rebuilt) -> list[Any]:
+    """The saved notices which say that an exercise passed its check."""
+    checks = (slot for slot in rebuilt.slots if slot.name == check_id(name))
+    notices = (dig(output, "data", MIME) for slot in checks for output in _outputs(slot))
+    return [notice for notice in notices if dig(notice, "kind") == PASSED]
 
 
 def _outputs(slot: Slot) -> list[Any]:

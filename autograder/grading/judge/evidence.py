@@ -101,6 +101,15 @@ class Evidence:
         """The statements that can affect this exercise."""
         return self._reach.despite(self.failures, self.calls[name])
 
+    def was_hindered(self, name: str) -> bool:
+        """Whether the exercise lacked a name, or may need a cell that did not run as it should."""
+        cells = {cell for cell, _ in (*self.failures, *self.refusals)}
+        return name in self.undefined or any(cell in cells for cell, _ in self.reaching(name))
+
+    def may_be_spoiled(self, name: str, check: int) -> bool:
+        """Whether a cell below its check, or the marking of another exercise, can affect it."""
+        return any(at[0] > check for at in self.reaching(name) - {self.calls[name]})
+
     def result(self, markers: Mapping[str, Marker | CaseMarker]) -> Result:
         marks = {name: self._mark(name, marker) for name, marker in markers.items()}
         lost = {name: mark for name, mark in marks.items() if mark.points < mark.max_points}

@@ -61,9 +61,9 @@ class Rounds:
         answers = {cell.answer for cell in self.job.cells if cell.origin is Origin.RETYPED}
         self.retyped |= {name for name in answers & set(names) if self._is_absent(name)}
         restored = any(cell.origin is Origin.RESTORED for cell in self.job.cells)
-        seen = self.seen
-        if restored or self.retyped or seen.failures or seen.refusals or seen.undefined:
-            self._both_rounds(names, forgiving=True)
+        if not (restored or self.retyped):
+            names = [n for n in self._lacking() if n in names and self.seen.was_hindered(n)]
+        self._both_rounds(names, forgiving=True)
 
     def _both_rounds(self, names: list[str], forgiving: bool) -> None:
         waiting = [n for n in self._lacking() if n in names and n not in self.seen.stops]
@@ -77,6 +77,7 @@ class Rounds:
             for name in self._lacking()
             if name in names and not self._is_absent(name)
             if name not in self.seen.stops or self._is_redefined(name)
+            if self.seen.may_be_spoiled(name, self.checks[name])
         ]
         self._round({name: self.checks[name] for name in again}, forgiving, at_checks=True)
 
