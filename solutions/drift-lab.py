@@ -166,8 +166,8 @@ tables = {name: pd.DataFrame(ends, columns=["low", "high"]) for name, ends in fo
 viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate"))
 
 # %% [markdown]
-# Blocks do not solve everything. Our test set has only 18 weeks, and a bad week often follows a bad
-# week. So even the wider interval is probably a little too narrow.
+# Our test set has only 18 weeks, and a bad week often follows a bad week. So even the wider
+# interval is probably a little too narrow.
 #
 # **What do you conclude?** Give both intervals for the lift. Which would you report? Use the
 # simulation to say why. Can we still say that the model beats the baseline rule?
@@ -436,8 +436,8 @@ if tutor.ready("replay_policy"):
 # %% [markdown]
 # *"What if a miss costs more than we thought?"*
 #
-# The costs of 10 and 1 were an assumption. With other costs too, the model must cost less than
-# flagging nobody, and less than flagging everybody.
+# The costs of 10 and 1 were an assumption. At other costs, we compare only with the cheaper of
+# flagging nobody and flagging everybody.
 #
 # **Guess.** Does the model save money when a miss costs 5? 20? 100?
 
@@ -461,7 +461,7 @@ if tutor.ready("replay_policy"):
         savings[price] = {name: 1 - bill(r, price).mean() / no_model for name, r in again.items()}
     savings = pd.DataFrame(savings).T.rename_axis("a miss costs")
     axes = "Cost of a miss, in false alarms", "Saving", "At which costs does the model save money?"
-    show(savings, plots.lines(savings, *axes, (0, "the best policy with no model"), percent=True))
+    show(savings, plots.lines(savings, *axes, (0, "flag nobody or everybody"), percent=True))
 
 # %% [markdown]
 # **What do you conclude?** Report the results of the replay to the manager, including the bad
@@ -675,8 +675,7 @@ if tutor.ready("drift_alarm"):
 # The late rate was below its range on the first Monday, 7 May, and in nearly every week after that.
 # So the team could have known within a week or two. The monitor raised alarms before 1 May too,
 # because the late rate was never steady in March and April. The share flagged left its range in
-# May, and that needed no labels. By route, the late rate across states stayed low, and the late
-# rate within one state rose in August.
+# May, and that needed no labels.
 #
 # False alerts are more common than 3 in 1,000 for two reasons. Real weeks differ by more than
 # independent orders would. And with a monitor for each state, there are many chances of an alarm
@@ -686,9 +685,8 @@ if tutor.ready("drift_alarm"):
 # raised an alarm in 12 of 36 calm weeks, so an alarm only starts a check. The team compares
 # precision with break-even in a control group that nobody acts on, and stops if it is lower.
 #
-# **Marking guide.** The two reasons: the orders of a week are not independent, and many monitors
-# have many chances to raise an alarm. For the last point, the rate of false alerts must fit the
-# number of monitors that the student proposes. Simulated orders give few false alerts.
+# **Marking guide.** For the last point, the rate of false alerts must fit the number of monitors
+# that the student proposes. Simulated orders give few false alerts.
 #
 # - 1: Gives the date on which the team could first have known, from your own output.
 # - 1: Gives one reason why false alerts are more common than the formula says.
@@ -697,7 +695,7 @@ if tutor.ready("drift_alarm"):
 
 # %% [markdown]
 # Read more in [the lesson's section on monitoring](README.md#monitoring).
-# [Your path](README.md#your-path) says what to open next.
+# Next on [your path](README.md#your-path) is [the project](project.ipynb).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

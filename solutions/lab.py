@@ -356,8 +356,8 @@ show(
 
 # %%
 rule_grid = np.unique(valid["baseline_score"])
-rule_cost = audit.cost_curve(valid["late"], valid["baseline_score"], rule_grid)["cost"].min()
-model_cost = curve.loc[CHOSEN, "cost"]
+rule_costs = audit.cost_curve(valid["late"], valid["baseline_score"], rule_grid)["cost"]
+rule_cost, model_cost = rule_costs.min(), curve.loc[CHOSEN, "cost"]
 
 others = {"Flag nobody": nobody, "Flag everybody": everybody, "State rule, at its best": rule_cost}
 for name, other in others.items():
@@ -832,8 +832,7 @@ show(
 #
 # *"Is the model really better than the baseline rule, or was it lucky?"*
 #
-# We have made all our choices, so now we look at test. If we changed anything because of it, test
-# would become a second validation set, and we would have no fair estimate left.
+# We have made all our choices, so now we look at test.
 
 # %%
 print(f"Test: {len(test):,} orders, {test['late'].mean():.1%} of them late")
@@ -1001,20 +1000,22 @@ print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['prom
 #
 # *"The threshold saved money on validation. Can we start using it?"*
 #
-# The **saving** is the cost of flagging nobody minus the cost of our flags. A negative saving is a
-# loss.
+# The **saving** is the cost of the cheapest alternative minus the cost of our flags. A negative
+# saving is a loss.
 #
 # **Guess.** What does our threshold save on test?
 
 # %%
 on_test = audit.cost_curve(test["late"], test["score"], [CHOSEN]).iloc[0]
+rule_on_test = audit.cost_curve(test["late"], test["baseline_score"], [rule_costs.idxmin()]).iloc[0]
 saved = audit.saving(test["late"], test["score"], CHOSEN, groups=week).loc["nobody"]
 saved_text = f"{saved['saving']:.2f} (95% interval {saved['low']:.2f} to {saved['high']:.2f})"
 
-print(f"Cost per order at {CHOSEN:.2f}:   {on_test['cost']:.3f}")
-print(f"Cost of flagging nobody:  {10 * test['late'].mean():.3f}")
-print(f"Saving per order:         {saved_text}")
-print(f"Precision of the flags:   {on_test['precision']:.1%}")
+print(f"Flag at {CHOSEN:.2f}:   cost {on_test['cost']:.3f}, precision {on_test['precision']:.1%}")
+print(f"Flag everybody: cost {1 - test['late'].mean():.3f}")
+print(f"State rule:     cost {rule_on_test['cost']:.3f}")
+print(f"Flag nobody:    cost {10 * test['late'].mean():.3f}")
+print(f"Saving per order, against flagging nobody: {saved_text}")
 
 # %% [markdown]
 # A bad week often follows a bad week. So we also resample *blocks* of neighbouring weeks. How far
@@ -1130,7 +1131,7 @@ print(f"ROC AUC on validation: {roc_auc_score(valid['late'], valid['score']):.2f
 print(f"ROC AUC on test:       {roc_auc_score(test['late'], test['score']):.2f}")
 
 # %% [markdown]
-# The two ROC AUCs have no interval, so their difference could be chance.
+# Without an interval, we cannot tell whether the two ROC AUCs differ only by chance.
 #
 # ### Which orders changed the cost?
 #

@@ -231,9 +231,9 @@ if tutor.ready("past_rate"):
 # A seller's late rate also counts delays on the road, so it is not quite our hypothesis. We also
 # try the seller's mean **dispatch days**, from purchase to sending, on earlier orders.
 #
-# The second hypothesis comes from the ten most confident misses: an unusually long promise is a
-# warning. The *relative promise* is the promise divided by train's median promise for the same
-# **pair of states**, the seller's and the customer's.
+# The second hypothesis is the doubtful pattern in the ten most confident misses: an unusually long
+# promise is a warning. The *relative promise* is the promise divided by train's median promise for
+# the same **pair of states**, the seller's and the customer's.
 
 # %%
 pair = history["seller_state"] + " to " + history["customer_state"]
@@ -263,12 +263,11 @@ show(pd.DataFrame(original | with_dispatch | with_relative))
 # cheaper on test than all of them.
 #
 # **Marking guide.** The model answers quote all the real orders. On simulated orders, dispatch days
-# do not help on validation. The overall rate includes the order's own outcome, or later ones, and
-# the test rows have the same leak. The last point needs the features that do not leak, and a
-# comparison of test costs.
+# do not help on validation. The second point needs the order's own outcome, or later ones. The last
+# needs the test costs of the features that do not leak.
 #
 # - 1: Compares the two seller rates, with figures from your own output.
-# - 1: Explains why the two rates differ, by what each is computed from.
+# - 1: Explains why the two rates give different results.
 # - 1: Explains why the test set gave no warning.
 # - 1: Judges both hypotheses, and whether the model is repaired, with figures that can be trusted.
 
@@ -448,10 +447,9 @@ if tutor.ready("rolling_splits"):
 # clearly beat doing nothing. And slack was chosen from a dozen versions by people who could see
 # these months, so its results are probably too good.
 #
-# **Marking guide.** The single period rejects slack, and may mislead because it is short and not
-# typical. Rolling validation also refits each month without class weights, so accept that as a
-# reason for the change. Slack does not clearly beat flagging nobody, and it was chosen with the
-# test months in view.
+# **Marking guide.** The single period may mislead because it is short and not typical. Rolling
+# validation also refits each month without class weights, so accept that as a reason for the
+# change. Slack was chosen with the test months in view.
 #
 # - 1: Reports what the single period and the ten months say about slack, with figures.
 # - 1: Says which of the two you trust more, with a reason.
@@ -746,8 +744,8 @@ if tutor.ready("flag_by_cost"):
 # its rank. The raw scores are several times too high, so with them we would flag far too many
 # orders.
 #
-# **Marking guide.** Flags move from cheap orders to expensive ones. An expected cost needs the
-# value of the probability. On simulated orders the saving is smaller, and its interval includes 0.
+# **Marking guide.** An expected cost needs the value of the probability. On simulated orders the
+# saving is smaller, and its interval includes 0.
 #
 # - 1: Says which orders the two policies treat differently.
 # - 1: Compares the cost with one threshold and with flagging nobody, with figures.
@@ -886,7 +884,7 @@ if tutor.ready("saving_curve"):
 
 # %% [markdown]
 # Read more in the lesson: [the recommendation](README.md#the-recommendation).
-# [Your path](README.md#your-path) says what to open next.
+# Next on [the core path](README.md#your-path) is [the review lab](review-lab.ipynb).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

@@ -7,7 +7,7 @@ from scipy.special import expit, ndtr
 
 from labkit.orders.table import EDGES, distance_km, labelled
 
-SEED, SELLERS_SEED = 3, 4
+SEED, SELLERS_SEED = 3, 4  # two seeds, so that the other columns do not depend on the sellers
 ORDERS_PER_SELLER = 30
 TURNS_A_YEAR = 0.55
 
@@ -45,7 +45,7 @@ SPELLS = pd.DataFrame(
         ("2017-01-01", -0.4, -0.2, 1.0, 1.7),
         ("2017-11-20", 1.1, 0.8, 1.0, 1.0),  # Black Friday
         ("2017-12-18", 0.3, 0.1, 1.1, 1.4),
-        ("2018-02-12", 1.7, 1.3, 1.0, 0.5),  # the spike that validation sees
+        ("2018-02-12", 1.7, 1.3, 1.0, 0.5),
         ("2018-03-26", 0.6, 0.0, 0.97, 0.5),
         ("2018-04-09", -0.5, -0.7, 1.1, 0.6),
         ("2018-05-07", -1.0, 0.0, 0.9, 2.0),
@@ -53,14 +53,8 @@ SPELLS = pd.DataFrame(
         ("2018-05-21", 0.0, 0.0, 1.1, 2.0),
         ("2018-05-28", -0.6, -0.8, 1.45, 2.0),
         ("2018-06-18", -1.2, -1.4, 1.15, 2.0),
-        (
-            "2018-07-09",
-            -1.1,
-            0.1,
-            0.88,
-            2.0,
-        ),  # promises shorten, so scores rise, but parcels keep up
-        ("2018-07-30", -0.5, 1.45, 0.7, 2.0),  # trouble close to home, which the model never saw
+        ("2018-07-09", -1.1, 0.1, 0.88, 2.0),
+        ("2018-07-30", -0.5, 1.45, 0.7, 2.0),
         ("2018-08-13", -1.5, -0.9, 0.75, 2.0),
     ],
     columns=["start", "far", "near", "promise", "blame"],
