@@ -16,6 +16,7 @@ from tqdm import tqdm
 from labkit.errors import InputError
 from labkit.orders import olist, store
 from labkit.orders.olist import MAX_TABLE_MB, TABLES, Table
+from labkit.orders.table import Orders, split
 
 STAND_IN = (
     "Going on with SIMULATED orders, which tell the same story and earn the same marks.\n"
@@ -39,23 +40,23 @@ def from_files(source: Path) -> None:
     olist.verify(table)
     with _writing():
         store.save(table)
-    _report()
+    _report(split(table, simulated=False))
 
 
 def real() -> None:
     """Use the real orders, downloading them unless they are here. No network is not an error."""
+    found, path = store.prepared(), store.folder() / store.PREPARED
     with _writing():
         store.choose(simulated=False)
-    incomplete = store.lacks_sellers()
-    if store.has_real() and not incomplete:
-        _report()
+        if not found and path.exists():  # damaged: without it, `load` gives simulated orders
+            path.replace(path.with_suffix(".damaged"))
+    if found and found.has_sellers:
+        _report(found)
         return
-    with _writing():
-        store.set_damaged_aside()
     if reason := _obstacle():
-        print(f"Cannot download Olist's orders ({reason}).\n{KEPT if incomplete else STAND_IN}")
+        print(f"Cannot download Olist's orders ({reason}).\n{KEPT if found else STAND_IN}")
         return
-    purpose = ", to add the repair lab's two columns" if incomplete else ""
+    purpose = ", to add the repair lab's two columns" if found else ""
     print(f"Downloading Olist's orders (about 100 MB, once){purpose}.", flush=True)
     tables = store.folder() / "download"
     with _writing():
@@ -66,9 +67,8 @@ def real() -> None:
 
 def simulated() -> None:
     """Use the simulated orders until `real` or `from_files` is called."""
-    if not store.simulated_chosen():
-        with _writing():
-            store.choose(simulated=True)
+    with _writing():
+        store.choose(simulated=True)
     print("Using SIMULATED orders, as you chose. `labkit data` switches to the real ones.")
 
 
@@ -77,17 +77,17 @@ def if_needed() -> None:
     try:
         if store.simulated_chosen():
             simulated()
-        elif store.lacks_sellers():
-            _report()
-            print(store.NO_SELLERS)
+        elif found := store.prepared():
+            _report(found)
+            if not found.has_sellers:
+                print(store.NO_SELLERS)
         else:
             real()
     except InputError as error:
         print(f"{error}\n{STAND_IN}")
 
 
-def _report() -> None:
-    orders = store.load(student="")
+def _report(orders: Orders) -> None:
     count = len(orders.train) + len(orders.valid) + len(orders.test)
     print(f"{count:,} real orders are ready in {store.folder()}\n{orders.source}")
 

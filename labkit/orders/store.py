@@ -66,25 +66,12 @@ def _real() -> pd.DataFrame:
         raise InputError(f"{path} cannot be read. Run `labkit data` to prepare it anew.") from error
 
 
-def has_real() -> bool:
-    """Whether the real orders are here and can be read, whichever kind is chosen."""
+def prepared() -> Orders | None:
+    """The whole of the real orders, whichever kind is chosen. None if they cannot be read."""
     try:
-        _real()
+        return split(_real(), simulated=False)
     except InputError:
-        return False
-    return True
-
-
-def lacks_sellers() -> bool:
-    """Whether the real orders are here, but without the columns that the repair lab needs."""
-    return has_real() and not split(_real(), simulated=False).has_sellers
-
-
-def set_damaged_aside() -> None:
-    """Move an unreadable file out of the way, so that `load` gives simulated orders again."""
-    path = folder() / PREPARED
-    if path.exists() and not has_real():
-        path.replace(path.with_suffix(".damaged"))
+        return None
 
 
 def save(table: pd.DataFrame) -> None:
@@ -99,8 +86,7 @@ def simulated_chosen() -> bool:
 
 def choose(simulated: bool) -> None:
     """Set the real orders aside, or take them up again."""
-    if simulated:
-        folder().mkdir(parents=True, exist_ok=True)
-        (folder() / USE_SIMULATED).touch()
-    elif simulated_chosen():
+    if simulated and not simulated_chosen():
+        write(folder() / USE_SIMULATED, b"")
+    elif simulated_chosen() and not simulated:
         (folder() / USE_SIMULATED).unlink()

@@ -4,14 +4,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patheffects import withStroke
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
 GREY = "#595959"
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, "#E69F00")
-MARKERS = ("o", "s", "^", "D", "v", "P")
-DASHES = ("-", "--", "-.", ":")
+LINES = cycler(color=COLOURS, linestyle=["-", "--", "-.", ":", "-", "--"])
+"""For a panel of several lines, which must also differ without their colours."""
 HALO = [withStroke(linewidth=3, foreground="white")]
 """Keeps a label readable where a line runs under it."""
 WIDTH = 5.4
@@ -19,15 +20,10 @@ WIDTH = 5.4
 
 
 def canvas(
-    title: str,
-    rows: int = 1,
-    columns: int = 1,
-    width: float = WIDTH,
-    height: float = 3.8,
-    share_x: bool = False,
+    title: str, rows: int = 1, columns: int = 1, height: float = 3.8, share_x: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its panels. The title is also the figure's label, for alt text."""
-    figure = Figure(figsize=(width, height), layout=_layout(), facecolor="white")
+    figure = Figure(figsize=(WIDTH, height), layout=_layout(), facecolor="white")
     figure.suptitle(plain(title), x=0.015, ha="left", fontsize=12, fontweight="bold", wrap=True)
     figure.set_label(title)
     panels = list(figure.subplots(rows, columns, sharex=share_x, squeeze=False).flat)

@@ -1,7 +1,6 @@
 """Charts of scores on their way to decisions: thresholds, costs, calibration and ranking."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -13,12 +12,10 @@ from numpy.typing import ArrayLike
 
 from labkit.plots.canvas import (
     BLUE,
-    COLOURS,
-    DASHES,
     GREEN,
     GREY,
     HALO,
-    MARKERS,
+    LINES,
     ORANGE,
     PINK,
     canvas,
@@ -78,18 +75,16 @@ def reliability(
 ) -> Figure:
     """One panel for each named table of `n`, `mean_score` and `observed_rate`."""
     figure, panels = canvas(title, rows=len(tables), height=0.7 + 3.2 * len(tables))
-    looks = zip(cycle(COLOURS), cycle(MARKERS))
-    for axes, (name, table), (colour, marker) in zip(panels, tables.items(), looks, strict=False):
+    for axes, (name, table) in zip(panels, tables.items(), strict=True):
         # The probabilities of a rare event would otherwise all lie in one corner.
         top = 0.5 if table[["mean_score", "observed_rate"]].max(axis=None) < 0.4 else 1
         axes.plot([0, top], [0, top], color=GREY, ls=":", label="calibrated")
-        points = table["mean_score"], table["observed_rate"]
         if len(table) > 1 and table["n"].max() <= 1.01 * table["n"].min():
             sizes = f"bins of about {table['n'].mean():,.0f} each"
         else:
             sizes = "bins, with their n"
             _label_sizes(axes, table)
-        axes.plot(*points, color=colour, marker=marker, label=sizes)
+        axes.plot(table["mean_score"], table["observed_rate"], "o-", color=BLUE, label=sizes)
         axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
         axes.set(xlim=(-0.12 * top, 1.12 * top), ylim=(-0.12 * top, 1.12 * top))
         axes.set(xticks=np.linspace(0, top, 6), yticks=np.linspace(0, top, 6))
@@ -133,17 +128,13 @@ def curve_points(y: ArrayLike, scores: ArrayLike) -> pd.DataFrame:
     return table.iloc[(len(table) - 1) % step :: step]
 
 
-def curves(
-    tables: Mapping[str, pd.DataFrame],
-    marked: Sequence[float] = (),
-    title: str = "How well do the scores rank the orders?",
-) -> Figure:
+def curves(tables: Mapping[str, pd.DataFrame], marked: Sequence[float] = ()) -> Figure:
     """Both curves for each named table of `curve_points`, and `marked` thresholds on the first."""
-    figure, (roc, pr) = canvas(title, columns=2)
-    for (name, table), colour, dash in zip(tables.items(), cycle(COLOURS), cycle(DASHES)):
+    figure, (roc, pr) = canvas("How well do the scores rank the orders?", columns=2)
+    for (name, table), look in zip(tables.items(), LINES(), strict=False):
         false, true = np.r_[0, table["false_positive_rate"]], np.r_[0, table["recall"]]
-        roc.plot(false, true, label=plain(name), color=colour, ls=dash, lw=2)
-        pr.plot(table["recall"], table["precision"], color=colour, ls=dash, lw=2)
+        roc.plot(false, true, label=plain(name), lw=2, **look)
+        pr.plot(table["recall"], table["precision"], lw=2, **look)
     first = next(iter(tables.values()))
     roc.plot([0, 1], [0, 1], color=GREY, ls=":", label="random scores")
     # When every case is flagged, precision is the positive rate.
@@ -175,11 +166,9 @@ def curves(
     return figure
 
 
-def flags_by_price(
-    table: pd.DataFrame, threshold: float, title: str = "Which orders are flagged?"
-) -> Figure:
+def flags_by_price(table: pd.DataFrame, threshold: float) -> Figure:
     """A dot for each row of `price`, `chance` and `flagged`, and one threshold to compare with."""
-    figure, (axes,) = canvas(title, height=4.4)
+    figure, (axes,) = canvas("Which orders are flagged?", height=4.4)
     flagged = table["flagged"].astype(bool)
     for rows, colour, marker, name in (
         (table[~flagged], BLUE, "o", "not flagged"),

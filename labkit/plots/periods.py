@@ -1,7 +1,6 @@
 """Charts of change over time."""
 
 from collections.abc import Mapping
-from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,9 @@ from matplotlib.figure import Figure
 
 from labkit.plots.canvas import (
     BLUE,
-    COLOURS,
-    DASHES,
     GREEN,
     GREY,
+    LINES,
     ORANGE,
     canvas,
     legend_above,
@@ -62,8 +60,8 @@ def lines(
 ) -> Figure:
     """A line for each column against the index, and a level to compare them with."""
     figure, (axes,) = canvas(title, height=4.2)
-    for (name, values), colour, dash in zip(table.items(), cycle(COLOURS), cycle(DASHES)):
-        axes.plot(values, color=colour, ls=dash, lw=2, label=plain(name))
+    for (name, values), look in zip(table.items(), LINES(), strict=False):
+        axes.plot(values, lw=2, label=plain(name), **look)
     if reference is not None:
         axes.axhline(reference[0], color=GREY, lw=1, label=plain(reference[1]))
     if percent:

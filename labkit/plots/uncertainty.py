@@ -28,7 +28,7 @@ def bootstrap(
     title: str = "How much would other orders change the result?",
 ) -> Figure:
     """A histogram of each named set of resampled values, with its interval from `ranges`."""
-    figure, (axes,) = canvas(title, height=3.8)
+    figure, (axes,) = canvas(title)
     values = {name: pd.Series(np.asarray(v, dtype=float)).dropna() for name, v in samples.items()}
     edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins=30 * len(values))
     for (name, drawn), colour in zip(values.items(), COLOURS, strict=False):
@@ -43,13 +43,9 @@ def bootstrap(
     return figure
 
 
-def intervals(
-    tables: Mapping[str, pd.DataFrame],
-    truth: float,
-    label: str,
-    title: str = "Which intervals contain the true value?",
-) -> Figure:
+def intervals(tables: Mapping[str, pd.DataFrame], truth: float, label: str) -> Figure:
     """A panel for each named table of `low` and `high`, one line per simulated test set."""
+    title = "Which intervals contain the true value?"
     figure, panels = canvas(title, 1, len(tables), height=4.8, share_x=True)
     for axes, (name, table) in zip(panels, tables.items(), strict=True):
         holds = ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
