@@ -142,7 +142,8 @@ def test_without_its_results_the_lesson_keeps_its_headings_and_gives_no_answer()
     [
         (
             "week-04/README.md",
-            ["11.8%", "twin", "control group**", "still at random", "sellers slow"],
+            ["11.8%", "twin", "control group**", "still at random", "sellers slow", "9%.**"]
+            + ["the class weights", "threshold cannot"],
         ),
         ("datasets/olist.md", ["11.8%", "4.4%"]),
         ("datasets/credit.md", ["log-odds"]),
@@ -152,6 +153,11 @@ def test_without_its_results_the_lesson_keeps_its_headings_and_gives_no_answer()
 def test_what_answers_a_question_is_marked_as_a_result(page, answers):
     rest = re.sub(r"<!-- results -->.*?<!-- /results -->", "", read(page), flags=re.DOTALL)
     assert [answer for answer in answers if answer in rest or answer not in read(page)] == []
+
+
+def test_the_readme_folds_away_the_first_labs_result():
+    seen, folded = re.split(r"<details>(.*)</details>", read("README.md"), flags=re.DOTALL)[:2]
+    assert "doing nothing" in folded and "doing nothing" not in seen and "months.png" not in seen
 
 
 def test_the_lessons_slider_starts_at_the_lessons_confusion_matrix():
