@@ -30,7 +30,7 @@
 # | 6. The gate | How do we stop the next bad model? | **core** | 35 |
 # | 7. Fairness | Can a model be fair in every sense? | optional | 20 |
 #
-# The checks and hints work as in the first lab. If you cannot finish an exercise, continue.
+# If you cannot finish an exercise, continue.
 
 # %%
 import numpy as np
@@ -175,8 +175,7 @@ if tutor.ready("slice_report"):
 # good payers (n = 1,794). Informal traders are 15% of the applicants, but they are 429 of the 907
 # good payers who are rejected, which is 47%.
 #
-# **Marking guide.** The figures in the model answers are from all the applicants. A student's own
-# figures differ if they have a personal sample.
+# **Marking guide.** A student's figures differ from the model answers on a personal sample.
 #
 # - 1: Describes both segments, with your own figures and each segment's n.
 # - 1: Says what each segment's ROC AUC means for the decisions in that segment.
@@ -250,8 +249,7 @@ if tutor.ready("calibration_by_slice"):
 # %% [markdown] question="pricing" points=2
 # The informal curve is nearly flat: about 60% repay, whatever the model says. A trader with 0.2 is
 # rejected, or pays for a risk that is not real. A trader with 0.9 gets a loan that is too cheap and
-# too large, and the lender loses money. The two errors cancel in the mean. The formal segment is
-# not well calibrated either: at a probability of 0.25, only 13% repay.
+# too large, and the lender loses money. The two errors cancel in the mean.
 #
 # **Marking guide.** The second point needs the harm in both directions.
 #
@@ -315,8 +313,6 @@ if tutor.ready("rate_under_mix"):
         print(f"{informal_share:.0%} informal: accuracy {expected:.1%}")
 
 # %% [markdown]
-# The model is the same in all four lines. Only the applicants differ.
-#
 # This calculation works for a share of *all* applicants, such as accuracy. For a share of the good
 # payers, you need the mix of the good payers. It does not work for ROC AUC.
 #
@@ -366,9 +362,9 @@ for name, applicants in test.groupby("segment"):
 # %% [markdown]
 # ### Third: interactions
 #
-# A logistic regression has one weight for each feature, and that weight mostly fits the largest
-# group. An **interaction** is a new feature: an old feature multiplied by a column that is 1 for
-# one group and 0 for everyone else. With it, the feature can have a different weight in that group.
+# A logistic regression has one weight for each feature. An **interaction** is a new feature: an old
+# feature multiplied by a column that is 1 for one group and 0 for everyone else. With it, the
+# feature can have a different weight in that group.
 #
 # **By hand.** The column `inf` (short for "informal") is 1 for an informal applicant and 0 for a
 # formal one. `cash_flow_x_inf` is `cash_flow` times `inf`. A formal applicant and an informal
@@ -449,8 +445,7 @@ show(dropped[["p_baseline", "p_fixed", "repaid"]].mean().rename(f"mean of {len(d
 # Formal good payers are worse off: their wrong rejections rise from 478 to 705. The baseline's
 # probabilities were too high for them: of those who lose their loan, only 44% repay.
 #
-# **Marking guide.** A threshold cannot improve the ranking. Without interactions, cash flow has one
-# weight for both segments.
+# **Marking guide.** The first point needs the unchanged ranking.
 #
 # - 1: Says what a lower threshold changes for traders, and what it does not change.
 # - 1: Explains the difference between the second fix and the third.
@@ -543,7 +538,7 @@ if tutor.ready("wilson_interval"):
 # When two slices have different approval rates, compare the ROC AUC inside each slice.
 #
 # - **ROC AUC is much lower in one slice.** The model lacks information (*signal*) about that slice,
-#   or does not use it. Features or interactions can improve the ranking. A threshold cannot.
+#   or does not use it. Try other features, or interactions.
 # - **ROC AUC is similar, but the rates differ.** The rates come from the threshold, and from how
 #   many in each slice repay. Whether to accept that is a choice of *policy*: a person must decide.
 #
@@ -583,8 +578,7 @@ show(pd.concat({"baseline": by_segment("p_baseline"), "context-aware": by_segmen
 # applicants. Cash flow fixed that. Now the two are similar, 0.84 and 0.87, but 84% and 90% of good
 # payers are approved. Whether to remove that gap with a separate threshold is a choice of policy.
 #
-# **Marking guide.** The markets have another mix than test. The baseline's gap came from missing
-# information, and the gap that remains is a choice of policy.
+# **Marking guide.** The last point needs both missing information and policy.
 #
 # - 1: Answers question 1 for the street markets, and says what follows for the accuracy.
 # - 1: Answers question 5 with an interval for a segment, and its n.
@@ -664,11 +658,10 @@ if tutor.ready("slice_report", "evaluation_gate"):
 # %% [markdown]
 # ### Can a bad model pass the gate?
 #
-# The library has a gate too, `audit.gate`. With `audit.Rules.exact`, it checks exactly our four
-# limits. In its messages, *flagging* means approving, and *recall* is the true positive rate.
+# The library's `audit.gate`, with `audit.Rules.exact`, checks our four limits. In its messages,
+# *flagging* means approving, and *recall* is the true positive rate.
 #
-# Now we test the gate itself. Suppose that a bug changes every probability `p` of the context-aware
-# model to `0.5 + p / 2`.
+# Suppose that a bug changes every probability `p` of the context-aware model to `0.5 + p / 2`.
 #
 # **Guess.** Who is approved now? Does the gate block this model?
 
@@ -717,13 +710,12 @@ print(audit.gate(test["repaid"], test["p_fixed"], test["segment"], at_two_thirds
 
 # %% [markdown]
 # The limits were chosen for two mistakes that cost the same. When the costs change, the lender must
-# choose them again. A gate checks only what you tell it to check. Test it with a model that must
-# fail, and with one that must pass. For this reason the library's default rules add to the four
-# limits: they block a model that flags nearly everybody, and they allow for chance.
+# choose them again. Test every gate with a model that must fail, and with one that must pass.
+#
+# The library's default rules also block a model that flags nearly everybody, and allow for chance.
 #
 # Read more in [part 6 of the lesson](README.md#part-6-a-gate-that-blocks-a-bad-model).
-# **On the core path, go to the last cell and hand in. Then do part 1 of [the repair
-# lab](repair-lab.ipynb).**
+# **On the core path, go to the end of this notebook now.**
 #
 # ## 7. Optional: four kinds of fairness (20 minutes)
 #
@@ -793,8 +785,7 @@ show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap")
 #
 # **Marking guide.** For the second point, accept different ROC curves as the reason against
 # equalised odds, or different shares who repay (*base rates*) as the reason against demographic
-# parity with another kind. Base rates alone do not prevent equalised odds. Any choice earns the
-# last point if the answer says what it gives up.
+# parity with another kind. Base rates alone do not prevent equalised odds.
 #
 # - 1: Says, from the chart, which kinds of fairness can hold together.
 # - 1: Gives the reason for one conflict, and says between which kinds it is.
@@ -802,6 +793,11 @@ show(plots.lines(gaps, *axes, "Can all the gaps be zero at once?", (0, "no gap")
 
 # %% [markdown]
 # Read more in [part 7 of the lesson](README.md#part-7-four-kinds-of-fairness).
-# [Your path](README.md#your-path) says what to open next.
+#
+# ## What next
+#
+# Hand in this notebook. Next on [the core path](README.md#your-path) is part 1 of
+# [the repair lab](repair-lab.ipynb). If it is not released yet, open
+# [the review lab](review-lab.ipynb).
 #
 # *The example follows David Taiwo Balogun, "The Case for Context-Aware Model Evaluation".*

@@ -274,8 +274,7 @@ show(pd.DataFrame(original | with_dispatch | with_relative))
 # %% [markdown]
 # Read more in the lesson:
 # [the two hypotheses](README.md#testing-the-two-hypotheses).
-# **On the core path, go to the last cell and hand in. Then open [the review
-# lab](review-lab.ipynb).**
+# **On the core path, go to the end of this notebook now.**
 #
 # ## 2. Optional: validate month by month (30 minutes)
 #
@@ -884,7 +883,11 @@ if tutor.ready("saving_curve"):
 
 # %% [markdown]
 # Read more in the lesson: [the recommendation](README.md#the-recommendation).
-# Next on [the core path](README.md#your-path) is [the review lab](review-lab.ipynb).
+#
+# ## What next
+#
+# Hand in this notebook. Next on [the core path](README.md#your-path) is
+# [the review lab](review-lab.ipynb).
 #
 # *The orders are from the Brazilian E-Commerce Public Dataset by Olist (CC BY-NC-SA 4.0), unless
 # they are marked as simulated.*

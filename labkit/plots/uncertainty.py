@@ -34,7 +34,7 @@ def bootstrap(
     for (name, drawn), colour in zip(values.items(), COLOURS, strict=False):
         low, high = ranges[name]
         text = f"{plain(name)}: {low:.2f} to {high:.2f}"
-        axes.hist(drawn, edges.tolist(), color=colour, alpha=0.6, label=text)
+        axes.hist(drawn, edges.tolist(), histtype="stepfilled", color=colour, alpha=0.6, label=text)
         axes.vlines([low, high], 0, 1, color=colour, transform=axes.get_xaxis_transform())
     if reference is not None:
         axes.axvline(reference[0], color=GREY, ls="--", label=plain(reference[1]))

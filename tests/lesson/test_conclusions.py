@@ -8,6 +8,7 @@ import runpy
 import pytest
 
 from autograder.course.labs import labs
+from labkit import audit, credit
 from tests.lesson.test_figures import LIFT, ends, near
 
 LOCAL, FAR = "within one state", "across states"
@@ -121,6 +122,15 @@ def test_the_first_gate_is_fooled_both_ways_and_the_stricter_one_stops_the_bug(m
     assert list(passed.index[passed]) == ["fixed", "fooled", "fixed_stricter"]
     usual, higher = measured["loan_costs"].cost
     assert higher < usual
+
+
+def test_the_librarys_default_gate_blocks_the_baseline_and_the_bug():
+    train, test = credit.load()
+    baseline, fixed = credit.baseline(train, test), credit.context_aware(train, test)
+    verdicts = [
+        audit.gate(test.repaid, p, test.segment) for p in (baseline, fixed, 0.5 + fixed / 2)
+    ]
+    assert [verdict.passed for verdict in verdicts] == [False, True, False]
 
 
 def test_no_threshold_for_the_traders_gives_two_kinds_of_fairness(measured):

@@ -50,6 +50,21 @@ def test_the_core_parts_run_and_ask_for_nothing_from_the_optional_ones(lab):
     assert len(done) > 1
 
 
-@pytest.mark.parametrize("lab", ["lab", "credit-lab", "repair-lab", "drift-lab"])
-def test_a_lab_ends_by_saying_what_to_open_next(lab):
-    assert "(README.md#your-path)" in labs()[lab].source.cells[-1].source
+def test_the_labs_come_in_the_order_of_the_path():
+    path = read("week-04/README.md").split("## Your path")[1].split("\n## ")[0]
+    assert list(labs()) == re.findall(r"\(([\w-]+)\.ipynb\)", path)
+
+
+@pytest.mark.parametrize(
+    ("lab", "following"),
+    [
+        ("lab", "credit-lab.ipynb"),
+        ("credit-lab", "repair-lab.ipynb"),
+        ("repair-lab", "review-lab.ipynb"),
+        ("review-lab", "README.md#your-path"),
+        ("drift-lab", "project.ipynb"),
+    ],
+)
+def test_a_lab_ends_by_saying_what_to_open_next(lab, following):
+    ending = labs()[lab].source.cells[-1].source
+    assert "(README.md#your-path)" in ending and f"({following})" in ending
