@@ -23,7 +23,7 @@ from sklearn.metrics import precision_recall_curve, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
 from autograder import review as marked
-from labkit import audit
+from labkit import audit, review
 from labkit.metrics import lift
 from labkit.review import answers, making
 from labkit.review.cases import THRESHOLDS, Case, generator
@@ -136,7 +136,17 @@ def as_a_statistician(work: Work) -> Answers:
     return work.conclude(threshold, ends, calibrated, weak, saved.mean() < 0)
 
 
-SOUND = (with_the_library, as_in_the_first_lab, as_a_statistician)
+def with_the_library_by_weeks(work: Work) -> Answers:
+    """As the first lab calls it. Only the interval differs from `with_the_library`."""
+    found, test = with_the_library(work), work.test
+    weeks = test["date"].dt.to_period("W")
+    table = audit.saving(
+        test["outcome"], test["score"], found["threshold"], *work.costs, groups=weeks
+    )
+    return found | {"saving": table.loc["cheapest"]}
+
+
+SOUND = (with_the_library, with_the_library_by_weeks, as_in_the_first_lab, as_a_statistician)
 
 
 def wrong_methods(work: Work, key: Key, right: Answers) -> dict[str, tuple[str, str, Answers]]:
@@ -239,7 +249,10 @@ def guessers(made: list[tuple[Case, Key]]) -> dict[str, float]:
     ways: dict[str, Callable[[int], Answers]] = {
         "from length, setting and mean score": lambda i: informed(i, problems[i]),
         'the same, but always "none"': lambda i: informed(i, "none"),
-        "one answer always": lambda i: usual | {"saving": (1.8, 2.3), "problem": "none"},
+        'one answer always: "none"': lambda i: usual | {"saving": (1.8, 2.3), "problem": "none"},
+        'one answer always: "drift"': lambda i: (
+            usual | {"saving": (-2.3, -1.8), "problem": "drift", "act": False}
+        ),
         "flag nobody, and save nothing": lambda i: (
             informed(i, "none") | {"threshold": 1, "saving": (0, 0)}
         ),
@@ -278,16 +291,20 @@ def tried(made: list[tuple[Case, Key]]) -> tuple[pd.Series, pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=1000)
-    count, began = parser.parse_args().cases, time.process_time()
-    made = cases(count)
-    print(f"A case takes {(time.process_time() - began) / count:.3f} s of processor time to make.")
+    made, seconds = cases(parser.parse_args().cases), []
+    for number in range(100):
+        began = time.process_time()
+        case = review.practice(number)
+        case._repr_html_(), case.rows
+        seconds.append(time.process_time() - began)
+    print(f"A case appears in {np.median(seconds):.2f} s, and in {max(seconds):.2f} s at worst.")
     acts = np.mean([key.allows(key.problem, key.calibrated) for _, key in made])
     print(f"Acting is right in {acts:.1%}.", dict(Counter(key.problem for _, key in made)))
+    print("\nShare of the points, by guessing:", pd.Series(guessers(made)).to_string(), sep="\n")
     sound, wrong = tried(made)
     print("\nFull marks:", sound.to_string(), sep="\n")
     print("\nLoses points; if so, gets its own message; loses on another answer too:")
     print(wrong.astype(float).round(3).to_string())
-    print("\nShare of the points, by guessing:", pd.Series(guessers(made)).to_string(), sep="\n")
 
 
 if __name__ == "__main__":

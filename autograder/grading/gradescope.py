@@ -24,6 +24,10 @@ UNFINISHED = (
     "or very large, and hand the notebook in again. If there is none, tell your instructor."
 )
 UNREADABLE = "{lab} was NOT graded. Hand in its notebook again, as Jupyter saved it."
+NO_CASES = (
+    "{lab} was NOT graded. Check that STUDENT_ID is your id and that DRAW is unchanged, run all "
+    "cells, and hand the notebook in again. If this message comes again, tell your instructor."
+)
 CONSENT = "build the zip again with `autograder export --gradescope ... --unconfined`"
 
 
@@ -81,7 +85,8 @@ def _report(
     for position, lab in enumerate(chosen, start=1):
         marks = records[lab].marks if lab in records else None
         if marks is None:
-            notes.append((UNFINISHED if lab in unfinished else UNREADABLE).format(lab=lab))
+            stopped = NO_CASES if labs()[lab].is_review else UNFINISHED
+            notes.append((stopped if lab in unfinished else UNREADABLE).format(lab=lab))
         for count, (name, worth) in enumerate(labs()[lab].exercises.items(), start=1):
             points, message = (marks[name].points, marks[name].message) if marks else (0, notes[-1])
             test = _test(f"{lab}: {name}", message, points == worth, "after_published")

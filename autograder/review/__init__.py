@@ -63,10 +63,11 @@ def new_draw() -> str:
     public = Pool.packed(cases, hands[varied & mixed][:HANDS])
     draw = f"{datetime.date.today()}-{hashlib.sha256(public).hexdigest()[:4]}"
     with files.replacing(secret(draw)) as draft, zipfile.ZipFile(draft, "w") as archive:
+        draft.chmod(0o600)
+        with draft.with_name(".gitignore").open("a", encoding="utf-8") as ignored:
+            ignored.write(f"\n{secret(draw).name}\n")  # some people keep their home folder in git
         archive.writestr(Pool.file(draw), public)
         archive.writestr("key.json", json.dumps([asdict(key) for key in keys]))
-    if FOLDER_VARIABLE not in os.environ:  # some people keep their home folder in git
-        files.keep_from_git(secret(draw).parent)
     return draw
 
 
@@ -97,16 +98,18 @@ class Paper:
     cases: dict[str, tuple[Case, Key]]
     files: dict[str, bytes]
     """What the notebook's own call of `review.marked` must find beside it."""
+    printed: str = ""
+    """The notebook's saved outputs."""
 
     @classmethod
-    def of(cls, student: str, draw: str) -> "Paper":
+    def of(cls, student: str, draw: str, printed: str = "") -> "Paper":
         made, beside = [review.planted(number) for number in review.SAMPLE_NUMBERS], {}
         if draw != review.SAMPLE:
             public, keys = opened(draw)
             beside = {Pool.file(draw): public}
             if student:
                 made = [(case, keys[i]) for i, case in _unpacked(public).hand(student).items()]
-        return cls(draw, student, dict(zip(review.NAMES, made, strict=True)), beside)
+        return cls(draw, student, dict(zip(review.NAMES, made, strict=True)), beside, printed)
 
     @classmethod
     def named_in(cls, code: str, printed: str) -> "Paper":
@@ -118,7 +121,7 @@ class Paper:
         draws = _typed("DRAW", code) | {draw for _, draw in seen}
         if len(draws) != 1 or None in draws:
             raise InputError(UNKNOWN.format(name="DRAW"))
-        return cls.of((ids.pop() or "") if len(ids) == 1 else "", str(draws.pop()))
+        return cls.of((ids.pop() or "") if len(ids) == 1 else "", str(draws.pop()), printed)
 
     def concerns(self, marks: Mapping[str, Mark]) -> Iterator[Concern]:
         """Raises an `InputError` if these marks may be for other cases than the student's."""
@@ -133,6 +136,13 @@ class Paper:
             if better := mark.details.get("earlier points"):
                 words = f"{name} is changed after its cell; the earlier answer would earn {better}"
                 yield Concern("defined-again", name, words)
+            for text in re.findall(
+                review.ANSWERED.format(name=name, answers="(.*})"), self.printed
+            ):
+                saved = CaseMarker(self, name, mark.max_points).mark(_value(text)).points
+                if saved > mark.points:  # their cells may have run in another order
+                    words = f"the answers in {name}'s saved output would earn {saved:g}"
+                    yield Concern("review-saved", name, words)
 
 
 def _typed(name: str, code: str) -> set[str | None]:
@@ -140,9 +150,13 @@ def _typed(name: str, code: str) -> set[str | None]:
 
 
 def _literal(text: str) -> str | None:
+    return None if (value := _value(text)) is None else one_id(value)
+
+
+def _value(text: str) -> Any:
     """None for a value that only running the code would tell."""
     try:
-        return one_id(ast.literal_eval(text.strip()))
+        return ast.literal_eval(text.strip())
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return None
 

@@ -63,6 +63,12 @@ def build(path: Path, chosen: Sequence[str], unconfined: bool = False) -> None:
         raise InputError(f"Say with --lab which labs the assignment has: {', '.join(gradable)}.")
     if not all(re.fullmatch(r"[\w.-]+", name) for name in chosen):
         raise InputError("A lab's name may hold only letters, digits, dots and dashes.")
+    draws = review.all_secrets() if (reviews := any(labs()[n].is_review for n in chosen)) else []
+    if reviews and not draws:
+        raise InputError(
+            f"The review lab's secret, {review.secret('*')}, is missing. Run `autograder release` "
+            "first, or copy the secret from the computer that did."
+        )
     scripts = {
         "setup.sh": SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": RUN.format(
@@ -77,7 +83,7 @@ def build(path: Path, chosen: Sequence[str], unconfined: bool = False) -> None:
             archive.writestr(entry, text)
         archive.writestr("requirements.txt", "".join(f"{pin}\n" for pin in _pins()))
         archive.writestr(SEED, _seed(path))
-        for secret in review.all_secrets() if any(labs()[n].is_review for n in chosen) else ():
+        for secret in draws:
             archive.write(secret, f"secret/{secret.name}")
         for package in (Path(labkit.__path__[0]), Path(autograder.__path__[0])):
             for file in sorted(package.rglob("*")):
