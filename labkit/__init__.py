@@ -9,4 +9,4 @@ No notebook needs the rest: the `labkit` command (`cli`, `commands`), a student'
 (`work`), and what it shares with the grader (`errors`, `files`, `text`).
 """
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"

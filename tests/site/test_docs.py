@@ -40,6 +40,21 @@ def test_the_plan_has_each_part_once_with_the_labs_own_minutes():
     assert plan and left == {}
 
 
+def test_the_plan_for_credit_takes_the_hours_that_it_says(tmp_path, monkeypatch):
+    guide = read("instructors.md")
+    for source in (ROOT / "solutions").glob("*lab.py"):
+        shutil.copy(source, tmp_path)
+    (tmp_path / "counted.toml").write_text(re.search(r"```toml\n(.*?)```", guide, re.S)[1])
+    monkeypatch.setenv("LABKIT_LABS", str(tmp_path))
+    plan = re.findall(r"\| `([\w-]+)`.*\| (\d+)% \|.*\| ([\d.]+) \|", guide)
+    for name, _, hours in plan:
+        lab = labs()[name]
+        counted = [question for question in lab.questions if question not in lab.practice]
+        seconds = sum(180 if question == "model_card" else 45 for question in counted)
+        assert 200 * seconds / 3600 == float(hours), name
+    assert sum(int(row[1]) for row in plan) == 100 and sum(float(row[2]) for row in plan) <= 20
+
+
 @pytest.mark.slow
 def test_the_example_week_goes_with_its_data_from_source_to_mark(tmp_path):
     # A course with no other lab, which is much quicker to build.
