@@ -35,7 +35,7 @@ class Mark:
     mistake: str
     cause: str = Cause.NONE
     """A `Cause`, for code to decide by. The message is for people alone."""
-    details: dict[str, str] = field(default_factory=dict)
+    details: dict[str, str] = field(default_factory=dict, hash=False)
     """For a case to review: its `draw`, the typed `id`, its `problem`, and what was `said`."""
 
     @property

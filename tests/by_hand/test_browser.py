@@ -3,8 +3,10 @@
 import contextlib
 
 import pytest
+from nbformat import v4
 
 from autograder.course import guides
+from labkit import card
 from tests.by_hand import made_up
 from tests.by_hand.made_up import graded, marks, notebook, printed, rows, showing
 
@@ -158,6 +160,24 @@ def test_a_guide_in_prose_is_shown_and_takes_a_typed_mark(context, small, tmp_pa
     assert page.inner_text("#note") == "1: this. 1: that."
     press(page, "2 Enter 0 . 5 Enter")
     assert sorted(row["points"] for row in saved(page, tmp_path / "a.csv")) == ["0.5", "2"]
+
+
+def test_the_projects_criteria_can_be_judged_from_the_screen(context, tmp_path):
+    computed = {"Data": "6,000 simulated accounts.", "Performance": "ROC AUC 0.71."}
+    shown = card.Draft("", card.render("Sample", computed))._repr_mimebundle_()
+    written = {name: f"My words on {name}." for name in guides.guides("project")}
+    made = showing(notebook("project", **written), "card", v4.new_output("display_data", shown))
+    problem = next(cell for cell in made.cells if cell.source.startswith("- **The decision.**"))
+    problem.source = problem.source.replace("it costs less than", "it saves a tenth against")
+    marks(graded(tmp_path, {"Sample": made}), "--out", tmp_path / "pages")
+    page = opened(context, tmp_path)
+    for question in ("monitoring", "card"):
+        page.select_option("#questions", label=f"project: {question} (0 of 1)")
+        assert page.is_visible("#writing")
+        others = page.inner_text("#writing")
+        assert "it saves a tenth" in others and written["uncertainty"] in others
+    assert all(row in page.inner_text("#printed") for row in computed.values())
+    assert not page.locator(".folded").count()
 
 
 def test_three_markers_mark_a_class_of_200_without_scrolling(context, tmp_path):

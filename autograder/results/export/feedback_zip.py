@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 import nh3
+from nbformat import v4
 
+from autograder.course.labs import KERNEL
 from autograder.platforms import PLATFORMS
 from autograder.results.account import Account, Statement
 from autograder.results.export.upload import Upload
@@ -108,15 +110,11 @@ def _markdown(results: Results, statements: list[Statement]) -> str:
 
 def _notebook(results: Results, statements: list[Statement]) -> bytes:
     cells = [
-        {
-            "cell_type": "markdown",
-            "id": f"feedback-{n}",
-            "metadata": {},
-            "source": _markdown(results, [each]),
-        }
+        v4.new_markdown_cell(_markdown(results, [each]), id=f"feedback-{n}")
         for n, each in enumerate(statements)
     ]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}).encode()
+    # With no kernel named, JupyterLab would cover the feedback with a question.
+    return json.dumps(v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})).encode()
 
 
 def _text(results: Results, statements: list[Statement], start: str = "") -> bytes:

@@ -66,8 +66,8 @@ function showAnswer(answer) {
     parts.push(remark("Outside the answer's cell, the student wrote:"), ...answer.elsewhere.map(prose));
   }
   if (parts.some((part) => part.querySelector("mark"))) {
-    const why = " is not in their own output. It may be worked out, read off a chart, or copied.";
-    parts.push(remark(element("mark", {}, "A marked figure"), why));
+    const why = " is not in their own output. They may have calculated it, or read it from a chart.";
+    parts.push(remark(element("mark", {}, "A highlighted figure"), why));
   }
   if (answer.earlier) parts.push(...changesSince(answer.earlier));
   $("answer").replaceChildren(...parts);
