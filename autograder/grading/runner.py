@@ -19,7 +19,7 @@ import psutil
 from autograder import review
 from autograder.course.labs import check_id, labs
 from autograder.course.marks import Cause, Concern, Mark
-from autograder.grading.judge import Cell, Job, Limits, Origin, Result, RunError, Settings
+from autograder.grading.judge import Author, Cell, Job, Limits, Result, RunError, Settings
 from autograder.grading.judge.process import end
 from autograder.grading.worker import confinement
 from labkit import course, orders
@@ -126,7 +126,7 @@ class Runner:
 
     def _review(self, job: Job, rebuilt: Rebuilt) -> Result:
         """The judge gets the key to this student's cases, and the worker only the cases."""
-        code = "\n".join(cell.source for cell in job.cells if cell.origin is not Origin.RESTORED)
+        code = "\n".join(cell.source for cell in job.cells if cell.author is not Author.RESTORED)
         texts = (dig(output, "text") for slot in rebuilt.slots for output in _outputs(slot))
         try:
             paper = review.Paper.named_in(code, "\n".join(map(str, texts)))
@@ -208,22 +208,22 @@ def _environment(root: str) -> dict[str, str]:
 
 def _cell(slot: Slot, rebuilt: Rebuilt) -> Cell:
     if exercise := rebuilt.edition.checks.get(slot.name):
-        return Cell("", Origin.COURSE, check=exercise)
-    origin = Origin.STUDENT
+        return Cell("", Author.COURSE, check=exercise)
+    author = Author.STUDENT
     if slot.retyped:
-        origin = Origin.RETYPED
+        author = Author.RETYPED
     elif slot.restored:
-        origin = Origin.RESTORED
+        author = Author.RESTORED
     # A server runs our leading cells unconfined, so "ours" must mean exactly our text.
     elif slot.ours and slot.cell.source.strip() == slot.ours.source.strip():
-        origin = Origin.COURSE
+        author = Author.COURSE
     answer = slot.name if slot.name in rebuilt.edition.exercises else ""
     source = slot.cell.source
     if cells.role(source) not in ("", cells.CHECK):
         source = cells.own_part(source)  # the rest installs, shows hints or runs the notebook again
     ran = isinstance(slot.cell.saved.get("execution_count"), int)
     failed = any(dig(output, "output_type") == "error" for output in _outputs(slot))
-    return Cell(source, origin, answer, ran_at_home=ran and not failed)
+    return Cell(source, author, answer, ran_at_home=ran and not failed)
 
 
 def _doubts(rebuilt: Rebuilt, marks: Mapping[str, Mark]) -> Iterator[Concern]:

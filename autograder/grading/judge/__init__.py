@@ -51,7 +51,7 @@ class Settings:
         return json.dumps(asdict(Request(home, leading, *fields)))
 
 
-class Origin(Enum):
+class Author(Enum):
     STUDENT = auto()
     """The student wrote or changed it."""
     COURSE = auto()
@@ -65,7 +65,7 @@ class Origin(Enum):
 @dataclass(frozen=True)
 class Cell:
     source: str
-    origin: Origin
+    author: Author
     answer: str = ""
     """The exercise whose answer cell it is."""
     check: str = ""
@@ -75,7 +75,7 @@ class Cell:
 
     @property
     def is_given(self) -> bool:
-        return self.origin in (Origin.COURSE, Origin.RESTORED) and not self.answer
+        return self.author in (Author.COURSE, Author.RESTORED) and not self.answer
 
 
 @dataclass(frozen=True)

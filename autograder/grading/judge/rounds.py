@@ -14,7 +14,7 @@ from itertools import takewhile
 from typing import Any
 
 from autograder.course.labs import labs
-from autograder.grading.judge import Job, Origin, Result, RunError
+from autograder.grading.judge import Author, Job, Result, RunError
 from autograder.grading.judge.evidence import Evidence, Stop
 from autograder.grading.judge.process import Workers
 from autograder.grading.judge.remote import Remote, expect
@@ -31,7 +31,7 @@ class Rounds:
         expect(case for marker in self.markers.values() for case in marker.cases)
         self.checks = {cell.check: i for i, cell in enumerate(job.cells) if cell.check}
         # They give everybody the same, so a server runs them once.
-        ours = takewhile(lambda cell: cell.origin is Origin.COURSE and not cell.answer, job.cells)
+        ours = takewhile(lambda cell: cell.author is Author.COURSE and not cell.answer, job.cells)
         self.leading = [statements_of(cell.source).values() for cell in ours]
         self.seen = Evidence(job, list(self.markers))
         self.is_fast = True
@@ -58,9 +58,9 @@ class Rounds:
 
     def _rounds(self, names: list[str]) -> None:
         self._both_rounds(names, forgiving=False)
-        answers = {cell.answer for cell in self.job.cells if cell.origin is Origin.RETYPED}
+        answers = {cell.answer for cell in self.job.cells if cell.author is Author.RETYPED}
         self.retyped |= {name for name in answers & set(names) if self._is_absent(name)}
-        restored = any(cell.origin is Origin.RESTORED for cell in self.job.cells)
+        restored = any(cell.author is Author.RESTORED for cell in self.job.cells)
         if not (restored or self.retyped):
             names = [n for n in self._lacking() if n in names and self.seen.was_hindered(n)]
         self._both_rounds(names, forgiving=True)
@@ -122,9 +122,9 @@ class Rounds:
     def _cells(self, position: int, forgiving: bool) -> list[tuple[Any, ...]]:
         """What a worker is to run of the cell, if anything."""
         cell = self.job.cells[position]
-        if cell.origin is Origin.RESTORED and (cell.answer or not forgiving):
+        if cell.author is Author.RESTORED and (cell.answer or not forgiving):
             return []
-        if cell.origin is Origin.RETYPED and not (forgiving and cell.answer in self.retyped):
+        if cell.author is Author.RETYPED and not (forgiving and cell.answer in self.retyped):
             return []
         if not cell.is_given or cell.source and not self.is_fast:
             return [self._cell(position, cell.source)]
