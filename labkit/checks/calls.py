@@ -31,6 +31,7 @@ HANDED_OVER = (
     "autograder.grading",
 )
 PASSED_ON, DEF_LINE = "passed to labkit", "`def` line changed"
+_BITS = np.random.MT19937(0)
 
 
 class Fault(Exception):
@@ -206,13 +207,14 @@ def unchanged(value: Any, before: Any) -> bool:
 @contextlib.contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """The same mark at every run. Each call has its own seed, so a forgotten seed still shows."""
-    numpy_state, python_state = np.random.get_state(), random.getstate()
+    own, python_state = np.random.get_bit_generator(), random.getstate()
+    np.random.set_bit_generator(_BITS)  # much quicker than to save and restore NumPy's state
     np.random.seed(seed)
     random.seed(seed)
     try:
         yield
     finally:
-        np.random.set_state(numpy_state)
+        np.random.set_bit_generator(own)
         random.setstate(python_state)
 
 
