@@ -56,7 +56,7 @@ class Judge(preprocessors.Execute):
             with Gradebook(course.db_url, course.course_id) as book:
                 book.find_submission_notebook(lab, lab, student).flagged = True
                 book.db.commit()
-        return _with_points(from_dict(done.notebooks["autograded"]), done.record), resources
+        return _with_points(from_dict(done.notebook), done.record), resources
 
     def runner(self, course: Path) -> Runner:
         limits = Limits(self.seconds, self.megabytes, self.unconfined)
@@ -73,10 +73,11 @@ def _runner(course: Path, limits: Limits, seed: str) -> Runner:
 
 def _with_points(notebook: NotebookNode, record: Record) -> NotebookNode:
     """nbgrader takes the result of a check's cell as its points. No output here is a student's."""
-    marks = {check_id(name): mark for name, mark in (record.marks or {}).items()}
+    practice, marks = labs()[record.lab].practice, record.marks or {}
+    points = {check_id(name): 0 if name in practice else m.points for name, m in marks.items()}
     for cell in notebook.cells:
-        if mark := marks.get(grade_id(cell)):
-            cell.outputs.append(v4.new_output("execute_result", {"text/plain": f"{mark.points:g}"}))
+        if (earned := points.get(grade_id(cell))) is not None:
+            cell.outputs.append(v4.new_output("execute_result", {"text/plain": f"{earned:g}"}))
     if record.concerns:
         notebook.cells.insert(0, v4.new_markdown_cell(f"**For the marker:** {plain(record.note)}"))
     return notebook

@@ -87,12 +87,8 @@ def grade_class(download: Path, out: Path, jobs: int, limits: Limits, **choices:
     except KeyboardInterrupt:
         print("\nNothing is lost. Run the same command to go on.", end="", file=sys.stderr)
         raise
-    told = tally.intake.told
     return [
-        f"This download is for: {', '.join(tally.intake.labs) or 'no lab that can be told'}.",
+        f"This download is for: {', '.join(tally.labs) or 'no lab that can be told'}.",
         *summary(Results(out), tally.marked, tally.unchanged, tally.changes),
-        *(line for title in sorted(told) for line in section(title, told[title])),
-        *section("Deadlines, and what counts", tally.terms),
-        *section("Overrides that ended, because the answer has changed", tally.ended),
-        *section("Warnings", tally.warnings),
+        *(line for title, lines in tally.told.items() for line in section(title, lines)),
     ]

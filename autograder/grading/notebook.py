@@ -23,16 +23,16 @@ from labkit.work.rebuild import Rebuilt
 @dataclass(frozen=True)
 class Marked:
     record: Record
-    notebooks: dict[str, NotebookNode]
-    """To file, for each of nbgrader's steps."""
+    notebook: NotebookNode
+    """To file in the course directory."""
 
 
 def received(folder: Path, results: Results, chosen: Sequence[str]) -> dict[str, Record]:
     """Record one student's folder in empty `results`. What is of no lab has the empty name."""
     results.records.mkdir()
     with download.opened(folder) as files:
-        take_in([HandIn(Student("student"), files)], results)
-    return {record.lab: record for record in results if record.lab in (*chosen, "")}
+        take_in([HandIn(Student("student"), files)], results, chosen)
+    return {record.lab: record for record in results}
 
 
 def marked(record: Record, results: Results, runner: Runner) -> Marked:
@@ -46,7 +46,6 @@ def marked(record: Record, results: Results, runner: Runner) -> Marked:
         questions=dict(labs()[record.lab].questions),
         practice=_practice(rebuilt),
         sample_id=rebuilt.sample_id,
-        never_had=rebuilt.never_had,
     )
     try:
         result = runner.mark(rebuilt, files) if rebuilt.edition.exercises else Result({}, [], [])
@@ -54,10 +53,7 @@ def marked(record: Record, results: Results, runner: Runner) -> Marked:
     except RunError as error:
         concern = Concern("not-graded", "", f"could not be graded: {error}")
         record = replace(record, grading=Findings(concerns=[concern]))
-    return Marked(
-        record,
-        course_directory.notebooks(rebuilt, files, record, results),
-    )
+    return Marked(record, course_directory.autograded(rebuilt, files, record, results))
 
 
 def _practice(rebuilt: Rebuilt) -> list[str]:

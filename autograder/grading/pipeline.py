@@ -5,10 +5,9 @@ import hashlib
 import json
 import queue
 import sys
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 
@@ -21,14 +20,15 @@ from autograder.course.marks import SEED_FILE
 from autograder.course.masters import master
 from autograder.grading import terms
 from autograder.grading.intake import download
-from autograder.grading.intake.recording import Intake, nbgrader_deadlines, take_in
+from autograder.grading.intake.assignment import labs_of
+from autograder.grading.intake.recording import Told, take_in
 from autograder.grading.intake.students import hand_ins
 from autograder.grading.judge import Limits
 from autograder.grading.notebook import Marked, marked
 from autograder.grading.runner import Runner
 from autograder.results import course_directory
 from autograder.results.account import Account, opened
-from autograder.results.account.roster import Roster
+from autograder.results.account.roster import Roster, one_of
 from autograder.results.records import ATTENTION, Record, Results
 from autograder.results.reports import publish
 from labkit.errors import InputError
@@ -36,22 +36,21 @@ from labkit.errors import InputError
 PACKAGES: tuple[ModuleType, ...] = (autograder, labkit)
 NOT_CODE = {"__pycache__", "bundled"}
 """`bundled` is a wheel's copy of the labs, each of which has a fingerprint of its own."""
+TERMS = "Deadlines, and what counts"
+ENDED = "Overrides that ended, because the answer has changed"
 
 
 @dataclass
 class Tally:
     """What one run did."""
 
-    marked: int = 0
-    unchanged: int = 0
-    changes: list[str] = field(default_factory=list)
+    labs: list[str]
+    """Those that the download is for."""
+    marked: int
+    unchanged: int
+    changes: list[str]
     """The scores that have changed since the last run that came to its end."""
-    intake: Intake = field(default_factory=lambda: Intake([]))
-    terms: list[str] = field(default_factory=list)
-    """The deadline, and what does not count."""
-    ended: list[str] = field(default_factory=list)
-    """The overrides that were for an earlier answer."""
-    warnings: list[str] = field(default_factory=list)
+    told: Told
 
 
 def grade(
@@ -71,39 +70,36 @@ def grade(
     `again` also marks what is unchanged. `take_older` lets a submission replace a newer one.
     Without `for_labs`, the download tells which labs it is for.
     """
-    results, limits, tally = Results(out), limits or Limits(), Tally()
+    results, limits = Results(out), limits or Limits()
     _refuse_overlap(source.resolve(), results)
     with contextlib.ExitStack() as stack:
         files = stack.enter_context(download.opened(source, skip=[results.root]))
         if not files:
             raise InputError(f"There are no submissions in {source}.")
         _, book = stack.enter_context(opened(out, to_grade=True))
-        terms.check(results, due, late_penalty)
-        seed = _seed(results, again)
+        seed, everyone = _seed(results, again), hand_ins(files, Roster(results))
+        named = {one_of(lab, labs(), "lab") for lab in for_labs}
+        chosen = [lab for lab in sorted(named) or labs_of(everyone, results) if lab in labs()]
+        deadlines = terms.deadlines_of(results, chosen, due, late_penalty)
         try:
-            everyone, deadlines = hand_ins(files, Roster(results)), nbgrader_deadlines(source)
-            tally.intake = take_in(everyone, results, deadlines, take_older, for_labs)
-            present = [lab for lab in tally.intake.labs if lab in labs()]
+            told = take_in(everyone, results, chosen, take_older)
             results.require_files()
-            for lab in present:
-                tally.terms += terms.set_deadline(results, lab, due, late_penalty)
-                tally.terms += terms.leave_out_practice(results, lab)
-            course_directory.set_up(results.course, book, present)
-            versions = _fingerprints(present, limits, seed)
-            stale, tally.unchanged = _stale(results, versions, again)
+            for lab in chosen:
+                told[TERMS] += terms.set_deadline(results, lab, deadlines[lab])
+                told[TERMS] += terms.leave_out_practice(results, lab)
+            course_directory.set_up(results.course, book, chosen)
+            versions = _fingerprints(chosen, limits, seed)
+            stale, unchanged = _stale(results, versions, again)
             runners = [Runner(limits, [source, out], seed) for _ in range(jobs)]
-            with contextlib.closing(_marked(stale, results, runners)) as done:
-                for each in done:
-                    _file(each, results, versions)
-            tally.marked = len(stale)
+            _mark(stale, results, versions, runners)
         finally:
             book.db.rollback()
             results.require_files()
             # Even after Ctrl-C, no file goes on showing an old grade.
-            tally.warnings = publish(results, book)
-        tally.ended = list(Account(results, book).overrides(present, only_ended=True))
-        tally.changes = _changes(results)
-    return tally
+            warnings = publish(results, book)
+        told[ENDED] = list(Account(results, book).overrides(chosen, only_ended=True))
+        told["Warnings"] = warnings
+        return Tally(chosen, len(stale), unchanged, _changes(results), told)
 
 
 def _refuse_overlap(source: Path, results: Results) -> None:
@@ -130,10 +126,8 @@ def _seed(results: Results, again: bool) -> str:
     return seed
 
 
-def _stale(
-    results: Results, versions: dict[str, str], again: bool
-) -> tuple[list[tuple[str, str]], int]:
-    """Take away each mark that is out of date. Return whose they were, and how many others hold."""
+def _stale(results: Results, versions: dict[str, str], again: bool) -> tuple[list[Record], int]:
+    """Take away each mark that is out of date. Return those records, and how many others hold."""
     stale, unchanged = [], 0
     for record in results:
         if record.digest and record.lab in versions:
@@ -146,15 +140,14 @@ def _stale(
                 continue
             if record != record.unmarked():
                 results.save(record.unmarked())
-            stale.append((record.key, record.lab))
+            stale.append(record.unmarked())
     return stale, unchanged
 
 
-def _marked(
-    stale: list[tuple[str, str]], results: Results, runners: list[Runner]
-) -> Generator[Marked, None, None]:
-    """Mark as many notebooks at a time as there are runners, holding only a few in memory."""
-    records: Iterator[Record] = (r for key, lab in stale for r in results.of(key) if r.lab == lab)
+def _mark(
+    stale: list[Record], results: Results, versions: dict[str, str], runners: list[Runner]
+) -> None:
+    """Mark as many notebooks at a time as there are runners."""
     idle: queue.LifoQueue[Runner] = queue.LifoQueue()
     for runner in runners:
         idle.put(runner)
@@ -167,20 +160,16 @@ def _marked(
             idle.put(runner)
 
     pool = ThreadPoolExecutor(len(runners))
-    running: set[Future[Marked]] = set()
-    bar = tqdm(desc="Grading", total=len(stale), unit=" notebooks", disable=None, leave=False)
     try:
-        while running := running | {
-            pool.submit(run, r) for r in islice(records, 2 * len(runners) - len(running))
-        }:
-            done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
-            bar.update(len(done))
+        # With no list of the futures, each notebook leaves the memory once it is filed.
+        done = as_completed(pool.submit(run, record) for record in stale)
+        for each in tqdm(done, "Grading", len(stale), unit=" notebooks", disable=None, leave=False):
+            _file(each.result(), results, versions)
     finally:
-        bar.close()
+        pool.shutdown(wait=False, cancel_futures=True)
         for runner in runners:
             runner.stop()
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
         for runner in runners:
             runner.close()
 
@@ -188,17 +177,18 @@ def _marked(
 def _file(done: Marked, results: Results, versions: dict[str, str]) -> None:
     """The record comes last, so that after a kill the next run does all of this again."""
     record = done.record
-    course_directory.file_away(results, record, done.notebooks)
+    course_directory.file_away(results, record, done.notebook)
     results.save(replace(record, graded_as=_digest(versions[record.lab], record.digest)))
 
 
 def _changes(results: Results) -> list[str]:
     lines = []
-    for record in (record for record in results if record.unlisted):
+    for record in (record for record in results if record.earlier_score is not None):
         if record.score != record.earlier_score:
             new = "no score" if record.score is None else f"{record.score:g}"
             lines.append(f"{record.student.label}, {record.lab}: {record.earlier_score:g} -> {new}")
-        results.save(replace(record, unlisted=False))
+        if record.score is not None:
+            results.save(replace(record, earlier_score=None))
     return lines
 
 

@@ -1,6 +1,6 @@
 """What `grade` decides for a lab as a whole: its deadline, and what is only for practice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -16,48 +16,53 @@ from labkit.errors import InputError
 NO_DEADLINE = "none"
 
 
-def check(results: Results, due: str | None, penalty: str | None) -> None:
-    """Refuse a wrong option before anything is changed."""
-    if due is not None and due.lower() != NO_DEADLINE:
-        deadlines.moment(due)
-    if penalty is not None:
-        _loss(penalty)
-        if due is None and not decisions.load(results).deadlines:
-            raise InputError('--late-penalty needs a deadline, such as --due "2026-10-01 23:59".')
+def deadlines_of(
+    results: Results, chosen: Sequence[str], due: str | None, penalty: str | None
+) -> dict[str, Deadline | None]:
+    """Each lab's deadline as it is remembered, with what these options change. Nothing is saved."""
+    found = {lab: decisions.load(results).deadlines.get(lab) for lab in chosen}
+    for lab, rule in found.items():
+        if due is not None and due.lower() == NO_DEADLINE:
+            rule = None
+        elif due is not None:
+            rule = replace(rule or Deadline(""), due=deadlines.moment(due).isoformat())
+        if penalty is not None:
+            loss, is_percent = adjustments.amount(penalty)
+            if loss is None or abs(loss) > 100:
+                raise InputError(f"--late-penalty is like 10% or 2 (points), and not {penalty!r}.")
+            if not rule:
+                raise InputError(
+                    '--late-penalty needs a deadline, such as --due "2026-10-01 23:59".'
+                )
+            rule = Deadline(rule.due, abs(loss), is_percent)
+        found[lab] = rule
+    return found
 
 
-def set_deadline(results: Results, lab: str, due: str | None, penalty: str | None) -> Iterator[str]:
-    """Remember what is new. Say which rule holds, by which clock, and whom it cannot reach."""
-    decided = decisions.load(results)
-    old = new = decided.deadlines.pop(lab, None)
-    records = [record for record in results if record.lab == lab]
+def set_deadline(results: Results, lab: str, new: Deadline | None) -> Iterator[str]:
+    """Remember it. Say which rule holds, by which clock, and whom it cannot reach."""
+    decided, records = decisions.load(results), [each for each in results if each.lab == lab]
+    old = decided.deadlines.pop(lab, None)
     times = [datetime.fromisoformat(r.origin.time) for r in records if r.origin.time]
-    if due is not None:
-        moment = None if due.lower() == NO_DEADLINE else deadlines.moment(due)
-        new = replace(old or Deadline(""), due=moment.isoformat()) if moment else None
-    if new and penalty is not None:
-        new = Deadline(new.due, *_loss(penalty))
-    clock = ""
-    if new and not new.moment.tzinfo and any(time.tzinfo for time in times):
-        new = replace(new, due=new.moment.astimezone().isoformat())
-        clock = "That zone is this computer's. For another, end --due with it: +02:00, Asia/Tokyo."
-    elif new and not all(time.tzinfo for time in times):
-        clock = "The download's times have no zone, and are read by the same clock as the deadline."
-    rule = f"{lab} has no deadline, so no late penalty."
+    rule, notes = f"{lab} has no deadline, so no late penalty. To set one, give --due.", []
     if new:
+        if not new.moment.tzinfo and any(time.tzinfo for time in times):
+            new = replace(new, due=new.moment.astimezone().isoformat())
+            notes.append("That zone is this computer's. For another, end --due with it: +02:00.")
+        elif not all(time.tzinfo for time in times):
+            notes.append("The download's times have no zone, and are read by the same clock.")
+        if untimed := [record for record in records if not record.origin.time]:
+            names = ", ".join(record.student.label for record in untimed) if times else "anyone"
+            how = late_policy(untimed[0].origin.platform)
+            notes.append(f"NO penalty is applied to {names}: the download gives no time. {how}.")
         decided.deadlines[lab] = new
-        loss = f"loses {new.for_a_day} for each day begun"
-        loss = loss if new.loss else "loses nothing, unless you give --late-penalty"
-        rule = f"{lab} is due at {deadlines.written(new.moment)}. Later work {loss}."
+        loss = f"{new.for_a_day} for each day begun" if new.loss else "nothing: see --late-penalty"
+        rule = f"{lab} is due at {deadlines.written(new.moment)}. Later work loses {loss}."
     if new != old:
         decided.save(results)
         History(results).decide(rule, lab=lab)
-    if new or old or penalty is not None:
-        yield from filter(None, (rule, clock))
-    if new and (untimed := [record for record in records if not record.origin.time]):
-        names = ", ".join(record.student.label for record in untimed) if times else "anyone"
-        advice = late_policy(untimed[0].origin.platform)
-        yield f"NO penalty is applied to {names}: the download has no hand-in time. {advice}."
+    if new or old or times:
+        yield from (rule, *notes)
 
 
 def leave_out_practice(results: Results, lab: str) -> Iterator[str]:
@@ -78,10 +83,3 @@ def leave_out_practice(results: Results, lab: str) -> Iterator[str]:
         said = f"These are for practice, and do not count in {lab}: {', '.join(practice)}."
         History(results).decide(said, lab=lab)
         yield f"{said} To count one: autograder drop DIR --lab {lab} --item NAME --undo"
-
-
-def _loss(penalty: str) -> tuple[float, bool]:
-    loss, is_percent = adjustments.amount(penalty)
-    if loss is None or abs(loss) > 100:
-        raise InputError(f"--late-penalty is like 10% or 2 (points), and not {penalty!r}.")
-    return abs(loss), is_percent

@@ -1,5 +1,6 @@
 """The nbgrader course directory. Each lab is an assignment with one notebook of the same name."""
 
+import copy
 import json
 import re
 import secrets
@@ -12,6 +13,7 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
 from autograder.course import masters
+from autograder.course.labs import check_id
 from autograder.course.marks import SEED_FILE
 from autograder.course.masters import grade_id, master
 from autograder.results import answers, gradebook
@@ -21,7 +23,6 @@ from labkit import card, text
 from labkit.files import keep_from_git, write
 from labkit.work.rebuild import Rebuilt
 
-STEPS = ("submitted", "autograded")
 CONFIG = """\
 # Start nbgrader and JupyterLab in this folder. Your own settings can go below.
 from autograder import stock
@@ -61,17 +62,15 @@ def new_seed() -> str:
     return secrets.token_hex(16)
 
 
-def file_away(results: Results, record: Record, notebooks: Mapping[str, NotebookNode]) -> None:
-    """Leave a notebook where nbgrader would have, for each step: `submitted` and `autograded`."""
-    files = results.beside(record).items()
-    beside = {path: content for path, content in files if re.fullmatch(r"\w+\.py", path)}
-    if record.timestamp:
-        beside["timestamp.txt"] = f"{record.timestamp.replace('T', ' ')} UTC".encode()
-    for step, notebook in notebooks.items():
-        path = results.filed(record, step)
-        write(path, json.dumps(notebook).encode())
-        for name, content in beside.items():
-            write(path.with_name(name), content)
+def file_away(results: Results, record: Record, notebook: NotebookNode) -> None:
+    """Leave a notebook where `nbgrader autograde` would have."""
+    path = results.filed(record)
+    # Formgrader counts the submissions by these folders. What was handed in is in the records.
+    (results.course / "submitted" / record.key / record.lab).mkdir(parents=True, exist_ok=True)
+    if record.origin.time.endswith("+00:00"):
+        stamp = record.origin.time.replace("T", " ").replace("+00:00", " UTC")
+        write(path.with_name("timestamp.txt"), stamp.encode())
+    write(path, json.dumps(notebook).encode())
 
 
 def restore(
@@ -83,15 +82,20 @@ def restore(
         if lab not in known or not _is_whole(_source(results.course, lab)):
             _add_lab(results.course, book, lab)
     for record in (record for record in records if record.graded_as and record.lab in labs):
-        if not all(_is_whole(results.filed(record, step)) for step in STEPS):
+        if not _is_whole(results.filed(record)):
             results.require_files()
             rebuilt = masters.rebuilt(results.notebook(record).read_bytes(), record.lab)
-            file_away(results, record, notebooks(rebuilt, results.beside(record), record, results))
+            file_away(results, record, autograded(rebuilt, results.beside(record), record, results))
 
 
 def _add_lab(course: Path, book: Gradebook, lab: str) -> None:
-    gradebook.add_lab(book, master(lab))
-    write(_source(course, lab), nbformat.writes(master(lab).solved).encode())
+    """To nbgrader, what is for practice is worth 0, so that it stays out of the totals."""
+    solved, practice = copy.deepcopy(master(lab).solved), master(lab).lab.practice
+    for cell in solved.cells:
+        if grade_id(cell) in (*practice, *map(check_id, practice)) and cell.metadata.nbgrader.grade:
+            cell.metadata.nbgrader.points = 0
+    gradebook.add_lab(book, lab, solved)
+    write(_source(course, lab), nbformat.writes(solved).encode())
 
 
 def _source(course: Path, lab: str) -> Path:
@@ -102,14 +106,13 @@ def _is_whole(notebook: Path) -> bool:
     return notebook.exists() and notebook.read_bytes().rstrip().endswith(b"}")
 
 
-def notebooks(
+def autograded(
     rebuilt: Rebuilt, files: Mapping[str, bytes], record: Record, results: Results
-) -> dict[str, NotebookNode]:
-    """For each of nbgrader's steps. `autograded` has the outputs, our verdicts and the files."""
+) -> NotebookNode:
+    """What a marker reads in formgrader: the student's outputs, our verdicts and the files."""
     released = master(record.lab).released
     graded = {grade_id(cell): cell.metadata for cell in released.cells if grade_id(cell)}
-    submitted: list[dict[str, Any]] = []
-    autograded = []
+    cells = []
     for number, slot in enumerate(rebuilt.slots):
         cell = {"id": slot.name or f"cell-{number}", "metadata": graded.get(slot.name, {})}
         if slot.cell.is_code:
@@ -118,22 +121,19 @@ def notebooks(
             if record.marks and (exercise := rebuilt.edition.checks.get(slot.name)):
                 mark = record.marks[exercise]
                 shown = [Output(f"{mark.points:g} of {mark.max_points:g} points. {mark.message}")]
-            submitted.append(cell | {"outputs": []})
-            autograded.append(cell | {"outputs": list(map(_output, shown))})
+            cells.append(cell | {"outputs": list(map(_output, shown))})
         else:
             ours = slot.ours.source if slot.ours and not slot.changed else ""
             text = ours or _inert(answers.markdown(slot, files))
-            submitted.append(cell | {"cell_type": "markdown", "source": text})
-            autograded.append(submitted[-1])
+            cells.append(cell | {"cell_type": "markdown", "source": text})
     pages = list(answers.pages_of(results, record))
     if names := ", ".join(card.plain(kept.name) for kept in record.files if kept.for_marker):
         folder = card.plain(f"records/{record.key}/files")
         pages.append(f"**Handed in with this notebook**, and kept in {folder}: {names}")
     for number, page in enumerate(pages):
         cell = {"id": f"file-{number}", "metadata": {}, "source": _inert(f"---\n\n{page}")}
-        autograded.append(cell | {"cell_type": "markdown"})
-    steps = {"submitted": submitted, "autograded": autograded}
-    return {step: NotebookNode({**released, "cells": cells}) for step, cells in steps.items()}
+        cells.append(cell | {"cell_type": "markdown"})
+    return NotebookNode({**released, "cells": cells})
 
 
 def _inert(markdown: str) -> str:

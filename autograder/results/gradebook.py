@@ -1,6 +1,6 @@
 """nbgrader's gradebook, which formgrader shows. It is a copy of the records and the history.
 
-`write` makes the copy, and notes what it wrote. `collect` finds what formgrader has changed since.
+`write` makes the copy. Triggers note what formgrader changes, and `collect` takes that in.
 """
 
 import contextlib
@@ -8,26 +8,32 @@ import copy
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from alembic.script import ScriptDirectory
+from nbformat import NotebookNode
 from nbgrader import api, dbutil, preprocessors, utils
 from sqlalchemy import URL, text
 from sqlalchemy.exc import DatabaseError
 
 from autograder.course.labs import check_id
-from autograder.course.masters import Master, grade_id
-from autograder.results.history import FORMGRADER, MARK, UNKNOWN, Entry, History
+from autograder.course.masters import grade_id
+from autograder.results.history import FORMGRADER, GRADEBOOK, MARK, UNKNOWN, History
 from autograder.results.records import Findings, Record
 from autograder.students import Student
 from labkit.errors import InputError
 
 FILE = "gradebook.db"
 ADDITIONS = (
-    "TABLE IF NOT EXISTS written (grade_id TEXT PRIMARY KEY, mark)",
+    "TABLE IF NOT EXISTS edited (id)",
+    """TRIGGER IF NOT EXISTS marking AFTER UPDATE ON grade
+    WHEN (old.manual_score, old.extra_credit) IS NOT (new.manual_score, new.extra_credit)
+        OR new.manual_score IS NOT NULL AND old.needs_manual_grade > new.needs_manual_grade
+    BEGIN INSERT INTO edited VALUES (new.id); END""",
+    """TRIGGER IF NOT EXISTS commenting AFTER UPDATE OF manual_comment ON comment
+    BEGIN INSERT INTO edited VALUES (new.id); END""",
     # Who gave a mark, as version 1.1 kept it. A row counts while its points are nbgrader's.
     "TABLE IF NOT EXISTS given_by (grade_id TEXT PRIMARY KEY, points, marker, criteria)",
     # Without these, each student takes longer than the last.
@@ -36,7 +42,19 @@ ADDITIONS = (
     "INDEX IF NOT EXISTS notebook_by_submission ON submitted_notebook (assignment_id)",
     "INDEX IF NOT EXISTS submission_by_student ON submitted_assignment (student_id)",
 )
+SUBMISSION = (
+    # Formgrader shows `last, first`, and `None` for a name that is missing.
+    """INSERT INTO student (id, last_name, first_name, lms_user_id)
+    VALUES (:key, :name, :id, nullif(:id, ''))
+    ON CONFLICT (id) DO UPDATE SET last_name = :name, first_name = :id WHERE last_name IS NULL""",
+    """INSERT INTO submitted_assignment (id, assignment_id, student_id, timestamp)
+    SELECT lower(hex(randomblob(16))), id, :key, datetime(:time) FROM assignment WHERE name = :lab
+    ON CONFLICT (assignment_id, student_id) DO UPDATE SET timestamp = datetime(:time)""",
+)
 EMPTY_ROWS = (
+    """INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
+    SELECT lower(hex(randomblob(16))), theirs.id, notebook.id, 0
+    FROM submitted_assignment theirs JOIN notebook USING (assignment_id)""",
     """INSERT OR IGNORE INTO grade (id, notebook_id, cell_id, needs_manual_grade)
     SELECT lower(hex(randomblob(16))), theirs.id, cell.id, 1
     FROM submitted_notebook theirs JOIN base_cell cell USING (notebook_id) JOIN grade_cells
@@ -53,8 +71,9 @@ ITEMS = text("""
         FROM base_cell JOIN grade_cells USING (id)
     )
     SELECT handed_in.student_id AS key, assignment.name AS lab, item, max_score,
-        grade.id, auto_score, manual_score, extra_credit, needs_manual_grade,
-        comment.id AS comment_id, manual_comment, written.mark AS written, marker, criteria
+        grade.id, grade.cell_id, auto_score, manual_score, extra_credit, needs_manual_grade,
+        comment.id AS comment_id, manual_comment, marker, criteria,
+        grade.id IN edited AS is_marked, comment.id IN edited AS is_commented
     FROM grade JOIN marked ON marked.id = grade.cell_id
         JOIN submitted_notebook theirs ON theirs.id = grade.notebook_id
         JOIN submitted_assignment handed_in ON handed_in.id = theirs.assignment_id
@@ -62,34 +81,27 @@ ITEMS = text("""
         LEFT JOIN base_cell answer ON (answer.notebook_id, answer.name, answer.type)
             = (marked.notebook_id, item, 'SolutionCell')
         LEFT JOIN comment ON (comment.notebook_id, comment.cell_id) = (theirs.id, answer.id)
-        LEFT JOIN written ON written.grade_id = grade.id
         LEFT JOIN given_by ON given_by.grade_id = grade.id AND given_by.points = manual_score
 """)
-WRITTEN = "INSERT OR REPLACE INTO written VALUES (:id, :mark)"
+LAST_EDIT = text("SELECT coalesce(max(rowid), 0) FROM edited")
 UPDATES = (
     """UPDATE grade SET auto_score = :automatic, manual_score = :points,
-    extra_credit = nullif(:extra_credit, 0), needs_manual_grade = :waits WHERE id = :id""",
+    extra_credit = nullif(:extra, 0), needs_manual_grade = :waits WHERE id = :id""",
     """UPDATE comment SET manual_comment = nullif(:comment, ''), auto_comment = :remark
     WHERE id = :comment_id""",
-    WRITTEN,
+    "UPDATE grade_cells SET max_score = :most WHERE id = :cell_id",
 )
 # nbgrader's one place for an adjustment is a penalty, which `nbgrader export` subtracts.
 PENALTY = """
-    UPDATE submitted_notebook SET late_submission_penalty = round((
+    UPDATE submitted_notebook SET flagged = flagged OR :failed, late_submission_penalty = round((
         SELECT total(coalesce(manual_score, auto_score) + coalesce(extra_credit, 0))
         FROM grade WHERE grade.notebook_id = submitted_notebook.id
     ) - :total, 2)
-    WHERE id = :id
+    WHERE assignment_id = (
+        SELECT theirs.id FROM submitted_assignment theirs
+        JOIN assignment ON assignment.id = assignment_id WHERE (student_id, name) = (:key, :lab)
+    )
 """
-
-
-class Shown(NamedTuple):
-    """The part of a mark that formgrader can change."""
-
-    points: float | None
-    extra_credit: float
-    comment: str
-    waits: bool
 
 
 @contextlib.contextmanager
@@ -126,106 +138,80 @@ def items(book: api.Gradebook) -> list[Any]:
 
 
 def collect(book: api.Gradebook, history: History, records: Iterable[Record]) -> int:
-    """Add to the history what was changed in formgrader, and return how many marks that is.
+    """Add to the history what formgrader has changed, and any other mark that it lacks.
 
-    A history that is only beginning takes every mark that the gradebook has.
+    Return how many marks that is.
     """
-    is_first, count = history.is_new, len(history.changes)
-    found = [row for row in items(book) if is_first or _shown(row) != _written(row)]
-    work = {(record.key, record.lab): record for record in records} if found else {}
-    for row in found:
-        now, then = _shown(row), None if is_first else _written(row)
-        if then is None and history.last(MARK, row.key, row.lab, row.item):
-            continue  # an earlier copy of the gradebook was put back
+    is_first, count, seen = history.is_new, len(history.changes), book.db.scalar(LAST_EDIT)
+    work = {(record.key, record.lab): record for record in records}
+    for row in items(book):
         lost = Record(Student(row.key), row.key, row.lab, False, Findings())
         record = work.get((row.key, row.lab), lost)
+        is_new = not history.last(MARK, row.key, row.lab, row.item)
         fields: dict[str, Any] = {}
-        then = then or Shown(None, 0, "", waits=False)
-        if now[:2] != then[:2] or now.points is not None and then.waits > now.waits:
-            is_outdated = is_first and now.waits and now.points is not None
+        if row.is_marked or is_new and (row.manual_score is not None or row.extra_credit):
+            is_outdated = is_first and row.needs_manual_grade
             fields = {
-                "points": now.points,
-                "extra_credit": now.extra_credit,
+                "points": row.manual_score,
+                "extra_credit": row.extra_credit or 0,
                 "marker": is_first and row.marker or FORMGRADER,
                 "criteria": tuple(json.loads(is_first and row.criteria or "[]")),
                 "version": UNKNOWN if is_outdated else record.answers.get(row.item, ""),
             }
-        fields |= {"comment": now.comment} if now.comment != then.comment else {}
+        if row.is_commented or is_new and row.manual_comment:
+            fields["comment"] = row.manual_comment or ""
         if fields:
-            history.give(record, row.item, **fields, source=FILE if is_first else FORMGRADER)
+            history.give(record, row.item, **fields, source=GRADEBOOK if is_first else FORMGRADER)
     history.save()
-    _run(book, WRITTEN, [{"id": row.id, "mark": json.dumps(_shown(row))} for row in found])
+    _run(book, ["DELETE FROM edited WHERE rowid <= :seen"], [{"seen": seen}])
     book.db.commit()
     return len(history.changes) - count
 
 
 def write(
-    book: api.Gradebook, history: History, totals: Iterable[tuple[Record, float | None]]
+    book: api.Gradebook,
+    history: History,
+    totals: Iterable[tuple[Record, float | None]],
+    worth: Mapping[tuple[str, str], float],
 ) -> None:
-    """Copy every mark and total into the gradebook."""
-    work, penalties = {}, []
-    for record, total, submitted in _submissions(book, totals):
-        work[record.key, record.lab] = record
-        penalties.append({"id": submitted.id, "total": total})
-    for statement in EMPTY_ROWS:
-        book.db.execute(text(statement))
-    changed = []
+    """Copy every mark and total. `worth` is by lab and item, and is 0 for what does not count."""
+    work: dict[tuple[str, str], Record] = {}
+    submissions: list[dict[str, Any]] = []
+    for record, total in totals:
+        work[record.key, record.lab], student = record, record.student
+        submissions.append(
+            {"key": record.key, "name": _inert(student.name), "id": _inert(student.platform_id)}
+            | {"lab": record.lab, "time": record.origin.time, "total": total}
+            | {"failed": record.marks is None and bool(record.concerns)}
+        )
+    filed = [each for each in submissions if work[each["key"], each["lab"]].graded_as]
+    _run(book, SUBMISSION, filed)
+    _run(book, EMPTY_ROWS, [{}])
+    seen, marks = book.db.scalar(LAST_EDIT), []
     for row in items(book):
         # What formgrader has saved during this command is left for the next `collect`.
-        if (row.key, row.lab) in work and _written(row) in (None, _shown(row)):
+        if (row.key, row.lab) in work and not (row.is_marked or row.is_commented):
             entry = history.entry(record := work[row.key, row.lab], row.item)
-            mark = _to_show(entry)
-            if (mark, entry.automatic) != (_written(row), row.auto_score):
-                remark = None if row.item in record.answers else "No response."
-                new = {"automatic": entry.automatic, "remark": remark, "mark": json.dumps(mark)}
-                changed.append(row._asdict() | mark._asdict() | new)
-    for statement in UPDATES:
-        _run(book, statement, changed)
-    _run(book, PENALTY, penalties)
+            most, given = worth.get((row.lab, row.item), row.max_score), entry.given
+            marks.append(
+                row._asdict()
+                | {"points": given.points, "extra": given.extra_credit, "comment": given.comment}
+                | {"most": most, "automatic": most and entry.automatic}
+                | {"waits": bool(most and entry.waiting)}
+                | {"remark": None if row.item in record.answers else "No response."}
+            )
+    _run(book, UPDATES, marks)
+    _run(book, [PENALTY], submissions)
+    _run(book, ["DELETE FROM edited WHERE rowid > :seen"], [{"seen": seen}])  # our own changes
     book.db.commit()
 
 
-def _submissions(
-    book: api.Gradebook, totals: Iterable[tuple[Record, float | None]]
-) -> list[tuple[Record, float | None, api.SubmittedNotebook]]:
-    """With each record's submission in the gradebook, which is added if need be."""
-    notebooks = {notebook.name: notebook for notebook in book.db.query(api.Notebook)}
-    students = {student.id: student for student in book.students}
-    handed_in = {each.id: each for each in book.db.query(api.SubmittedAssignment)}
-    known = {
-        (handed_in[each.assignment_id].student_id, each.notebook_id): each
-        for each in book.db.query(api.SubmittedNotebook)
-    }
-    found = []
-    for record, total in totals:
-        if not (notebook := notebooks.get(record.lab)):
-            continue
-        submitted = known.get((record.key, notebook.id))
-        if not (submitted or record.graded_as):
-            continue
-        student = students.setdefault(record.key, api.Student(id=record.key))
-        # Formgrader shows `last, first`, and `None` for a name that is missing.
-        student.last_name = student.last_name or _inert(record.student.name)
-        student.first_name = student.first_name or _inert(record.student.platform_id)
-        student.lms_user_id = student.lms_user_id or _inert(record.student.platform_id) or None
-        if not submitted:
-            theirs = api.SubmittedAssignment(assignment_id=notebook.assignment_id, student=student)
-            book.db.add(submitted := api.SubmittedNotebook(notebook=notebook, assignment=theirs))
-        collected = datetime.fromisoformat(record.timestamp) if record.timestamp else None
-        submitted.assignment.timestamp = collected
-        submitted.flagged = submitted.flagged or record.marks is None and bool(record.concerns)
-        found.append((record, total, submitted))
-    book.db.flush()
-    return found
-
-
-def add_lab(book: api.Gradebook, master: Master) -> None:
+def add_lab(book: api.Gradebook, name: str, solved: NotebookNode) -> None:
     """Do as `nbgrader generate_assignment` does, also where there are submissions already."""
-    name = master.lab.name
     book.update_or_create_assignment(name)
-    kernel = json.dumps(master.solved.metadata.kernelspec)
+    kernel = json.dumps(solved.metadata.kernelspec)
     notebook = book.update_or_create_notebook(name, name, kernelspec=kernel)
-    source = copy.deepcopy(master.solved)
+    source = copy.deepcopy(solved)
     for step in (preprocessors.LockCells, preprocessors.ClearSolutions):
         source, _ = step().preprocess(source, {})
 
@@ -270,31 +256,8 @@ def _remove(book: api.Gradebook, cell: api.BaseCell, lab: str) -> None:
         book.db.delete(row)
 
 
-def overdue(book: api.Gradebook) -> set[tuple[str, str]]:
-    """The key and lab of work collected after the due date that was set in formgrader."""
-    return {
-        (handed_in.student_id, lab.name)
-        for lab in book.db.query(api.Assignment).filter(api.Assignment.duedate.is_not(None))
-        for handed_in in lab.submissions
-        if handed_in.total_seconds_late
-    }
-
-
-def _to_show(entry: Entry) -> Shown:
-    return Shown(entry.given.points, entry.given.extra_credit, entry.comment, entry.waiting)
-
-
-def _shown(row: Any) -> Shown:
-    waits = bool(row.needs_manual_grade)
-    return Shown(row.manual_score, row.extra_credit or 0, row.manual_comment or "", waits)
-
-
-def _written(row: Any) -> Shown | None:
-    return Shown(*json.loads(row.written)) if row.written else None
-
-
-def _run(book: api.Gradebook, statement: str, rows: list[dict[str, Any]]) -> None:
-    if rows:
+def _run(book: api.Gradebook, statements: Iterable[str], rows: list[dict[str, Any]]) -> None:
+    for statement in statements if rows else ():
         book.db.execute(text(statement), rows)
 
 

@@ -16,7 +16,8 @@ from labkit.errors import InputError
 
 FILE = "history.jsonl"
 MARK, DECISION, RETURNED = "mark", "decision", "returned"
-FORMGRADER = "formgrader"
+FORMGRADER, GRADEBOOK = "formgrader", "gradebook.db"
+"""Sources of a mark. One from the gradebook was given before there was a history."""
 UNKNOWN = "unknown"
 """The version of an answer that has since changed, where the gradebook alone says so."""
 
@@ -122,8 +123,8 @@ class Entry:
         name, most, given = self.name, self.max_points, self.given
         if given.points is not None and self.points is None:
             return f"{name} was given {given.points:g} of {most:g} by hand, which does not count"
-        if self.is_exercise and given.by_hand and given.source == FORMGRADER and not given.comment:
-            return f"{name} was overridden in formgrader with no comment that gives the reason"
+        if self.is_exercise and given.by_hand and given.source != GRADEBOOK and not given.comment:
+            return f"{name} was overridden with no reason: give it again, with a comment"
         earlier = (self.ended and self.ended.over(self.ended.automatic)) or 0
         if earlier > (self.points or 0):
             return (

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
 NO_CODE = "sentence"
 """The code of a concern that was stored as a sentence."""
+REPLACED = "replaced-newer"
+"""The code of the concern about a file that seemed older, which version 1.1 graded anyway."""
+OLDER = "this file seems older than the one that it replaced; if so, grade the newer download again"
+ABSENT = "this is the grade of an earlier download; the latest has no readable copy of this lab"
+FLAGS = {"may_be_older": (REPLACED, OLDER), "not_in_latest": ("not-in-latest", ABSENT)}
 
 Fields = dict[str, Any]
 Keep = Callable[[str, str, bytes], str]
@@ -49,11 +54,19 @@ def _from_1(fields: Fields, keep: Keep) -> Fields:
 
 
 def _from_2(fields: Fields, keep: Keep) -> Fields:
-    """Version 2 held each concern as a sentence."""
+    """Version 2 held each concern as a sentence or a flag, and nbgrader's time by itself."""
     for found in (fields["intake"], fields["grading"]):
         found["concerns"] = [
             {"code": NO_CODE, "details": words, "words": words} for words in found["concerns"]
         ]
+    for flag, (code, words) in FLAGS.items():
+        if fields.pop(flag, False):
+            fields["intake"]["concerns"].append({"code": code, "details": "", "words": words})
+    if (time := fields.pop("timestamp")) and not fields["origin"]["platform"]:
+        fields["origin"]["time"] = f"{time}+00:00"
+    if not fields.pop("unlisted", False) and fields["marks"] is not None:
+        fields["earlier_score"] = None
+    fields.pop("never_had", None)
     return fields
 
 
@@ -75,13 +88,8 @@ def up_to_date(fields: Fields, path: Path, keep: Keep) -> Fields:
 
 def settled_record(state: str, records: "Iterable[Record]") -> "Record | None":
     """The record that a settlement of format 1 is for. It hashed the sentences of the concerns."""
-    older = (
-        "this file seems older than the one that it replaced; if so, grade the newer download again"
-    )
-    absent = "this is the grade of an earlier download; the latest has no readable copy of this lab"
     for record in records:
-        sentences = [each.words for each in record.intake.concerns + record.grading.concerns]
-        sentences += [older] * record.may_be_older + [absent] * record.not_in_latest
+        sentences = [each.words for each in record.concerns]
         work = [record.digest, sorted(kept.digest for kept in record.files), record.score]
         if hashlib.sha256(json.dumps([work, sorted(sentences)]).encode()).hexdigest()[:16] == state:
             return record

@@ -55,7 +55,6 @@ def _make_whole(results: Results, book: Gradebook) -> None:
     lost = graded - {assignment.name for assignment in book.assignments}
     course_directory.restore(results, book, graded, records)
     if lost:
-        gradebook.write(book, history, ((record, None) for record in records))
         print(f"Restored: the gradebook, from the records and {history.path.name}.", flush=True)
 
 

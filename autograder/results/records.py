@@ -23,15 +23,12 @@ GRADED, REPAIRED, ATTENTION = "graded", "repaired", "needs-attention"
 NO_LAB = "unknown"
 HANDED_OUT = ".versions-handed-out.json"
 """Which version of each answer the markers last received, for marks that do not say."""
-NOT_IN_LATEST = Concern(
-    "not-in-latest",
-    "",
-    "this is the grade of an earlier download; the latest has no readable copy of this lab",
-)
+NOT_IN_LATEST = Concern("not-in-latest", "", migrations.ABSENT)
 MAY_BE_OLDER = Concern(
     "may-be-older",
     "",
-    "this file seems older than the one that it replaced; if so, grade the newer download again",
+    "this is the grade of an earlier download; the latest has another file, which seems older "
+    "and was not graded (--take-older grades it)",
 )
 
 
@@ -74,8 +71,6 @@ class Record:
     """All else that came with it, and whatever could not be graded."""
     card: KeptFile | None = None
     """This lab's model card, if it came as a file of its own."""
-    timestamp: str = ""
-    """When `nbgrader collect` says that it was handed in: UTC, in ISO format, with no zone."""
     sample_id: str = ""
     """What the student typed to get their personal sample of the data."""
     answers: dict[str, str] = field(default_factory=dict)
@@ -85,22 +80,14 @@ class Record:
     practice: list[str] = field(default_factory=list)
     """The exercises and questions that the student's own notebook says do not count."""
     untouched: bool = False
-    never_had: list[str] = field(default_factory=list)
-    """The exercises and questions that the student's release of the lab did not have."""
     graded_as: str = ""
     """A digest of all that the marks depend on. Empty until they are final."""
     marks: dict[str, Mark] | None = None
     grading: Findings = field(default_factory=Findings)
     earlier_score: float | None = None
-    """The automatic score before it was last marked. It may be the same as today's."""
-    unlisted: bool = False
-    """Whether a run has yet to list the change from `earlier_score`."""
+    """The automatic score before it was marked again, until a run has listed the new one."""
     saved_at: float = 0
     """When the notebook's file was last changed, in seconds since 1970. 0 if that is unknown."""
-    may_be_older: bool = False
-    """Whether it seems older than the submission that it replaced."""
-    not_in_latest: bool = False
-    """Whether the latest download should have had this lab, and did not."""
 
     @property
     def score(self) -> float | None:
@@ -115,8 +102,7 @@ class Record:
 
     @property
     def concerns(self) -> list[Concern]:
-        history = [MAY_BE_OLDER] * self.may_be_older + [NOT_IN_LATEST] * self.not_in_latest
-        return self.intake.concerns + history + self.grading.concerns
+        return self.intake.concerns + self.grading.concerns
 
     @property
     def for_student(self) -> list[str]:
@@ -136,16 +122,19 @@ class Record:
         remarks += [*self.intake.notes, *self.grading.notes]
         if self.marks is None and self.digest and not self.grading.concerns:
             remarks.insert(0, "not graded yet: run `autograder grade` again")
-        if (self.marks is None or self.may_be_older) and self.earlier_score is not None:
+        if self.marks is None and self.earlier_score is not None:
             remarks.append(f"the earlier automatic score was {self.earlier_score:g}")
         return "; ".join(["late"] * self.late + remarks)
 
     def unmarked(self) -> "Record":
         """The record without its marks, which are out of date. It remembers their sum."""
-        blank = replace(self, marks=None, grading=Findings(), graded_as="")
-        if self.score is None or self.unlisted:
-            return blank
-        return replace(blank, earlier_score=self.score, unlisted=True)
+        earlier = self.score if self.earlier_score is None else self.earlier_score
+        return replace(self, marks=None, grading=Findings(), graded_as="", earlier_score=earlier)
+
+    def doubted(self, concern: Concern) -> "Record":
+        """With this concern, until a download has this student's lab again."""
+        concerns = [each for each in self.intake.concerns if each != concern]
+        return replace(self, intake=replace(self.intake, concerns=[*concerns, concern]))
 
 
 class Results:
@@ -202,9 +191,9 @@ class Results:
         """The notebook as it was handed in. Earlier versions stay beside it."""
         return self._path(record).with_name(f"{record.lab}-{record.digest[:12]}.ipynb")
 
-    def filed(self, record: Record, step: str = "autograded") -> Path:
+    def filed(self, record: Record) -> Path:
         """The rebuilt notebook in the course directory, which is what a marker reads."""
-        return self.course / step / record.key / record.lab / f"{record.lab}.ipynb"
+        return self.course / "autograded" / record.key / record.lab / f"{record.lab}.ipynb"
 
     def file(self, record: Record, kept: KeptFile) -> Path:
         return self._kept(record.key, kept.name, kept.digest)

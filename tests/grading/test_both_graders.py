@@ -109,7 +109,12 @@ def test_stock_autograde(tmp_path):
     nbgrader(tmp_path, "export")
     found = {(r["student_id"], r["assignment"]): r["score"] for r in rows(tmp_path / "grades.csv")}
     for lab in AUTOGRADED:
-        assert (float(found["solved", lab]), float(found["untouched", lab])) == (full(lab), 0)
+        counted = full(lab) - sum(labs()[lab].exercises.get(n, 0) for n in labs()[lab].practice)
+        assert (float(found["solved", lab]), float(found["untouched", lab])) == (counted, 0)
+    with gradebook.opened(tmp_path) as book:
+        assert book.find_assignment("credit-lab").max_code_score == float(
+            found["solved", "credit-lab"]
+        )
     nbgrader(tmp_path, "generate_feedback", "lab", "--student", "untouched")
     page = (tmp_path / "feedback/untouched/lab/lab.html").read_text(encoding="utf-8")
     assert COST in page

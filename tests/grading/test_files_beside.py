@@ -126,7 +126,7 @@ def test_each_of_nbgraders_assignments_has_its_own_files(tmp_path):
         files |= {f"{folder}/{lab}.ipynb": worked(lab), f"{folder}/{day}.txt": ""}
         files[f"{folder}/timestamp.txt"] = f"2025-03-0{day} 10:00:00.5 UTC"
     results, _ = graded(tmp_path, files)
-    assert [([k.paths for k in r.files], r.timestamp[:10]) for r in results] == [
+    assert [([k.paths for k in r.files], r.origin.time[:10]) for r in results] == [
         ([["1.txt"]], "2025-03-01"),
         ([["2.txt"]], "2025-03-02"),
     ]

@@ -84,10 +84,12 @@ def test_it_grades_unconfined_only_with_consent(tmp_path, monkeypatch):
 def test_the_zip_pins_all_that_it_installs_and_keeps_its_seed(tmp_path):
     with built(tmp_path / "a.zip") as archive:
         pins, seed = (
-            archive.read("requirements.txt").decode(),
+            archive.read("pins.txt").decode(),
             archive.read("secret/secret-seed.txt"),
         )
-    names = {pin.split("==")[0] for pin in pins.split() if "==" in pin}
+        assert b"nbgrader>=" in archive.read("requirements.txt")
+        assert b"-r requirements.txt -c pins.txt" in archive.read("setup.sh")
+    names = {pin.split("==")[0].lower() for pin in pins.split() if "==" in pin}
     assert len(names) == len(pins.split())
     assert {"nbgrader", "sqlalchemy", "joblib", "python-dateutil", "six"} <= names
     for name, is_same in (("a.zip", True), ("b.zip", False)):

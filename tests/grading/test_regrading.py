@@ -164,7 +164,7 @@ def test_an_exercise_that_was_added_after_the_release_is_said(tmp_path):
     quickly_graded(folder_of(tmp_path / "in", {"s/small-lab.ipynb": earlier}), tmp_path / "out")
     [record] = Results(tmp_path / "out")
     assert (record.score, record.status) == (5, "needs-attention")
-    assert record.never_had == ["break_even_precision"] and record.grading.repairs == []
+    assert record.grading.repairs == []
     assert "never had break_even_precision" in record.note
 
 

@@ -2,7 +2,6 @@
 
 import os
 import unicodedata
-from datetime import timedelta
 
 import pytest
 
@@ -10,7 +9,7 @@ from autograder.cli import main
 from autograder.grading.intake.recording import OLDER
 from autograder.results import gradebook
 from autograder.results.records import Results
-from tests.grading.handing_in import COST, WRONG, folder_of, grades, worked, zip_of
+from tests.grading.handing_in import COST, WRONG, folder_of, grades, rows, worked, zip_of
 from tests.grading.small_course import (  # noqa: F401
     SECOND,
     SMALL,
@@ -48,8 +47,8 @@ def test_a_corrupt_resubmission_has_no_score_but_shows_the_earlier_one(graded):
     source, out = graded
     good = (source / "sample1/lab.ipynb").read_bytes()
     folder_of(source, {"sample1/lab.ipynb": good[:-50]})
-    for changes in ([f"sample1, {SMALL}: 8 -> no score"], []):
-        assert quickly_graded(source, out).changes == changes
+    for _ in range(2):
+        assert quickly_graded(source, out).changes == [f"sample1, {SMALL}: 8 -> no score"]
         row = grades(out)["sample1", SMALL]
         assert (row["score"], row["status"]) == ("", "needs-attention")
         assert "cut short" in row["note"] and "earlier automatic score was 8" in row["note"]
@@ -64,7 +63,7 @@ def test_a_broken_file_does_not_undo_the_good_one_that_came_after_it(graded):
     source, out = graded
     os.utime(folder_of(source, {"sample1/small-lab.ipynb": ""}) / "sample1/small-lab.ipynb", (1, 1))
     (source / "sample1/lab.ipynb").unlink()
-    assert quickly_graded(source, out).intake.told[OLDER] == [f"sample1, {SMALL}"]
+    assert quickly_graded(source, out).told[OLDER] == [f"sample1, {SMALL}"]
     assert total(out) == (9, 1)
 
 
@@ -103,36 +102,35 @@ def test_canvas_shows_that_a_download_is_older(tmp_path, capsys):
 def test_a_file_that_was_replaced_before_is_in_doubt_until_the_newer_is_back(tmp_path):
     old, new = {moodle("A", 5): worked(SMALL, **{COST: WRONG})}, {moodle("A", 5): worked(SMALL)}
     [record] = downloads(tmp_path, old, new, old, old)
-    assert record.status == "needs-attention" and "seems older" in record.note
+    assert (record.score, record.status) == (8, "needs-attention")
+    assert record.note.count("seems older") == 1
     assert [(r.score, r.status) for r in downloads(tmp_path, new)] == [(8, "graded")]
 
 
-def test_a_file_with_an_earlier_date_is_in_doubt(graded):
+def test_a_file_with_an_earlier_date_replaces_nothing_until_the_instructor_says(graded):
     source, out = graded
     folder_of(source, {"sample1/lab.ipynb": worked(SMALL, **{COST: WRONG})})
     os.utime(source / "sample1/lab.ipynb", (1e9, 1e9))
     quickly_graded(source, out)
     row = grades(out)["sample1", SMALL]
-    assert row["score"] == "3" and "seems older" in row["note"] and "score was 8" in row["note"]
+    assert (row["score"], row["status"]) == ("8", "needs-attention")
+    assert "--take-older" in row["note"]
+    assert quickly_graded(source, out, take_older=True).changes == [f"sample1, {SMALL}: 8 -> 3"]
+    assert grades(out)["sample1", SMALL]["status"] == "graded"
 
 
-@pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's own add_submission
-def test_a_timestamp_after_the_due_date_of_the_instructors_course_is_late(tmp_path):
+def test_nbgraders_times_meet_the_deadline_and_order_the_versions(tmp_path):
     files = {"nbgrader_config.py": ""}
-    for student, hour in (("early", 11), ("excused", 13), ("late", 13)):
+    for student, hour in (("early", 11), ("late", 13)):
         files[f"submitted/{student}/{SMALL}/a.ipynb"] = worked(SMALL)
         files[f"submitted/{student}/{SMALL}/timestamp.txt"] = f"2025-03-01 {hour}:00:00.1 UTC"
     source = folder_of(tmp_path / "course", files)
-    with gradebook.opened(source) as book:
-        book.add_assignment(SMALL, duedate="2025-03-01 12:00:00 UTC")
-        book.add_student("excused")
-        book.add_submission(SMALL, "excused").extension = timedelta(days=1)
-        book.db.commit()
-    quickly_graded(source / "submitted", tmp_path / "out")
-    assert [record.late for record in Results(tmp_path / "out")] == [False, False, True]
+    assert "To set one, give --due" in str(quickly_graded(source, tmp_path / "out").told)
+    quickly_graded(source / "submitted", tmp_path / "out", due="2025-03-01 12:00 UTC")
+    assert [row["late"] for row in rows(tmp_path / "out/totals.csv")] == ["", "late"]
 
     folder_of(source, {f"submitted/late/{SMALL}/timestamp.txt": "2025-03-01 09:00:00 UTC"})
-    assert quickly_graded(source, tmp_path / "out").intake.told[OLDER] == [f"late, {SMALL}"]
+    assert quickly_graded(source, tmp_path / "out").told[OLDER] == [f"late, {SMALL}"]
 
 
 def test_moodles_ids_for_two_assignments_are_one_person(tmp_path):

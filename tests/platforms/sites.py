@@ -64,6 +64,7 @@ class Canvas:
                 self.grades[title][int(row["ID"])] = row[title]
 
     def upload_feedback(self, path):
+        self.feedback = {}
         with zipfile.ZipFile(path) as archive:
             for entry in archive.namelist():
                 name = PurePosixPath(entry)

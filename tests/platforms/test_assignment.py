@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from autograder.grading.intake.recording import STRAY
+from autograder.grading.intake.recording import RENAMED, STRAY
 from autograder.results.records import Results
 from autograder.students import Origin, Student
 from labkit.errors import InputError
@@ -31,7 +31,7 @@ def canvas(serial, *hand_ins):
 def grade(tmp_path):
     def graded(files, **options):
         download = zip_of(tmp_path / "in.zip", files)
-        return quickly_graded(download, tmp_path / "out", **options).intake
+        return quickly_graded(download, tmp_path / "out", **options)
 
     return graded
 
@@ -186,9 +186,7 @@ def test_a_last_attempt_with_no_notebook_goes_to_a_person(grade, tmp_path, last)
 
 def test_a_student_cannot_write_their_own_time_of_hand_in(grade, tmp_path):
     grade(attempts({"a.ipynb": worked(SMALL), "timestamp.txt": "2020-01-01 00:00:00 UTC"}))
-    assert [(r.timestamp, r.origin.time) for r in records(tmp_path)] == [
-        ("", "2026-10-09T13:00:00")
-    ]
+    assert [r.origin.time for r in records(tmp_path)] == ["2026-10-09T13:00:00"]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +194,6 @@ def test_a_student_cannot_write_their_own_time_of_hand_in(grade, tmp_path):
 )
 def test_a_changed_name_is_the_same_student(grade, tmp_path, name):
     grade({name.format("doejane", 1): worked(SMALL, **{COST: WRONG})})
-    [[line]] = grade({name.format("smithjane", 2): worked(SMALL)}).told.values()
+    [line] = grade({name.format("smithjane", 2): worked(SMALL)}).told[RENAMED]
     assert line.startswith("smithjane") and " is doejane" in line
     assert [(r.student.name, r.score) for r in Results(tmp_path / "out")] == [("doejane", 8)]

@@ -103,7 +103,7 @@ def test_everyone_who_is_left_out_or_late_is_named(out, capsys):
     assert len(under(said, "no work of theirs")) == 45
 
 
-@pytest.mark.parametrize(("cell", "title"), [("EX", "excused"), ("B+", "other than a number")])
+@pytest.mark.parametrize(("cell", "title"), [("EX", "excused"), ("B+", "has text")])
 def test_a_cell_that_is_no_number_stays(out, cell, title, capsys):
     sheet = canvas()
     sheet[2][4] = cell

@@ -12,7 +12,7 @@ import pytest
 from tests.grading.handing_in import COST, WRONG, worked
 from tests.grading.small_course import SECOND, SMALL, not_running, small_course  # noqa: F401
 from tests.platforms.sites import Blackboard, Brightspace, Canvas, Moodle
-from tests.results.helpers import notebook, run, saved, table, under, words
+from tests.results.helpers import feedback, notebook, run, saved, table, under, words
 
 MARKS = {"Marker 1": (2, 3), "Marker 2": (1, 2), "Marker 3": (0.5, 1)}
 """What each marker gives the two questions of their one submission."""
@@ -90,13 +90,13 @@ def test_a_term_on_canvas(term):
     sheet = canvas.sheet()
     canvas.grades["Quiz (1)"][101] = "5"  # after the sheet was exported
 
-    said, upload, feedback = term.export(sheet)
+    said, upload, pages = term.export(sheet)
     canvas.upload(upload)
-    canvas.upload_feedback(feedback)
+    canvas.upload_feedback(pages)
 
     expected = {101: "13", 102: "10", 103: "8.55", 104: "13", 105: "EX", 106: ""}
     assert canvas.grades == {"Quiz (1)": {101: "5"}, f"{SMALL} (2)": expected}
-    assert under(said, "excused") == ["samplee_105"]
+    assert under(said, "excused") == ["samplee_105: 'EX'"]
     assert under(said, "NOT in the zip") == [f"Sample, D, {SMALL}"]
     assert set(canvas.feedback) == {101, 102, 103, 105}
     name, content = canvas.feedback[102]
@@ -128,9 +128,9 @@ def test_a_term_on_moodle(term, in_groups):
     if not in_groups:
         (term.out / "pairs.csv").write_text("student,partner\nSample A,Sample D\nSample E,2\n")
 
-    said, upload, feedback = term.export(moodle.sheet())
+    said, upload, pages = term.export(moodle.sheet())
     taken = moodle.upload(upload)
-    moodle.upload_feedback(feedback)
+    moodle.upload_feedback(pages)
 
     assert moodle.grades == {1: 13, 2: 10, 3: 8.55, 4: 13}
     assert f"for {taken} of the sheet's 6 students" in said
@@ -191,10 +191,10 @@ class Assignment:
 
     def returned(self, term):
         """Export and upload. Gives what was said, and the grades that the platform then has."""
-        said, upload, feedback = term.export(self.site.sheet(), "--lab", self.lab)
+        said, upload, pages = term.export(self.site.sheet(), "--lab", self.lab)
         self.site.upload(upload)
         if self.kind is not Blackboard:
-            self.site.upload_feedback(feedback)
+            self.site.upload_feedback(pages)
         [grades] = self.site.grades.values() if self.kind is Canvas else [self.site.grades]
         given = {n - self.start: g for n, g in grades.items() if g not in ("", "Needs Grading")}
         return said, {student: float(grade) for student, grade in given.items()}
@@ -225,7 +225,14 @@ def test_a_term_of_two_labs(kind, tmp_path, capsys):
     returned = {1: 8, 2: 13, 3: 10.4 if has_times else 13, 4: 8}
     said, grades = first.returned(term)
     assert grades == returned
-    assert has_times or "Late" in said
+    if not has_times:
+        assert under(said, "Late,")[0].startswith(cy)
+        (term.out / "adjustments.csv").write_text(
+            f"student,lab,change,reason\n{cy},{SMALL},-20%,Late"
+        )
+        returned[3] = 10.4
+        assert first.returned(term)[1] == returned
+    assert "-20%, which is -2.6 points" in feedback(term.out, cy)
     before = table(term.out, "totals")
 
     # Ann hands in a better first lab in place of the second, and Dee has changed her name.

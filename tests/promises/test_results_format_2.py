@@ -1,5 +1,6 @@
 """A results folder of be99d2e opens whole, and grading it again keeps every mark and decision."""
 
+import json
 import shutil
 
 import pytest
@@ -11,7 +12,7 @@ from autograder.results.records import Results
 from labkit.errors import InputError
 from tests.grading.handing_in import folder_of, rows
 from tests.grading.small_course import quickly_graded
-from tests.promises.samples import FORMAT_2
+from tests.promises.samples import FORMAT_1, FORMAT_2
 
 RESUBMITTED = "sample05_105"
 
@@ -77,6 +78,17 @@ def test_the_same_downloads_graded_again_keep_all_that_was_given_and_decided(out
     grade(FORMAT_2 / "project.zip", out)
     assert [record.score for record in Results(out)] == scores
     assert_same_marks(out, stored)
+
+
+def test_a_file_that_seemed_older_stays_in_doubt_until_another_comes(out):
+    path = out / "records/sample01_101/credit-lab.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"may_be_older": True}))
+    quickly_graded(FORMAT_2 / "download.zip", out)
+    assert "seems older" in Results(out).of("sample01_101")[0].note
+    newer = {"sample01_101_1_a.ipynb": (FORMAT_1 / "started-credit-lab.ipynb").read_bytes()}
+    quickly_graded(folder_of(out.parent / "newer", newer), out, for_labs=["credit-lab"])
+    record = Results(out).of("sample01_101")[0]
+    assert record.file == "a.ipynb" and "seems older" not in record.note
 
 
 def test_a_settlement_does_not_cover_other_work(out, tmp_path):

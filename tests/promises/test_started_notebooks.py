@@ -85,7 +85,8 @@ def test_the_marker_sees_the_question_that_the_student_saw(tmp_path):
         started(FORMAT_1.name, "lab"),
     )
     nbformat.validate(filed)
-    for name in record.answers.keys() & labs()["lab"].questions.keys() - set(record.never_had):
+    never_had = masters.rebuilt(results.notebook(record).read_bytes(), "lab").never_had
+    for name in record.answers.keys() & labs()["lab"].questions.keys() - set(never_had):
         assert (
             filed.cells[place(filed, name) - 1].source
             == theirs.cells[place(theirs, name) - 1].source

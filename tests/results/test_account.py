@@ -247,13 +247,3 @@ def test_a_name_that_two_students_have_is_not_guessed_at(out, capsys):
     adjust(out, ["Ann Sample", SMALL, "-1", "late"])
     assert run("export", out) == 2
     assert "could be sampleann_1 or sampleann_9" in capsys.readouterr().err
-
-
-def test_a_due_date_set_in_formgrader_makes_later_work_late(out):
-    graded(
-        out.parent, {"dee/lab.ipynb": notebook(), "dee/timestamp.txt": "2026-03-02 10:00:00 UTC"}
-    )
-    with gradebook.opened(out / "course") as book:
-        book.update_or_create_assignment(SMALL, duedate="2026-03-01 10:00:00 UTC")
-    totals(out)
-    assert [table(out, "totals")[who]["late"] for who in ("dee", ANN)] == ["late", ""]

@@ -69,10 +69,12 @@ def test_an_extension_is_one_row(out, change, total):
     assert "Illness" in feedback(out, "cy")
 
 
-def test_a_late_penalty_that_was_also_typed_is_said(out, capsys):
+def test_a_late_penalty_that_was_also_typed_stops_the_export(out, capsys):
     (out / "adjustments.csv").write_text("student,change,reason\nbob,-10%,One day late\n")
-    totals(out)
-    assert f"bob, {SMALL}: two adjustments are for lateness" in capsys.readouterr().out
+    assert run("export", out) == 2
+    assert f"bob would lose points twice for a late {SMALL}" in capsys.readouterr().err
+    (out / "adjustments.csv").write_text("student,change,reason\nbob,-10%,Copied a template\n")
+    assert totals(out)["bob"] == "6.4"
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="sets the computer's time zone")

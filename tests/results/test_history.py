@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from autograder.results import gradebook
+from autograder.results import account, gradebook
 from tests.grading.handing_in import COST, WRONG, folder_of, rows
 from tests.grading.small_course import SMALL, not_running, small_course  # noqa: F401
 from tests.results.helpers import add, feedback, graded, notebook, run, saved, table, totals, under
@@ -75,13 +75,23 @@ def test_an_earlier_copy_of_the_gradebook_undoes_nothing(out):
         assert book.find_grade("the_cost", SMALL, SMALL, "ann").score == 1
 
 
+def test_what_formgrader_saves_during_a_command_is_kept(out):
+    with account.opened(out) as (results, book):
+        marks = account.Account(results, book)
+        book.db.commit()
+        in_formgrader(out, "ann", "the_cost", 0.5, "Later.")
+        marks.write_gradebook()
+    assert totals(out)["ann"] == "11" and "Later." in feedback(out, "ann")
+
+
 def test_an_override_needs_a_reason_and_the_export_lists_it(out, capsys):
-    assert add(out, f"bob,{COST},3,,Kim") == 2
-    assert "line 2: It overrides the automatic mark" in capsys.readouterr().err
+    assert add(out, f"bob,{COST},3,,") == 0
+    assert f"{COST} was overridden with no reason" in capsys.readouterr().out
+    assert list(table(out, "totals")["bob"].values())[2:] == ["8", "13", "0", "", "needs-attention"]
     assert add(out, f"bob,{COST},3,One slip.,Kim") == 0
-    assert totals(out)["bob"] == "8"
+    assert (totals(out)["bob"], table(out, "totals")["bob"]["status"]) == ("8", "graded")
     assert under(capsys.readouterr().out, "Overrides") == [
-        f"bob, {SMALL}, {COST}: 3 in place of 0, by Kim: One slip."
+        f"bob, {SMALL}, {COST}: 3 in place of 0, by added: One slip."
     ]
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from autograder.results import gradebook
 from tests.grading.handing_in import COST, WRONG, folder_of, rows
 from tests.grading.small_course import SMALL, not_running, small_course  # noqa: F401
 from tests.results.helpers import add, feedback, labs_in, notebook, run, table, totals, under
@@ -42,6 +43,9 @@ def test_practice_is_left_out_and_still_gets_feedback(count_fewer, tmp_path, cap
     assert run("export", out, "--sheet", tmp_path / "sheet.csv") == 0
     assert rows(out / "upload.csv")[-1]["Lab (7)"] == "5"
     assert table(out, "totals")["ann"]["max_total"] == "5"
+    with gradebook.opened(out / "course") as book:
+        theirs = book.find_submission(SMALL, "ann")
+        assert (theirs.score, theirs.max_score, theirs.needs_manual_grade) == (5, 5, False)
     told = feedback(out, "ann")
     assert "it is for practice" in told and "That is not the result." in told
 
@@ -51,6 +55,8 @@ def test_the_instructor_can_count_it_after_all(count_fewer, tmp_path):
     out = grade(tmp_path, ann=notebook())
     assert run("drop", out, "--item", COST, "--undo") == 0
     assert totals(grade(tmp_path, bob=notebook())) == {"ann": "8", "bob": "8"}
+    with gradebook.opened(out / "course") as book:
+        assert book.find_assignment(SMALL).max_score == 10
 
 
 def test_a_class_that_was_told_that_it_counts_keeps_the_points(count_fewer, tmp_path):

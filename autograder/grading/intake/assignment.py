@@ -85,5 +85,6 @@ def _is_on_record(submission: Submission, old: Record, results: Results) -> bool
         return old.origin.attachment_id == submission.file.attachment[0]
     names = [each.file.name for each in submission.files]
     has_same_files = names == [kept.name for kept in old.files] or not old.file  # format 1
-    graded = results.notebook(old).read_bytes() if old.digest else b""
+    path = results.notebook(old)
+    graded = path.read_bytes() if path.exists() else b""
     return has_same_files and submission.content == graded

@@ -4,6 +4,7 @@ It joins the automatic marks in the records, the marks given by hand in the hist
 instructor decided: deadlines, adjustments, pairs, and work that was settled or dropped.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -128,10 +129,10 @@ class Account:
         self._from_class: dict[tuple[str, str], list[Concern]] = {}
         records = [record for key in results.students() for record in self._own(key).values()]
         self.roster = Roster(records)
-        self._overdue = gradebook.overdue(book)
         self._points = {record.lab: record.worth for record in records if record.worth}
         self._teams = self._read(read_pairs) or {}
         self._adjustments = self._read(adjustments.read) or {}
+        self.remarks.errors += self._twice_late()
         if not self.remarks.errors:
             results.backup.keep_edits()
         self._from_class = dict(self._compare_reviews())
@@ -199,33 +200,46 @@ class Account:
     def write_gradebook(self) -> None:
         own = (record for key in self.results.students() for record in self.results.of(key))
         totals = ((record, self._statement(record.key, record).total) for record in own)
-        gradebook.write(self.book, self.history, totals)
+        worth = {
+            (lab, name): 0 if self.decisions.dropped("", lab, name) else points
+            for lab in self.roster.labs
+            for name, points in self.items(lab).items()
+        }
+        gradebook.write(self.book, self.history, totals, worth)
 
     def surprises(self) -> Iterator[str]:
         """Where a total is not what the student was told, or has reason to expect."""
         returned = self._returned()
-        misled: dict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        misled: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
         for each in self:
             who, lab, record = each.student.label, each.lab, each.record
             if (then := returned.pop((each.key, lab), NO_TOTAL)) not in (NO_TOTAL, each.out_of):
                 yield f"{who}, {lab}: {then} was returned, and it is now {each.out_of}."
-            if sum(a.change < 0 and "late" in a.reason.lower() for a in each.adjustments) > 1:
-                yield f"{who}, {lab}: two adjustments are for lateness. See {adjustments.FILE}."
-            for name in labs()[lab].practice if lab in labs() and record.worth else ():
-                if name in record.practice and name not in each.dropped_items:
-                    misled[lab, name, True].append(who)
-                elif name not in record.practice and each.dropped_items.get(name) == PRACTICE:
-                    misled[lab, name, False] += [who] * (name in record.answers)
+            for name in record.worth:
+                reason = each.dropped_items.get(name)
+                if name in record.practice and not reason:
+                    misled[lab, name, "counts, but is for practice", "--reason TEXT"].append(who)
+                elif reason == PRACTICE and name in record.answers and name not in record.practice:
+                    misled[lab, name, "is left out, but counts", "--undo"].append(who)
         for (key, lab), then in returned.items():
             if then != NO_TOTAL:
                 yield f"{key}, {lab}: {then} was returned, and there is now {NO_TOTAL}."
-        for (lab, name, counts), students in misled.items():
-            if students:
-                what = "counts, but is for practice" if counts else "is left out, but counts"
-                how = "--reason TEXT" if counts else "--undo"
+        for (lab, name, what, how), students in misled.items():
+            yield (
+                f"{lab}: {name} {what} in the notebooks of {', '.join(students)}. To follow "
+                f"those: autograder drop DIR --lab {lab} --item {name} {how}"
+            )
+
+    def _twice_late(self) -> Iterator[str]:
+        """A row that was typed for late work before there was a `--late-penalty`."""
+        for key, lab in (each for each in self._adjustments if each[1] in self.decisions.deadlines):
+            losses = [
+                a for s in self.of(key) if s.lab == lab for a in s.adjustments if a.change < 0
+            ]
+            if sum(bool(re.search(r"(?i)\blate", each.reason)) for each in losses) > 1:
                 yield (
-                    f"{lab}: {name} {what} in the notebooks of {', '.join(students)}. To follow "
-                    f"those: autograder drop DIR --lab {lab} --item {name} {how}"
+                    f"{adjustments.FILE}: {self.roster.students[key].label} would lose points "
+                    f"twice for a late {lab}. Delete their row, or give another reason."
                 )
 
     def _returned(self) -> dict[tuple[str, str], str]:
@@ -290,7 +304,7 @@ class Account:
             for owner in (adjustments.EVERYONE, *owners)
             for adjustment in self._adjustments.get((owner, lab), ())
         ]
-        late = record.late or (record.key, lab) in self._overdue
+        late = record.late
         if (deadline := self.decisions.deadlines.get(lab)) and record.origin.time:
             handed_in = datetime.fromisoformat(record.origin.time)
             days, penalty = adjustments.lateness(deadline, handed_in, changes, most)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from autograder.results import migrations
 from autograder.results.account.deadlines import Deadline
 from autograder.results.account.roster import one_of
-from autograder.results.records import ATTENTION, Record, Results
+from autograder.results.records import ATTENTION, MAY_BE_OLDER, NOT_IN_LATEST, Record, Results
 from autograder.students import folded
 from labkit.errors import InputError
 
@@ -56,7 +56,7 @@ class Settlement:
         new = [each for each in record.concerns if [each.code, each.details] not in self.causes]
         if any(code == migrations.NO_CODE for code, _ in self.causes):
             # A stored sentence has no code to compare. It stands for what this same work raises.
-            return all(each in record.intake.concerns + record.grading.concerns for each in new)
+            return MAY_BE_OLDER not in new and NOT_IN_LATEST not in new
         return not new
 
 

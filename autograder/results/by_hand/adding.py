@@ -108,11 +108,7 @@ def note_handed_out(account: Account, chosen: Collection[str]) -> None:
 
 def _handed_out(results: Results) -> dict[str, str]:
     path = results.records / HANDED_OUT
-    try:
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (ValueError, TypeError) as error:
-        results.backup.forget(path)
-        raise InputError(f"{path} is damaged. Delete it, and write the pages again.") from error
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 @dataclass
@@ -194,11 +190,6 @@ class _Adder:
             self._give(record, entry, row, comment=row.comment or entry.comment)
 
     def _take(self, record: Record, entry: Entry, row: TypedMark, earlier: str = "") -> None:
-        if entry.is_exercise and row.points is not None and not row.comment:
-            raise InputError(
-                f"It overrides the automatic mark of {entry.name}. Give the reason in the column "
-                "comment: the student reads it."
-            )
         guide = guides(record.lab).get(entry.name) if record.lab in labs() else None
         criteria = enumerate(guide.criteria if guide else (), start=1)
         self._give(

@@ -10,9 +10,6 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
 import autograder
 import labkit
 from autograder import review
@@ -33,7 +30,7 @@ python3 -m pip install --target .uv uv
 # Without Landlock, students' code runs as a separate user, who must be able to read Python.
 export UV_PYTHON_INSTALL_DIR="$PWD/.python"
 .uv/bin/uv venv --python {python} .venv
-.uv/bin/uv pip install --python .venv/bin/python --compile-bytecode -r requirements.txt
+.uv/bin/uv pip install --python .venv/bin/python --compile-bytecode -r requirements.txt -c pins.txt
 chmod -R a+rX . && chmod a+x .. && chmod o= secret
 """
 RUN = """\
@@ -49,12 +46,6 @@ exec "$root/source/.venv/bin/python" -m autograder.grading.gradescope "$root" {a
 """
 SEED = f"secret/{SEED_FILE}"
 DISTRIBUTION = "model-evaluation-course"
-THERE = {
-    "os_name": "posix",
-    "sys_platform": "linux",
-    "platform_system": "Linux",
-    "platform_machine": "x86_64",
-}
 
 
 def build(path: Path, chosen: Sequence[str], unconfined: bool = False) -> None:
@@ -81,7 +72,8 @@ def build(path: Path, chosen: Sequence[str], unconfined: bool = False) -> None:
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o100755 << 16
             archive.writestr(entry, text)
-        archive.writestr("requirements.txt", "".join(f"{pin}\n" for pin in _pins()))
+        archive.writestr("requirements.txt", "\n".join(_requirements()))
+        archive.writestr("pins.txt", "\n".join(_pins()))
         archive.writestr(SEED, _seed(path))
         for secret in draws:
             archive.write(secret, f"secret/{secret.name}")
@@ -106,25 +98,15 @@ def _seed(path: Path) -> bytes:
     return course_directory.new_seed().encode()
 
 
-def _pins() -> list[str]:
-    """All that the grader needs on Linux, in the versions with which the instructor tried it."""
+def _requirements() -> list[str]:
     if course.IS_CLONE:  # which need not be installed
         with (course.ROOT / "pyproject.toml").open("rb") as file:
-            declared = tomllib.load(file)["project"]["dependencies"]
-    else:
-        declared = metadata.requires(DISTRIBUTION) or []
-    waiting, pins = [(line, "") for line in declared], set()
-    seen: set[tuple[str, str]] = set()
-    while waiting:
-        line, extra = waiting.pop()
-        wanted = Requirement(line)
-        if wanted.marker and not wanted.marker.evaluate(THERE | {"extra": extra}):
-            continue
-        name = canonicalize_name(wanted.name)
-        # What only Linux needs may not be installed here. The installer chooses its version.
-        with contextlib.suppress(metadata.PackageNotFoundError):
-            for each in {(name, extra) for extra in ("", *wanted.extras)} - seen:
-                seen.add(each)
-                pins.add(f"{name}=={metadata.version(name)}")
-                waiting += [(line, each[1]) for line in metadata.requires(name) or ()]
-    return sorted(pins)
+            return tomllib.load(file)["project"]["dependencies"]
+    return [line for line in metadata.requires(DISTRIBUTION) or () if "extra ==" not in line]
+
+
+def _pins() -> list[str]:
+    """Constraints: whatever is installed there has the version that the instructor tried."""
+    names = {each.name for each in metadata.distributions() if each.name}
+    pins = (f"{name}=={metadata.version(name)}" for name in sorted(names))
+    return [pin for pin in pins if re.fullmatch(r"[\w.-]+==[\w.+]+", pin)]

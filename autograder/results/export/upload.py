@@ -168,16 +168,14 @@ class Upload:
 
     def _obstacle(self, row: Row, statements: list[Statement], grade: float) -> Remark | None:
         cell, work = row[self.sheet.place], [each for each in statements if each.lab]
-        if cell.casefold() == "ex":
-            return "NOT filled in: the sheet has them as excused (EX)", ""
         if not re.fullmatch(self.sheet.UNGRADED, cell.lower()) and quantity(cell) is None:
-            return "NOT filled in: their cell holds something other than a number", repr(cell)
+            return "NOT filled in: their cell has text, such as EX for excused", repr(cell)
+        if impossible := [words for each in work for words in each.impossible]:
+            return "NOT filled in: a mark must be corrected", "; ".join(impossible)
         if not work or any(each.total is None and not each.entries for each in work):
             return "NOT filled in: their work could not be graded", ""
         if all(each.total is None for each in work):
             return "NOT filled in: nothing of theirs is marked yet", ""
-        if impossible := [words for each in work for words in each.impossible]:
-            return "NOT filled in: a mark is impossible", "; ".join(impossible)
         if (waiting := self._waits_for(row, statements)) and not self.partial:
             self.waiting |= {each.key for each in statements}
             return NOT_FINAL, waiting
