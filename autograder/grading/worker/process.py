@@ -47,6 +47,7 @@ def serve(judge: socket.socket) -> None:
         if request.confinement:
             confinement.paths(request.data, tuple(request.private))
         gc.freeze()  # or the child's first collection copies every page
+        gc.set_threshold(10_000)
         if (pid := os.fork()) == 0:
             judge.close()
             os.setsid()

@@ -36,6 +36,8 @@ class Refusals:
     def __init__(self, tell: Callable[[str], None], libraries: Iterable[Path]) -> None:
         self._tell, self._home = tell, os.getcwd()
         self._libraries = (*map(str, libraries), "/proc/", "/sys/", os.devnull)
+        self._searched = set(sys.path)
+        """Where libraries look for their plug-ins."""
         self._any = self._program = False
         """Whether anything was refused so far, and whether a program was, which may write files."""
         self._written: set[str] = set()
@@ -108,7 +110,7 @@ class Refusals:
         path = os.path.abspath(name)
         if path.startswith(self._libraries) or self._home.startswith(path) or ".pyc" in name:
             return
-        if self._between() is None:
+        if self._between() is None or path in self._searched:
             return
         if not path.startswith(self._home):
             self._add(f"{name[-120:]} is outside the notebook's folder")
