@@ -96,14 +96,14 @@ class Line:
 
     def _message(self, kind: str, values: Iterable[Any]) -> bytes:
         codec = Codec(self._lend, self._borrow)
-        text = json.dumps([kind, codec.encode_each(values)])
+        text = json.dumps([kind, codec.encode(values)])
         return f"{text}\t{len(codec.raw)}\n".encode() + codec.raw
 
     def _decoded(self, message: bytes) -> tuple[Any, list[Any]]:
         try:
             line, _, raw = message.partition(b"\n")
             kind, values = json.loads(line.rpartition(b"\t")[0].decode())
-            return kind, Codec(self._lend, self._borrow, raw).decode_each(values)
+            return kind, Codec(self._lend, self._borrow, raw).decode(values)
         except Exception as error:
             raise Broken from error
 

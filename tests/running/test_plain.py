@@ -39,8 +39,8 @@ def codec(raw=b""):
 
 def sent(value):
     sender = codec()
-    text = json.dumps(sender.encode(value))
-    return codec(sender.raw).decode(json.loads(text))
+    text = json.dumps(sender.encode([value]))
+    return codec(sender.raw).decode(json.loads(text))[0]
 
 
 @pytest.mark.parametrize("index", [None, *COLUMNS, ["text", "months"]])
@@ -82,8 +82,8 @@ def test_anything_else_keeps_only_its_name_and_text():
 
 @pytest.mark.parametrize(
     "data",
-    [["raw", 0, 8, "|O", [1]], ["range index", 0, 10**12, 1, None], ["eval", "1"], {"a": 1}],
+    [["raw", 0, 8, "|O", [1]], *codec().encode([pd.RangeIndex(10**12)]), ["eval", "1"], {"a": 1}],
 )
 def test_what_is_not_plain_data_is_refused(data):
     with pytest.raises(ValueError):
-        codec(bytes(8)).decode(data)
+        codec(bytes(8)).decode([data])

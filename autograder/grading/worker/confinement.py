@@ -16,7 +16,7 @@ import socket
 import stat
 import struct
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -145,16 +145,9 @@ def paths(data: str, private: tuple[str, ...]) -> tuple[list[Path], list[Path], 
     wanted = [*libraries(), *Path(data).glob("*.parquet")]
     answers = [course.ROOT, GRADER]
     answers += [folder / name for folder in PACKAGES for name in ("autograder", "labkit/bundled")]
-    secrets = [path.resolve() for path in (*answers, *map(Path, private)) if path.exists()]
-    closed = list(_outside({path.resolve() for path in wanted}, secrets))
-    return *carve(wanted, answers, map(Path, private)), closed
-
-
-def _outside(wanted: set[Path], secrets: Iterable[Path]) -> Iterator[Path]:
-    """The largest parts of the secrets that hold nothing wanted."""
-    for path in (path for path in secrets if path not in wanted and not path.is_symlink()):
-        is_on_the_way = any(path in each.parents for each in wanted)
-        yield from _outside(wanted, path.iterdir()) if is_on_the_way else [path]
+    hidden = [*map(Path, private)]
+    closed, _ = carve([*answers, *hidden], wanted, [])  # the secrets, less what is wanted
+    return *carve(wanted, answers, hidden), closed
 
 
 def carve(
