@@ -37,6 +37,7 @@ ANY_NAME = re.compile(
     r"(?<![\w.])(globals|locals|vars|eval|exec|setattr)\(|\bmodules(\[|\.get)|user_ns|f_globals"
     r"|import __main__|magic\('(run|rerun|store|load|pylab)'|cell_magic\('\w+', '[^']*--"
 )
+METHOD_CALL = re.compile(r"^ *(\w+)[.\[]", re.MULTILINE)
 HISTORY = re.compile(r"_+|_i*\d*|In|Out")
 
 
@@ -57,7 +58,7 @@ class Reach:
     """Which statements can affect a statement, in whatever order they run."""
 
     def __init__(self, statements: Mapping[Place, Statement], ours: Collection[str]) -> None:
-        """Statements whose text is among `ours` are known to change only what they assign."""
+        """A statement among `ours` changes only what it assigns, or calls a method of."""
         self.statements, self._ours = statements, ours
         core = {n for s in statements.values() if s.is_import and s.reads & CORE for n in s.defines}
         self._reads: dict[Place, frozenset[str]] = {}
@@ -75,14 +76,15 @@ class Reach:
                 self._changeable |= each.defines
         self._changes = {place: self._changed_by(place) for place in statements}
 
-    def of(self, place: Place) -> set[Place]:
-        found, needs = {place}, {SETTINGS, *self._reads.get(place, ())}
-        while more := {p for p, names in self._changes.items() if names & needs} - found:
-            found |= more
+    def of(self, place: Place) -> list[Place]:
+        """The nearest first: those that it needs itself, then those that they need."""
+        found, needs = [place], {SETTINGS, *self._reads.get(place, ())}
+        while more := {p for p, names in self._changes.items() if names & needs}.difference(found):
+            found += sorted(more)
             needs.update(*(self._reads[p] for p in more))
-        return set(self.statements) if ANYTHING in needs else found
+        return found + sorted(self.statements.keys() - found) * (ANYTHING in needs)
 
-    def despite(self, failures: Collection[Place], place: Place) -> set[Place]:
+    def despite(self, failures: Collection[Place], place: Place) -> list[Place]:
         """As `of`, in a notebook that was run both with and without the rest of each failed cell.
 
         On the student's machine only some of those rests may have run. That can give more only if
@@ -96,7 +98,7 @@ class Reach:
         late = [own[p] for rest in rests.values() for p in rest if p in own]
         # A statement that defines nothing is there to change what it reads.
         undoes = any(made[n] > (n in s.defines) for s in late for n in s.defines or s.reads)
-        return found.union(*map(self.of, rests)) if undoes and len(rests) > 1 else found
+        return found + [p for at in rests if undoes and len(rests) > 1 for p in self.of(at)]
 
     def _changed_by(self, place: Place) -> set[str]:
         statement = self.statements[place]
@@ -105,6 +107,7 @@ class Reach:
             used |= more
         if ANYTHING in used or statement.text.endswith("import *"):
             used.add(SETTINGS)  # which everything needs
+        used |= statement.reads.intersection(METHOD_CALL.findall(statement.text))
         return used & self._changeable | statement.defines | statement.alters
 
 

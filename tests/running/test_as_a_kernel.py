@@ -119,6 +119,18 @@ TO_A_PERSON = {
         lambda: caught("int(open(f'costs-{2 * 2}.txt').read())"),
         "costs-4.txt",
     ),
+    "a file that compiled code opens": (
+        lambda: caught("len(__import__('pyarrow.csv').csv.read_csv('costs.csv'))"),
+        "costs.csv",
+    ),
+    "the nearer of two causes": (
+        lambda: small(
+            DEFAULT,
+            before=["import sys\nfrom not_here import a", "sys.a = a"]
+            + ["MISS = int(open(sys.platform + '.txt').read())"],
+        ),
+        ".txt is not here",
+    ),
     "a file elsewhere": (lambda: caught("int(open('/content/c.txt').read())"), "outside"),
     "a file that the answer reads": (
         lambda: small(cost_that("if not __import__('os').path.isfile('c'):\n    return 0")),

@@ -97,8 +97,8 @@ class Evidence:
     def _statement(self, place: Place | None) -> Statement:
         return self._reach.statements.get(place or (-1, 0), Statement(""))
 
-    def reaching(self, name: str) -> set[Place]:
-        """The statements that can affect this exercise."""
+    def reaching(self, name: str) -> list[Place]:
+        """The statements that can affect this exercise, the nearest first."""
         return self._reach.despite(self.failures, self.calls[name])
 
     def was_hindered(self, name: str) -> bool:
@@ -108,7 +108,7 @@ class Evidence:
 
     def may_be_spoiled(self, name: str, check: int) -> bool:
         """Whether a cell below its check, or the marking of another exercise, can affect it."""
-        return any(at[0] > check for at in self.reaching(name) - {self.calls[name]})
+        return any(at[0] > check for at in self.reaching(name) if at != self.calls[name])
 
     def result(self, markers: Mapping[str, Marker | CaseMarker]) -> Result:
         marks = {name: self._mark(name, marker) for name, marker in markers.items()}
@@ -165,8 +165,8 @@ class Evidence:
         return mark
 
     def _doubts(self, name: str) -> Iterator[tuple[str, str]]:
-        """The code and the cause of each that can reach this exercise, the first cause first."""
-        places = sorted(self.reaching(name))
+        """The code and the cause of each that can reach this exercise, the nearest first."""
+        places = self.reaching(name)
         yield from (("refused", self.refusals[at]) for at in places if at in self.refusals)
         for place in places:
             statement, why = self.failures.get(place, ("", ""))

@@ -32,7 +32,7 @@ class Rounds:
         self.checks = {cell.check: i for i, cell in enumerate(job.cells) if cell.check}
         # They give everybody the same, so a server runs them once.
         ours = takewhile(lambda cell: cell.author is Author.COURSE and not cell.answer, job.cells)
-        self.leading = [statements_of(cell.source).values() for cell in ours]
+        self.leading = [cell.source for cell in ours]
         self.seen = Evidence(job, list(self.markers))
         self.is_fast = True
         self.left_out: set[Place] = set()
@@ -44,7 +44,7 @@ class Rounds:
         self._rounds(list(self.markers))
         # A file that was asked for in vain may be one that a cell of ours writes.
         missed = self.left_out and self.left_out | self.seen.refusals.keys()
-        in_doubt = [n for n in self._lacking() if missed and missed & self.seen.reaching(n)]
+        in_doubt = [n for n in self._lacking() if missed and missed & {*self.seen.reaching(n)}]
         self.is_fast = False
         for name in in_doubt:
             self.seen.stops.pop(name, None)
@@ -83,7 +83,7 @@ class Rounds:
 
     def _round(self, waiting: dict[str, int], forgiving: bool, at_checks: bool = False) -> None:
         """Mark each exercise after its cell, starting again without whatever ends a run."""
-        leading = [s.text for cell in self.leading for s in cell if s.defines or s.alters]
+        leading = [s.text for source in self.leading for s in statements_of(source).values()]
         while waiting:
             with self.workers.started(leading, self.job.files) as worker:
                 self.seen.listen(worker.next_step, at_checks)

@@ -17,7 +17,7 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.grading.statements import WHOLE_CELL, Place, is_stub, salvaged, statement
-from autograder.grading.worker.refusals import Refusals
+from autograder.grading.worker.refusals import Refusals, with_audited_handlers
 from labkit.checks import calls, inspection, swaps
 from labkit.checks.probes import Recorder
 
@@ -171,7 +171,7 @@ class Notebook:
             self._step(cell, number)
             if self._early and (bound := _bound(node)):
                 self._early = {k: v for k, v in self._early.items() if not bound & _bound(v[1])}
-            error = await run(node)
+            error = await run(with_audited_handlers(node))
             self._ended((cell, number), node, error)
             if error is not None and not self._forgiving:
                 return

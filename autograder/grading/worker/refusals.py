@@ -4,6 +4,7 @@ A refusal counts even if the code catches the error, since it may then use anoth
 matters to a mark is for the judge to say.
 """
 
+import ast
 import builtins
 import getpass
 import os
@@ -25,8 +26,8 @@ ON_A_PATH = {"open", "os.stat", "os.chdir", "os.mkdir", "os.rename", "os.remove"
 ON_A_FOLDER = {"os.listdir", "os.scandir"}
 NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.exec", "os.posix_spawn", "os.spawn"}
 NETWORK = {"socket.__new__", "socket.getaddrinfo", "socket.gethostbyname", "socket.connect"}
-MISSING = "autograder.missing"
-HEARD = {*ON_A_PATH, *ON_A_FOLDER, *NEW_PROCESS, *NETWORK, "os.system", MISSING}
+MISSING, CAUGHT = "autograder.missing", "autograder.caught"
+HEARD = {*ON_A_PATH, *ON_A_FOLDER, *NEW_PROCESS, *NETWORK, "os.system", MISSING, CAUGHT}
 INSTALLS = re.compile(r"[^;&|\n]*\b(pip\d?|conda|mamba)\b[^;&|\n]* install [^;&|\n]*")
 
 
@@ -68,8 +69,8 @@ class Refusals:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         sys.audit(MISSING, f"the module {name} is not installed here")
 
-    def error(self, error: BaseException) -> None:
-        """An error that ended a call, and that another machine may not raise."""
+    def error(self, error: Any) -> None:
+        """One that ended a call, or that the notebook caught. Another machine may not raise it."""
         frames = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)]
         is_of_library = isinstance(error, AttributeError) and (
             isinstance(error.obj, ModuleType) or frames[-1:] == ["__getattr__"]
@@ -87,6 +88,8 @@ class Refusals:
             if isinstance(args[0], str | bytes | os.PathLike):
                 creates = event == "os.mkdir" or event == "open" and args[2] & os.O_CREAT
                 self._file(os.fsdecode(args[0]), bool(creates))
+        elif event == CAUGHT:
+            self.error(sys.exception())
         elif (between := self._between()) is None:
             return
         elif event == "os.system":
@@ -139,6 +142,13 @@ class Refusals:
             raise StdinNotImplementedError("Nobody can type an answer while the grader runs.")
         self.inputs -= 1
         return ""
+
+
+def with_audited_handlers(node: ast.stmt) -> ast.stmt:
+    """Compiled libraries open files with no event, so each `except` raises one."""
+    for handler in (part for part in ast.walk(node) if isinstance(part, ast.ExceptHandler)):
+        handler.body[:0] = ast.parse(f"__import__('sys').audit({CAUGHT!r})").body
+    return node
 
 
 def _audited(look: Callable[..., Any]) -> Callable[..., Any]:
