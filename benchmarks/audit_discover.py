@@ -13,10 +13,9 @@ import pandas as pd
 
 from benchmarks.audit_verdicts import calibrated
 from labkit.audit import Predictions
-from labkit.audit.costs import Costs
+from labkit.audit.costs import PricedRows, Thresholds
 from labkit.audit.discovery import discover
-from labkit.audit.rates import SortedRows
-from labkit.audit.weaknesses import CHANCE, FLAGS_LACK, FLAGS_LOSE
+from labkit.audit.weaknesses import CHANCE, LOSSES
 
 ROWS, NUMBERS = 100_000, 17  # and three columns of names
 
@@ -27,10 +26,7 @@ def ours(frame: pd.DataFrame) -> str:
     rows = Predictions(
         "", y, scores, None, None, frame["split"], none, none, none, [], None, others
     )
-    every = SortedRows.of(
-        Costs.of(y.to_numpy(), 10, 1), scores.to_numpy(), scores.to_numpy() >= 1 / 11
-    )
-    search = discover(rows, every, [FLAGS_LOSE, FLAGS_LACK], CHANCE)
+    search = discover(rows, Thresholds(PricedRows.of(y, scores)).at(1 / 11), LOSSES, CHANCE)
     return "; ".join(sorted({found.where for found in search.found}))
 
 

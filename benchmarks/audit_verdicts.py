@@ -14,12 +14,12 @@ import pandas as pd
 from scipy.special import expit, ndtr, ndtri
 
 from labkit import audit
-from labkit.audit.costs import Costs
-from labkit.audit.rates import SortedRows
+from labkit.audit.costs import PricedRows, Thresholds
 from labkit.audit.report.findings import findings
 from labkit.audit.report.verdict import advice
 from labkit.audit.rules import gate_config
-from labkit.audit.weaknesses import CHANCE, FLAGS_LACK, FLAGS_LOSE, Slicing, weaknesses
+from labkit.audit.slices import Partition
+from labkit.audit.weaknesses import CHANCE, LOSSES, weaknesses
 from labkit.errors import InputError
 
 Rng = np.random.Generator
@@ -58,11 +58,10 @@ def riskier(rng: Rng, rows: int, extra: float) -> pd.DataFrame:
 
 def named(frame: pd.DataFrame, miss_cost: float = 10) -> set[int]:
     """The slices that the report calls weak."""
-    slicing, scores = Slicing.of(frame["slice"]), frame["score"].to_numpy()
-    rows = SortedRows.of(Costs.of(frame["y"].to_numpy(), miss_cost, 1), scores, scores >= 0.5)
-    slices = slicing.partition(rows.in_groups(frame.get("group")))
-    found = weaknesses([(slicing, slices)], [FLAGS_LOSE, FLAGS_LACK], CHANCE)
-    return {slicing.names[each.place] for each in found if not each.excused}
+    options = Thresholds(PricedRows.of(frame["y"], frame["score"], miss_cost))
+    slices = Partition(options.at(0.5, frame.get("group")), frame["slice"])
+    found = weaknesses([slices], LOSSES, CHANCE)
+    return {slices.names[each.place] for each in found if not each.excused}
 
 
 def verdict(frame: pd.DataFrame, rules: audit.Rules | None = None) -> audit.Verdict:
@@ -155,7 +154,7 @@ def with_a_thin_slice(label: bool, rng: Rng) -> pd.DataFrame:
     return frame[~thin | (thin.cumsum() <= 2)]
 
 
-SOUND = {
+SOUND: dict[str, Callable[[Rng], pd.DataFrame]] = {
     "4 slices of 300 rows, 30% positive": partial(equal, rows=300, slices=4, rate=0.3),
     "5 slices of 1,000 rows": equal,
     "10 slices of 1,000 rows": partial(equal, slices=10),

@@ -1,6 +1,5 @@
 """Check what a caller passed, and turn it into plain arrays. Rows are matched by position."""
 
-import math
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
@@ -86,12 +85,6 @@ def groups_of(keys: ArrayLike, rows: int) -> tuple[NDArray[np.intp], pd.Index]:
         codes = np.where(missing, len(names), codes)
         names = pd.Index([*names, np.nan], dtype=object)
     return codes, names.rename(column.name)
-
-
-def flags(values: Floats, threshold: float) -> Flags:
-    if math.isnan(threshold):
-        raise InputError("A threshold must be a number, not NaN.")
-    return values >= threshold
 
 
 def not_probabilities(scores: ArrayLike) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -12,16 +13,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import ndtr, ndtri, stdtrit
 
-from labkit.audit.arrays import (
-    Flags,
-    Floats,
-    divide,
-    groups_of,
-    labels_and_scores,
-    same_order,
-    with_odds,
-)
-from labkit.audit.costs import Thresholds
+from labkit.audit.arrays import Flags, Floats, divide, labels_and_scores, same_order, with_odds
+from labkit.audit.costs import PricedRows
 from labkit.errors import InputError
 
 Metric = str | Callable[[np.ndarray, np.ndarray], float]
@@ -48,10 +41,7 @@ def compare(
     `scores_b=None` there is only row `a`. Resamples on which the metric is undefined are left
     out; `result.attrs["note"]` says so, and gives the reason for any NaN.
     """
-    if prevalence is not None and callable(metric):
-        raise InputError(f"A prevalence needs one of the metrics {METRICS}.")
-    odds = Thresholds.of(y, scores_a, prevalence=prevalence).costs.odds
-    return resample(y, scores_a, scores_b, metric, n_resamples, seed, groups, odds).summary()
+    return resample(y, scores_a, scores_b, metric, n_resamples, seed, groups, prevalence).summary()
 
 
 @dataclass(frozen=True)
@@ -103,25 +93,33 @@ def resample(
     n_resamples: int = 1000,
     seed: int = 0,
     groups: ArrayLike | None = None,
-    odds: float = 1,
+    prevalence: float | None = None,
 ) -> Resampled:
-    """What `compare` summarises. A positive weighs `odds` times as much as a negative."""
+    """What `compare` summarises, in a time that hardly grows beyond 50,000 rows.
+
+    There the rows, or groups, are dealt at random into 2,000 blocks that are resampled whole, and
+    the scores are rounded to 1,000 levels. That gives the spread. The estimates are exact.
+    """
     same_order(y, scores_a, scores_b, groups)
-    if not callable(metric) and metric not in METRICS:
-        raise InputError(f"metric must be a function or one of {METRICS}, not {metric!r}.")
+    if metric not in METRICS and (not callable(metric) or prevalence is not None):
+        allowed = f"one of {METRICS} or, without a prevalence, a function"
+        raise InputError(f"metric must be {allowed}, not {metric!r}.")
     if n_resamples < 1:
         raise InputError(f"n_resamples must be at least 1, not {n_resamples}.")
-    positive, first = labels_and_scores(y, scores_a)
-    models = [first] if scores_b is None else [first, labels_and_scores(y, scores_b)[1]]
-    unit = np.arange(len(first)) if groups is None else groups_of(groups, len(first))[0]
+    rows = PricedRows.of(y, scores_a, prevalence=prevalence).in_groups(groups)
+    positive, unit = rows.positive, rows.position if rows.group is None else rows.group
+    models = [rows.scores] if scores_b is None else [rows.scores, labels_and_scores(y, scores_b)[1]]
     units = int(unit.max()) + 1
-    measures = [_measure(metric, positive, scores, unit, odds) for scores in models]
 
-    def measured(counts: np.ndarray) -> Floats:
-        values = [measure(counts) for measure in measures]
-        return np.array(values if len(values) == 1 else [*values, values[0] - values[1]])
+    def measured(models: list[Floats], unit: np.ndarray, resamples: int = 0) -> Floats:
+        """A column for the rows as they are, and then one for each resample."""
+        measures = [_measure(metric, positive, scores, unit, rows.odds) for scores in models]
+        once = np.ones((unit.max() + 1, 1), dtype=np.int32)
+        batches = chain([once], draw_counts(len(once), resamples, seed))
+        values = np.hstack([[measure(counts) for measure in measures] for counts in batches])
+        return values if scores_b is None else np.vstack([values, values[0] - values[1]])
 
-    estimates = measured(np.ones((units, 1), dtype=np.int32))[:, 0]
+    estimates = measured(models, np.zeros_like(unit))[:, 0]
     draws, note = np.empty((len(estimates), 0)), ""
     if np.isnan(estimates).any():
         one_class = "no negatives" if positive.all() else "no positives"
@@ -129,7 +127,11 @@ def resample(
     elif units < 2:
         note = f"an interval needs more than one {'row' if groups is None else 'group'}"
     else:
-        draws = np.hstack([measured(counts) for counts in draw_counts(units, n_resamples, seed)])
+        if len(unit) > _MANY_ROWS and not callable(metric):
+            unit = (np.random.default_rng(0).permutation(units) % _BLOCKS)[unit]
+            models = [_levels(positive, scores) for scores in models]
+        rough, draws = np.hsplit(measured(models, unit, n_resamples), [1])
+        draws += estimates[:, None] - rough
         draws = draws[:, ~np.isnan(draws).any(axis=0)]
         if lost := n_resamples - draws.shape[1]:
             note = f"undefined on {lost:,} of {n_resamples:,} resamples, which are left out"
@@ -142,45 +144,10 @@ def resample(
     )
 
 
-def sorted_lift(positive: Flags, scores: Floats, odds: float = 1) -> float:
-    """`metrics.lift` for rows that are sorted by score, with positives that weigh `odds`."""
-    if not len(hits := scores[positive]):
-        return math.nan
-    caught, flagged = (len(rows) - np.searchsorted(rows, hits) for rows in (hits, scores))
-    return float(with_odds(caught / flagged, odds).mean() / with_odds(positive.mean(), odds))
-
-
-def resample_lift(
-    y: pd.Series,
-    scores_a: pd.Series,
-    scores_b: pd.Series | None,
-    groups: pd.Series | None = None,
-    odds: float = 1,
-) -> Resampled:
-    """`resample` for the lift, in a time that hardly grows beyond 50,000 rows.
-
-    There the rows, or groups, are dealt at random into 2,000 blocks that are resampled whole, and
-    the scores are rounded to 1,000 levels. That gives the spread. The estimates are exact.
-    """
-    if len(y) <= _MANY_ROWS or y.nunique() < 2:
-        return resample(y, scores_a, scores_b, groups=groups, odds=odds)
-    unit = np.arange(len(y)) if groups is None else groups_of(groups, len(y))[0]
-    blocks = (np.random.default_rng(0).permutation(unit.max() + 1) % _BLOCKS)[unit]
-
-    positive, exact, levels = y.to_numpy() == 1, {}, {}
-    for name, column in {"a": scores_a, "b": scores_b}.items():
-        if column is not None:
-            order = np.argsort(column.to_numpy())
-            hits, scores = positive[order], column.to_numpy()[order]
-            exact[name] = sorted_lift(hits, scores, odds)
-            steps = scores[hits][np.linspace(0, hits.sum() - 1, _LEVELS).astype(int)]
-            levels[name] = np.empty(len(y))
-            levels[name][order] = np.searchsorted(steps, scores, "right")
-    rough = resample(positive, levels["a"], levels.get("b"), groups=blocks, odds=odds)
-    if scores_b is not None:
-        exact["gain"] = exact["a"] - exact["b"]
-    draws = {name: rough.draws[name] + exact[name] - rough.estimates[name] for name in exact}
-    return Resampled(exact, draws, rough.note, rough.units)
+def _levels(positive: Flags, scores: Floats) -> Floats:
+    hits = np.sort(scores[positive])
+    steps = hits[np.linspace(0, len(hits) - 1, _LEVELS).astype(int)]
+    return np.searchsorted(steps, scores, "right").astype(float)
 
 
 def _measure(

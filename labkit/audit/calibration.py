@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from labkit.audit.arrays import groups_of, not_probabilities, same_order
-from labkit.audit.costs import Thresholds
+from labkit.audit.costs import PricedRows
 from labkit.audit.rates import Rate
 from labkit.errors import InputError
 
@@ -24,8 +24,8 @@ def reliability(
     With a `prevalence`, `weight` is the bin's size at that positive rate.
     """
     same_order(y, scores, by)
-    rows = Thresholds.of(y, scores, prevalence=prevalence)
-    positive, values, weight = rows.costs.positive, rows.scores, rows.costs.weight
+    rows = PricedRows.of(y, scores, prevalence=prevalence)
+    positive, values, weight = rows.positive, rows.scores, rows.weight
     if problem := not_probabilities(scores):
         raise InputError(f"{problem}, and reliability needs probabilities.")
     if bins < 1:
@@ -40,7 +40,7 @@ def reliability(
     index = pd.Index([f"{edges[i]:.3g} to {edges[i + 1]:.3g}" for i in used % bins], name="score")
     if names is not None:
         index = pd.MultiIndex.from_arrays([names[used // bins], index])
-    rate = Rate(hits, n, odds=rows.costs.odds)
+    rate = Rate(hits, n, odds=rows.odds)
     columns = {"n": n, "mean_score": total / size, **rate.columns("observed_rate")}
     if prevalence is not None:
         columns["weight"] = size
@@ -52,10 +52,10 @@ def brier_score(y: ArrayLike, scores: ArrayLike, prevalence: float | None = None
 
     Giving every row the positive rate `p` scores `p * (1 - p)`, which is the figure to beat.
     """
-    rows = Thresholds.of(y, scores, prevalence=prevalence)
+    rows = PricedRows.of(y, scores, prevalence=prevalence)
     if problem := not_probabilities(scores):
         raise InputError(f"{problem}, and the Brier score needs probabilities.")
-    return float(np.mean(rows.costs.weight * (rows.scores - rows.costs.positive) ** 2))
+    return float(np.mean(rows.weight * (rows.scores - rows.positive) ** 2))
 
 
 def sizes(table: pd.DataFrame) -> pd.Series:

@@ -1,7 +1,7 @@
 """What each row's mistake costs, what each threshold costs, and the cheapest one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from labkit.audit.arrays import (
     Flags,
     Floats,
     divide,
-    flags,
+    groups_of,
     labels_and_scores,
     not_probabilities,
     numbers,
@@ -20,22 +20,38 @@ from labkit.audit.arrays import (
 )
 from labkit.errors import InputError
 
+LEAST_GROUPS = 8
+"""With fewer groups, the spread between them is too unsteady to use, and slices go by rows."""
+
 
 @dataclass(frozen=True)
-class Costs:
+class PricedRows:
     """The one way in which decisions are priced: each row has two costs and a weight."""
 
     positive: Flags
+    scores: Floats
     miss: Floats
     alarm: Floats
     weight: Floats
     """How many rows in use this row stands for. The mean is 1."""
+    flagged: Flags
+    position: np.ndarray
+    """Where each row stood before others were left out."""
+    group: np.ndarray | None = None
+    """Rows with one number here, such as those of one week, are not independent."""
 
     @classmethod
     def of(
-        cls, positive: Flags, miss: ArrayLike, alarm: ArrayLike, prevalence: float | None = None
-    ) -> "Costs":
-        """Each cost is one number, or one for each row."""
+        cls,
+        y: ArrayLike,
+        scores: ArrayLike,
+        miss_cost: ArrayLike = 10,
+        alarm_cost: ArrayLike = 1,
+        prevalence: float | None = None,
+    ) -> "PricedRows":
+        """Each cost is one number, or one for each row. No row is flagged yet."""
+        same_order(y, scores, miss_cost, alarm_cost)
+        positive, values = labels_and_scores(y, scores)
         rows, rate = len(positive), positive.mean()
         weight = np.broadcast_to(1.0, rows)
         if prevalence is not None:
@@ -43,7 +59,25 @@ class Costs:
                 raise InputError(f"The prevalence must be a share, such as 0.03, not {prevalence}.")
             if 0 < rate < 1:
                 weight = np.where(positive, prevalence / rate, (1 - prevalence) / (1 - rate))
-        return cls(positive, _each("miss", miss, rows), _each("false alarm", alarm, rows), weight)
+        costs = _each("miss", miss_cost, rows), _each("false alarm", alarm_cost, rows)
+        return cls(positive, values, *costs, weight, np.zeros(rows, bool), np.arange(rows))
+
+    def in_groups(self, groups: ArrayLike | None) -> "PricedRows":
+        group = None if groups is None else groups_of(groups, len(self.scores))[0]
+        return replace(self, group=group)
+
+    @property
+    def groups(self) -> int:
+        return 0 if self.group is None else int(self.group.max()) + 1
+
+    def only(self, rows: np.ndarray) -> "PricedRows":
+        columns = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The rows from the lowest score to the highest."""
+        return np.argsort(self.scores)
 
     @cached_property
     def stake(self) -> Floats:
@@ -61,18 +95,20 @@ class Costs:
         """How many times as much a positive weighs as a negative."""
         return self.weight[self.positive.argmax()] / self.weight[self.positive.argmin()]
 
-    def per_row(self, flagged: np.ndarray) -> float:
-        """The mean cost. A flag between 0 and 1 is the chance that the row is flagged."""
+    def cost_per_row(self, flagged: np.ndarray) -> float:
+        """A flag between 0 and 1 is the chance that the row is flagged."""
         return float(np.mean(self.stake * np.where(self.positive, 1 - flagged, flagged)))
 
-    def break_even(self, flagged: Flags) -> float:
+    def saved(self, other: np.ndarray) -> Floats:
+        """What each row's decision saves against the `other` flags."""
+        return np.subtract(self.flagged, other, dtype=float) * self.stake * (2 * self.positive - 1)
+
+    @cached_property
+    def break_even(self) -> float:
         """The precision above which rows like the flagged ones are worth flagging."""
         miss, alarm = (
-            cost[rows].mean() if rows.any() else cost.mean()
-            for cost, rows in (
-                (self.miss, flagged & self.positive),
-                (self.alarm, flagged & ~self.positive),
-            )
+            cost[rows].mean() if (rows := self.flagged & side).any() else cost.mean()
+            for cost, side in ((self.miss, self.positive), (self.alarm, ~self.positive))
         )
         return float(divide(alarm, alarm + miss))
 
@@ -90,32 +126,29 @@ def _each(mistake: str, cost: ArrayLike, rows: int) -> Floats:
 class Thresholds:
     """What any threshold would do to these rows."""
 
-    costs: Costs
-    scores: Floats
+    rows: PricedRows
     capacity: float | None = None
     """The largest share of the rows that may be flagged."""
     cost_weighted: bool = False
-    """Whether `scores` are those of `Decision.cost_weighted`."""
+    """If so, thresholds apply to p x miss / (p x miss + (1 - p) x alarm), for a score p."""
 
-    @classmethod
-    def of(
-        cls,
-        y: ArrayLike,
-        scores: ArrayLike,
-        miss_cost: ArrayLike = 10,
-        alarm_cost: ArrayLike = 1,
-        prevalence: float | None = None,
-    ) -> "Thresholds":
-        same_order(y, scores, miss_cost, alarm_cost)
-        positive, values = labels_and_scores(y, scores)
-        return cls(Costs.of(positive, miss_cost, alarm_cost, prevalence), values)
+    @cached_property
+    def scores(self) -> Floats:
+        """What a threshold applies to."""
+        p, miss, alarm = self.rows.scores, self.rows.miss, self.rows.alarm
+        if not self.cost_weighted:
+            return p
+        return np.nan_to_num(divide(p * miss, p * miss + (1 - p) * alarm))
 
-    def flags(self, threshold: float) -> Flags:
-        flagged = flags(self.scores, threshold)
-        return flagged if self.capacity is None else flagged & self._within_capacity
+    def at(self, threshold: float, groups: ArrayLike | None = None) -> PricedRows:
+        """The rows, with the flags that this threshold gives."""
+        flagged = self.scores >= _cuts(threshold)
+        if self.capacity is not None:
+            flagged &= self._within_capacity
+        return replace(self.rows, flagged=flagged).in_groups(groups)
 
     def curve(self, cuts: Floats) -> pd.DataFrame:
-        positive, weight = self.costs.positive[self._order], self.costs.weight[self._order]
+        positive, weight = self.rows.positive[self._order], self.rows.weight[self._order]
         below = np.searchsorted(self._sorted, cuts)
         caught, alarms = (_from_here_up(rows)[below] for rows in (positive, ~positive))
         hits, flagged = (_from_here_up(rows)[below] for rows in (weight * positive, weight))
@@ -156,29 +189,26 @@ class Thresholds:
 
     def round(self, extra_digits: int = 0) -> Floats:
         """The scores rounded down to thresholds that a person would write: 0.35, or 620."""
-        if extra_digits not in self._rounded:
-            values = self._sorted
-            # About 20 to 200 steps from the lowest score to the highest.
-            digits = min(2 - np.ceil(np.log10((np.ptp(values) or 1) / 2)) + extra_digits, 300)
-            up, down = 10.0 ** max(digits, 0), 10.0 ** max(-digits, 0)  # exact, as 0.01 is not
-            steps = np.rint(values * up / down)
-            steps -= steps * down / up > values
-            self._rounded[extra_digits] = pd.unique(steps) * down / up + 0.0  # and never "-0"
-        return self._rounded[extra_digits]
+        values = self._sorted
+        # About 20 to 200 steps from the lowest score to the highest.
+        digits = min(2 - np.ceil(np.log10((values[-1] - values[0] or 1) / 2)) + extra_digits, 300)
+        up, down = 10.0 ** max(digits, 0), 10.0 ** max(-digits, 0)  # exact, as 0.01 is not
+        steps = np.rint(values * up / down)
+        steps -= steps * down / up > values
+        return steps[np.r_[True, steps[1:] > steps[:-1]]] * down / up + 0.0  # and never "-0"
 
     def in_effect(self, threshold: float) -> float:
         """`threshold`, or if the capacity stops sooner, the roundest one that stops there too."""
-        flagged = self.flags(threshold)
+        flagged = self.at(threshold).flagged
         if math.isfinite(threshold) and flagged.sum() == (self.scores >= threshold).sum():
             return threshold
         lowest = self.scores.min(initial=np.inf, where=flagged)
         under = self.scores.max(initial=-np.inf, where=~flagged)
-        cuts = (cut for d in range(12) for cut in self.round(d)[self.round(d) > under][:1])
+        cuts = (cut for steps in map(self.round, range(12)) for cut in steps[steps > under][:1])
         return float(next((cut for cut in cuts if cut <= lowest), lowest))
 
     @cached_property
     def _order(self) -> np.ndarray:
-        """The rows from the lowest score to the highest."""
         return np.argsort(self.scores)
 
     @cached_property
@@ -191,12 +221,8 @@ class Thresholds:
         return np.flatnonzero(np.r_[True, np.diff(self._sorted) > 0, True])
 
     @cached_property
-    def _rounded(self) -> dict[int, Floats]:
-        return {}
-
-    @cached_property
     def _totals(self) -> tuple[Floats, Floats]:
-        stake, positive = self.costs.stake[self._order], self.costs.positive[self._order]
+        stake, positive = self.rows.stake[self._order], self.rows.positive[self._order]
         return np.r_[0, np.cumsum(stake * positive)], _from_here_up(stake * ~positive)
 
     def _cost(self, below: ArrayLike, factor: float = 1) -> Floats:
@@ -209,7 +235,7 @@ class Thresholds:
         shuffled = np.random.default_rng(0).permutation(len(self.scores))
         order = shuffled[np.argsort(-self.scores[shuffled], kind="stable")]
         used = np.empty(len(order))
-        used[order] = self.costs.weight[order].cumsum() / len(order)
+        used[order] = self.rows.weight[order].cumsum() / len(order)
         return used <= (self.capacity or 0) + 1e-12
 
 
@@ -228,7 +254,6 @@ class Decision:
     prevalence: float | None = None
     capacity: float | None = None
     cost_weighted: bool = False
-    """If so, the threshold applies to p x miss / (p x miss + (1 - p) x alarm), for a score p."""
     chosen_on: str | None = None
     """The part of the rows that chose the threshold, or None if no rows did."""
     assumed: tuple[str, ...] = ()
@@ -239,12 +264,8 @@ class Decision:
         if self.capacity is not None and not 0 < self.capacity <= 1:
             raise InputError(f"The capacity must be a share, such as 0.1, not {self.capacity:g}.")
         miss, alarm = (_column(cost, columns) for cost in (self.miss_cost, self.alarm_cost))
-        plain = Thresholds.of(y, scores, miss, alarm, self.prevalence)
-        costs, p = plain.costs, plain.scores
-        if not self.cost_weighted or not_probabilities(p):
-            return Thresholds(costs, p, self.capacity)
-        weighted = divide(p * costs.miss, p * costs.miss + (1 - p) * costs.alarm)
-        return Thresholds(costs, np.nan_to_num(weighted), self.capacity, cost_weighted=True)
+        rows = PricedRows.of(y, scores, miss, alarm, self.prevalence)
+        return Thresholds(rows, self.capacity, self.cost_weighted and not not_probabilities(scores))
 
 
 def _column(cost: float | str, columns: pd.DataFrame | None) -> ArrayLike:
@@ -268,7 +289,7 @@ def cost_curve(
 
     Without `thresholds`, every distinct score is tried, and then infinity, which flags nobody.
     """
-    rows = Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence)
+    rows = Thresholds(PricedRows.of(y, scores, miss_cost, alarm_cost, prevalence))
     return rows.curve(np.union1d(rows.scores, np.inf) if thresholds is None else _cuts(thresholds))
 
 
@@ -284,7 +305,7 @@ def choose_threshold(
 
     Flagging nobody is always a candidate. If it wins, the answer is infinity.
     """
-    rows = Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence)
+    rows = Thresholds(PricedRows.of(y, scores, miss_cost, alarm_cost, prevalence))
     return rows.cheapest(rows.scores if thresholds is None else _cuts(thresholds))[0]
 
 
@@ -299,7 +320,7 @@ def choose_round_threshold(
 
     Digits that save less than that fit the noise in these rows, and nobody remembers them.
     """
-    return Thresholds.of(y, scores, miss_cost, alarm_cost, prevalence).choose()
+    return Thresholds(PricedRows.of(y, scores, miss_cost, alarm_cost, prevalence)).choose()
 
 
 def _cuts(thresholds: ArrayLike) -> Floats:

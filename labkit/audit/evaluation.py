@@ -2,32 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labkit.audit import progress
-from labkit.audit.arrays import Flags, divide, not_probabilities
-from labkit.audit.bootstrap import Resampled, resample_lift
+from labkit.audit.arrays import not_probabilities
+from labkit.audit.bootstrap import compare
 from labkit.audit.calibration import brier_score, reliability
-from labkit.audit.costs import Costs, Decision, Thresholds
+from labkit.audit.costs import LEAST_GROUPS, Decision, PricedRows
 from labkit.audit.discovery import Discovery, discover
-from labkit.audit.rates import Partition, SortedRows, z_needed
+from labkit.audit.rates import z_needed
 from labkit.audit.reading.predictions import Predictions, read_predictions
-from labkit.audit.savings import Contest, pays
-from labkit.audit.slices import PERIODS, slice_table, surest_mistakes
-from labkit.audit.weaknesses import (
-    CHANCE,
-    FLAGS_LACK,
-    FLAGS_LOSE,
-    LESSER_CHANCE,
-    Slicing,
-    Weakness,
-    slicings,
-    weaknesses,
-)
+from labkit.audit.savings import alternatives, pays, saving_table
+from labkit.audit.slices import PERIODS, Partition, slicings, surest_mistakes
+from labkit.audit.weaknesses import CHANCE, LESSER_CHANCE, LOSSES, Weakness, weaknesses
 from labkit.errors import InputError
 
 STRICT_LEVEL = 0.999
@@ -36,58 +26,57 @@ of them (Miller and Siegmund's maximally selected statistic)."""
 _FACTORS = (0.1, 0.2, 0.5, 1, 2, 5, 10)
 
 
-@dataclass(frozen=True)
-class Units:
-    """What is resampled in place of rows."""
-
-    kind: str
-    """One of week, month and group."""
-    keys: pd.Series
-    """For every row of the file, under its column's name."""
-
-    def of(self, rows: Predictions) -> pd.Series:
-        return self.keys.loc[rows.y.index]
-
-
-@dataclass(frozen=True)
 class Part:
     """The results on "validation", on "test", or without a split on "all rows"."""
 
-    name: str
-    rows: Predictions
-    thresholds: Thresholds
-    threshold: float
-    """The decision's, unless the capacity stops sooner on these rows."""
-    flagged: Flags
-    overall: pd.Series
-    """The columns of `by_slice`, `average_precision`, `brier` and `brier_constant`."""
-    lift: Resampled
-    lift_unit: str
-    """What was resampled for it: "rows", or such as "whole weeks"."""
-    slices: dict[str, pd.DataFrame]
-    reliability: pd.DataFrame | None
-    reliability_by_slice: dict[str, pd.DataFrame]
-    divided: list[tuple[Slicing, Partition]]
-
-    @property
-    def break_even(self) -> float:
-        return self.thresholds.costs.break_even(self.flagged)
+    def __init__(
+        self, name: str, rows: Predictions, decision: Decision, unit: str, cross: Sequence
+    ) -> None:
+        y, scores, prevalence, groups = rows.y, rows.scores, decision.prevalence, rows.units(unit)
+        self.name, self.rows = name, rows
+        self.thresholds = decision.on(y, scores, rows.costs)
+        self.threshold = self.thresholds.in_effect(decision.threshold)
+        """The decision's, unless the capacity stops sooner on these rows."""
+        self.priced = self.thresholds.at(decision.threshold, groups)
+        self.slices = {
+            column: Partition(self.priced, slicing)
+            for column, slicing in slicings(rows.slices, cross).items()
+        }
+        if self.priced.groups < LEAST_GROUPS:
+            groups = None
+        self.lift = compare(y, scores, rows.baseline, groups=groups, prevalence=prevalence)
+        self.lift_unit = "rows" if groups is None else f"whole {unit}s"
+        self.overall = overall = Partition(self.priced).table.iloc[0].copy()
+        """The columns of `by_slice`, and three more."""
+        overall["average_precision"] = overall["lift"] * overall["positive_rate"]
+        overall["brier_constant"] = overall["positive_rate"] * (1 - overall["positive_rate"])
+        overall["brier"], self.reliability, self.reliability_by_slice = math.nan, None, {}
+        if not not_probabilities(scores):
+            overall["brier"] = brier_score(y, scores, prevalence)
+            self.reliability = reliability(y, scores, prevalence=prevalence)
+            for column, by in rows.slices.items():
+                self.reliability_by_slice[column] = reliability(y, scores, by, 10, prevalence)
 
 
 @dataclass(frozen=True)
 class Savings:
-    contest: Contest
-    table: pd.DataFrame
-    """What `saving` gives on the last part."""
+    """What the decision saves on the last part, at one ratio of the costs."""
+
+    threshold: float
     baseline_threshold: float | None
-    curve: pd.DataFrame
-    """The `cheapest` row, its `threshold` and whether it `pays`, for each ratio of the costs."""
+    alternatives: dict[str, np.ndarray]
+    table: pd.DataFrame
+    """As `saving` gives it."""
     strict: pd.Series | None
     """If the same rows chose the threshold: the `cheapest` row at `STRICT_LEVEL`."""
 
     @property
     def cheapest(self) -> pd.Series:
         return self.table.loc["cheapest"]
+
+    @property
+    def pays(self) -> bool | None:
+        return pays(self.cheapest) and (self.strict is None or pays(self.strict) or None)
 
 
 @dataclass(frozen=True)
@@ -99,8 +88,11 @@ class Evaluation:
     curve: pd.DataFrame
     mistakes: pd.DataFrame
     periods: pd.DataFrame | None
-    units: Units | None
+    unit: str
+    """What is resampled: "row", "week", "month" or "group"."""
     savings: Savings
+    by_ratio: pd.DataFrame
+    """The `cheapest` saving, its `threshold` and whether it `pays`, for each ratio of the costs."""
     weaknesses: list[Weakness]
     """Of the named slices on the last part, the clearest first."""
     discovery: Discovery | None
@@ -138,30 +130,27 @@ def evaluate(
         has_column = isinstance(miss_cost, str) or isinstance(alarm_cost, str)
         weighted = has_column and not not_probabilities(rows.scores)
         decision = replace(decision, cost_weighted=weighted, chosen_on=first)
-    options = {name: decision.on(part.y, part.scores, part.costs) for name, part in named.items()}
-    if decision.chosen_on:
-        threshold = options[first].choose()
+        threshold = decision.on(studied.y, studied.scores, studied.costs).choose()
     decision = replace(decision, threshold=-math.inf if threshold is None else threshold)
-    units = units_of(rows, judged, decision)
-    parts = [_measure(*each, options[each[0]], decision, units, cross) for each in named.items()]
+    unit = unit_of(judged, decision)
+    parts = [Part(name, part, decision, unit, cross) for name, part in named.items()]
     # Money is judged only at costs that somebody gave. Under a capacity, more flags are no choice.
-    losses = [] if decision.assumed else [FLAGS_LOSE] + [FLAGS_LACK] * (capacity is None)
-    chance = CHANCE / max(len(parts[-1].divided) + (rows.others is not None), 1)
-    every = None if rows.dates is None and rows.others is None else _every_row(rows, parts)
-    discovery = None
-    if every and rows.others is not None:
-        discovery = discover(rows, every.in_groups(units.keys if units else None), losses, chance)
+    losses = () if decision.assumed else LOSSES if capacity is None else LOSSES[:1]
+    chance = CHANCE / max(len(parts[-1].slices) + (rows.others is not None), 1)
+    every, discovery = _every_row(rows, parts), None
+    if rows.others is not None:
+        discovery = discover(rows, every.in_groups(rows.units(unit)), losses, chance)
     return Evaluation(
-        rows=rows,
-        decision=decision,
-        parts=parts,
-        curve=_curve(parts[0], decision),
-        mistakes=surest_mistakes(studied.y, studied.scores, parts[0].flagged),
-        periods=every and _by_period(rows, every.in_groups(rows.groups)),
-        units=units,
-        savings=_savings(parts[0], parts[-1], decision, units),
-        weaknesses=weaknesses(parts[-1].divided, losses, chance),
-        discovery=discovery,
+        rows,
+        decision,
+        parts,
+        _curve(parts[0], decision),
+        surest_mistakes(parts[0].priced, studied.y.index),
+        _by_period(rows, every.in_groups(rows.groups)),
+        unit,
+        *_savings(parts[0], parts[-1], decision),
+        weaknesses(list(parts[-1].slices.values()), losses, chance),
+        discovery,
     )
 
 
@@ -180,106 +169,57 @@ def _terms(
     prevalence: float | None,
 ) -> Decision:
     """The decision, but for its threshold. A cost that nobody gave gets an example value."""
-    if miss == 0 or alarm == 0:
-        raise InputError("Each mistake must cost more than 0, or no model is needed to avoid it.")
     assumed = ("miss",) * (miss is None) + ("false alarm",) * (alarm is None)
     decision = Decision(math.nan, miss or 1, alarm or 1, prevalence, capacity, assumed=assumed)
+    priced = decision.on(rows.y, rows.scores, rows.costs).rows
+    if 0 in (miss, alarm) or not (priced.miss.any() and priced.alarm.any()):
+        raise InputError("Each mistake must cost more than 0, or no model is needed to avoid it.")
     if miss is not None:
         return decision
     # At this ratio flagging nobody and flagging everybody cost the same, so a model helps most.
-    costs = decision.on(rows.y, rows.scores, rows.costs).costs
-    totals = np.bincount(costs.positive, costs.stake, 2)
+    totals = np.bincount(priced.positive, priced.stake, 2)
     even = totals[0] / totals[1] if totals.all() else 1
     short = float(f"{even:.1g}")
     return replace(decision, miss_cost=short if 0.8 < even / short < 1.2 else float(f"{even:.2g}"))
 
 
-def units_of(rows: Predictions, judged: Predictions, decision: Decision) -> Units | None:
+def unit_of(rows: Predictions, decision: Decision) -> str:
     """The file's weeks or its groups. If it has both, those that leave the saving less certain."""
-    options = []
-    if rows.groups is not None:
-        options.append(Units("group", rows.groups.cat.codes.rename(rows.groups.name)))
-    if rows.dates is not None:
-        kind = "month" if (rows.dates.dt.day == 1).all() else "week"
-        options.append(Units(kind, rows.dates.dt.to_period("W").astype("int64")))
-    if len(options) < 2:
-        return options[0] if options else None
-    model = decision.on(judged.y, judged.scores, judged.costs)
+    if rows.dates is None:
+        return "row" if rows.groups is None else "group"
+    period = "month" if (rows.dates.dt.day == 1).all() else "week"
+    if rows.groups is None:
+        return period
+    model = decision.on(rows.y, rows.scores, rows.costs)
 
-    def width(units: Units) -> float:
-        row = Contest.of(model, None, units.of(judged)).table(decision.threshold, None).iloc[-1]
+    def width(unit: str) -> float:
+        priced = model.at(decision.threshold, rows.units(unit))
+        row = saving_table(priced, alternatives(model, None, None)).loc["cheapest"]
         return np.nan_to_num(row["high"] - row["low"], nan=-1)
 
-    return max(options, key=width)
+    return max("group", period, key=width)
 
 
-def _measure(
-    name: str,
-    rows: Predictions,
-    thresholds: Thresholds,
-    decision: Decision,
-    units: Units | None,
-    cross: Sequence[Sequence[str]],
-) -> Part:
-    y, scores, prevalence = rows.y, rows.scores, decision.prevalence
-    flagged, groups = thresholds.flags(decision.threshold), units.of(rows) if units else None
-    outcomes = SortedRows.of(thresholds.costs, scores.to_numpy(), flagged).in_groups(groups)
-    divided = [(each, each.partition(outcomes)) for each in slicings(rows.slices, cross)]
-    unit = "rows" if units is None or outcomes.group is None else f"whole {units.kind}s"
-    probabilities = not not_probabilities(scores)
-    overall = slice_table(outcomes.whole()).iloc[0].to_dict()
-    rate, odds = overall["positive_rate"], thresholds.costs.odds
-    overall |= {
-        "average_precision": overall["lift"] * rate,
-        "brier": brier_score(y, scores, prevalence) if probabilities else math.nan,
-        "brier_constant": rate * (1 - rate),
-    }
-    return Part(
-        name=name,
-        rows=rows,
-        thresholds=thresholds,
-        threshold=thresholds.in_effect(decision.threshold),
-        flagged=flagged,
-        overall=pd.Series(overall),
-        lift=resample_lift(y, scores, rows.baseline, None if unit == "rows" else groups, odds),
-        lift_unit=unit,
-        slices={
-            slicing.column: slice_table(slices)
-            for slicing, slices in progress.steps(divided, f"Slicing {name}")
-        },
-        reliability=reliability(y, scores, prevalence=prevalence) if probabilities else None,
-        reliability_by_slice={
-            column: reliability(y, scores, by, prevalence=prevalence)
-            for column, by in rows.slices.items()
-            if probabilities
-        },
-        divided=divided,
-    )
-
-
-def _savings(studied: Part, judged: Part, decision: Decision, units: Units | None) -> Savings:
+def _savings(studied: Part, judged: Part, decision: Decision) -> tuple[Savings, pd.DataFrame]:
     """Thresholds, the baseline's too, are chosen on `studied`, and priced on `judged`."""
     rule, judged_rule = (
         None if rows.baseline is None else decision.on(rows.y, rows.baseline, rows.costs)
         for rows in (studied.rows, judged.rows)
     )
-    contest = Contest.of(judged.thresholds, judged_rule, units.of(judged.rows) if units else None)
-    points = {}
-    for factor in progress.steps(_FACTORS, "Pricing"):
+    found, priced = {}, judged.priced
+    for factor in _FACTORS:
         threshold = studied.thresholds.choose(factor) if decision.chosen_on else decision.threshold
-        terms = threshold, rule.choose(factor) if rule else None, factor
-        table, strict = contest.table(*terms), None
-        paid = pays(table.loc["cheapest"])
+        rule_threshold = rule.choose(factor) if rule else None
+        others = alternatives(judged.thresholds, judged_rule, rule_threshold, factor)
+        flagged = judged.thresholds.at(threshold).flagged
+        rows, strict = replace(priced, flagged=flagged, miss=factor * priced.miss), None
         if studied is judged and decision.chosen_on:
-            strict = contest.table(*terms, STRICT_LEVEL).loc["cheapest"]
-            paid = paid and (pays(strict) or None)
-        points[factor] = {**table.loc["cheapest"], "threshold": threshold, "pays": paid}
-        if factor == 1:
-            own = table, terms[1], strict
-    costs = judged.thresholds.costs
-    ratios = divide(costs.miss.mean(), costs.alarm.mean()) * np.array(_FACTORS)
-    curve = pd.DataFrame(points.values(), pd.Index(ratios, name="ratio"))
-    return Savings(contest, *own[:2], curve, own[2])
+            strict = saving_table(rows, others, STRICT_LEVEL).loc["cheapest"]
+        table = saving_table(rows, others)
+        found[factor] = Savings(threshold, rule_threshold, others, table, strict)
+    ratios = pd.Index(_FACTORS, name="ratio") * priced.miss.mean() / priced.alarm.mean()
+    points = [{**s.cheapest, "threshold": s.threshold, "pays": s.pays} for s in found.values()]
+    return found[1], pd.DataFrame(points, ratios)
 
 
 def _curve(part: Part, decision: Decision) -> pd.DataFrame:
@@ -298,28 +238,30 @@ def _curve(part: Part, decision: Decision) -> pd.DataFrame:
     return curve
 
 
-def _every_row(rows: Predictions, parts: list[Part]) -> SortedRows:
+def _every_row(rows: Predictions, parts: list[Part]) -> PricedRows:
     """The parts together again, each row with the flag and the weight that its part gave it."""
     places = np.concatenate([rows.y.index.get_indexer(part.rows.y.index) for part in parts])
     back = np.argsort(places, kind="stable")
-    each = [(part.flagged, *astuple(part.thresholds.costs)) for part in parts]
-    flagged, *costs = (np.concatenate(column)[back] for column in zip(*each, strict=True))
-    return SortedRows.of(Costs(*costs), rows.scores.to_numpy(), flagged)
+    columns = {
+        name: np.concatenate([getattr(part.priced, name) for part in parts])[back]
+        for name in ("positive", "scores", "miss", "alarm", "weight", "flagged")
+    }
+    return PricedRows(**columns, position=np.arange(len(back)))
 
 
-def _by_period(rows: Predictions, every: SortedRows) -> pd.DataFrame | None:
+def _by_period(rows: Predictions, every: PricedRows) -> pd.DataFrame | None:
     """The table of `by_period`, the parts that each period's `rows` are in, and if it `loses`."""
     if rows.dates is None:
         return None
     period = _period(rows.dates)
     keys = rows.dates.dt.to_period(PERIODS[period]).rename(period)
-    periods = every.by(keys)
+    periods = Partition(every, keys)
     alarms, limit = periods.cost_of_errors(flagged=True)
     loses = alarms.z_over(limit) > z_needed(LESSER_CHANCE, len(periods.names))
     parts: pd.Series | str = "all rows"
     if rows.split is not None:
         parts = rows.split.groupby(keys).unique().map(lambda names: " and ".join(sorted(names)))
-    return slice_table(periods).assign(rows=parts, loses=loses)
+    return periods.table.assign(rows=parts, loses=loses)
 
 
 def _period(dates: pd.Series) -> str:

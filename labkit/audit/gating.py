@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from labkit.audit.arrays import labels_and_scores, not_probabilities, same_order, slice_columns
-from labkit.audit.rates import Partition, SortedRows
+from labkit.audit.arrays import not_probabilities, same_order, slice_columns
 from labkit.audit.report.phrases import ALTERNATIVES, amount, amounts, percent
 from labkit.audit.rules import Rules
-from labkit.audit.savings import Contest, pays
-from labkit.audit.slices import slice_name, slice_table
+from labkit.audit.savings import alternatives, pays, saving_table
+from labkit.audit.slices import Partition, Slicing, slice_name
 from labkit.errors import InputError
 
 _ROUNDING = 1e-12  # 0.8 - 0.7 is a hair over 0.1 in binary, and must meet a limit of 0.1
@@ -49,7 +48,7 @@ class Verdict:
 def gate(
     y: ArrayLike,
     scores: ArrayLike,
-    by: ArrayLike | Mapping[str, ArrayLike],
+    by: ArrayLike | Mapping[str, ArrayLike | Slicing],
     rules: Rules | None = None,
     *,
     groups: ArrayLike | None = None,
@@ -67,27 +66,21 @@ def gate(
     same_order(y, scores, groups, baseline, *columns.values())
     decision = rules.decision
     model = decision.on(y, scores, costs)
-    rows = SortedRows.of(
-        model.costs, labels_and_scores(y, scores)[1], model.flags(decision.threshold)
-    )
-    rows = rows.in_groups(groups)
-    overall = slice_table(rows.whole()).iloc[0]
+    rows = model.at(decision.threshold, groups)
+    overall = Partition(rows).table.iloc[0]
     if rules.threshold is None and rules.capacity is None:
         _check_half(scores, overall, rules)
     # The chance of blocking a sound model is shared out: half to must_pay, the rest by column.
     chance = None if rules.confidence is None else (1 - rules.confidence) / (1 + rules.must_pay)
     tables, objections = {}, list(_flags_everybody(overall, rules))
     for name, keys in columns.items():
-        slices = rows.by(keys)
-        tables[name] = table = slice_table(slices)
-        objections += _Column(
-            name, slices, table, rules, chance and chance / len(columns)
-        ).objections()
+        slices = Partition(rows, keys)
+        tables[name] = slices.table
+        objections += _unmet(name, slices, rules, chance and chance / len(columns))
     if rules.must_pay:
         rule = None if baseline is None else decision.on(y, baseline, costs)
-        saved = Contest.of(model, rule, groups).table(
-            decision.threshold, rules.baseline_threshold, level=rules.confidence or 0.95
-        )
+        others = alternatives(model, rule, rules.baseline_threshold)
+        saved = saving_table(rows, others, rules.confidence or 0.95)
         objections += _unpaid(saved.loc["cheapest"], rules)
     reasons, undecided = ([why for b, why in objections if b == blocks] for blocks in (True, False))
     return Verdict(reasons, tables, undecided)
@@ -127,10 +120,8 @@ def _flags_everybody(overall: pd.Series, rules: Rules) -> Iterator[Objection]:
     flagged, alarms = overall[["flagged", "false_positive_rate"]]
     if flagged > rules.max_flagged + _ROUNDING and alarms > 0.5:
         shares = f"{percent(flagged)} of the rows, and {percent(alarms)} of the negatives"
-        yield (
-            True,
-            f"the model flags nearly everybody: {shares} (the limit is {rules.max_flagged:g})",
-        )
+        limit = f"the limit is {rules.max_flagged:g}"
+        yield True, f"the model flags nearly everybody: {shares} ({limit})"
 
 
 def _unpaid(row: pd.Series, rules: Rules) -> Iterator[Objection]:
@@ -146,86 +137,55 @@ def _unpaid(row: pd.Series, rules: Rules) -> Iterator[Objection]:
     yield paid is False, why
 
 
-class _Column:
-    """The rules, applied to the slices of one column."""
+def _unmet(name: str, slices: Partition, rules: Rules, chance: float | None) -> Iterator[Objection]:
+    """The objections to one column. If every slice meets every rule, one blocks by `chance`."""
+    floors = {"roc_auc": rules.min_auc, "recall": rules.min_recall}
+    floors["precision"] = rules.min_precision
+    limits = {metric: floor for metric, floor in floors.items() if floor > 0}
+    if rules.max_false_positive_rate < 1:
+        limits["false_positive_rate"] = rules.max_false_positive_rate
+    gaps = {"recall": rules.max_gap, "false_positive_rate": rules.max_false_positive_gap}
+    gaps = {metric: limit for metric, limit in gaps.items() if limit < 1}
+    table = slices.table.rename(index=slice_name)
 
-    def __init__(
-        self, name: str, slices: Partition, table: pd.DataFrame, rules: Rules, chance: float | None
-    ) -> None:
-        self.name, self.slices, self.rules = name, slices, rules
-        self.table = table.set_axis([slice_name(value) for value in table.index])
-        self.limits = {
-            "roc_auc": (rules.min_auc, 1.0),
-            "recall": (rules.min_recall, 1.0),
-            "precision": (rules.min_precision, 1.0),
-            "false_positive_rate": (0.0, rules.max_false_positive_rate),
-        }
-        gaps = {"recall": rules.max_gap, "false_positive_rate": rules.max_false_positive_gap}
-        self.gaps = {metric: limit for metric, limit in gaps.items() if limit < 1}
-        limited = [metric for metric, limits in self.limits.items() if limits != (0, 1)]
-        self.judged = list(dict.fromkeys([*limited, *self.gaps]))
-        self.chance = chance and chance / max(len(limited) + len(self.gaps), 1)
-        """For each rule, the chance of blocking on this column although every slice meets it."""
-
-    def objections(self) -> Iterator[Objection]:
-        bounds = {metric: self._bounds(metric, len(self.table)) for metric in self.judged}
-        enough = []
-        for place, (name, row) in enumerate(self.table.iterrows()):
-            where = f"{self.name} = {name} (n = {row['n']:,})"
-            if too_few := _too_few(row, self.rules):
-                yield True, f"{where}: not enough evidence, {too_few}"
-                continue
-            enough.append(place)
-            for metric in self.judged:
-                title, (low, high) = _TITLES.get(metric, metric), bounds[metric][:, place]
-                if np.isnan(row[metric]):
-                    yield (
-                        True,
-                        f"{where}: not enough evidence, {title} is undefined ({row['note']})",
-                    )
-                elif found := self._breach(row[metric], low, high, *self.limits[metric]):
-                    yield found[0], f"{where}: {title} {found[1]}"
-        for metric, limit in self.gaps.items():
-            yield from self._gap(metric, limit, enough)
-
-    def _bounds(self, metric: str, tests: int) -> np.ndarray:
+    def bounds(metric: str, tests: int) -> np.ndarray:
         """Each slice's lowest and highest value. Without `confidence`, both are its estimate."""
-        if self.chance is None:
-            return np.tile(self.table[metric], (2, 1))
-        return self.slices.rate(metric).bounds(self.chance / tests)
+        if chance is None:
+            return np.tile(table[metric], (2, 1))
+        return slices.rate(metric).bounds(chance / (len(limits) + len(gaps)) / tests)
 
-    def _breach(
-        self, value: float, low: float, high: float, floor: float, ceiling: float
-    ) -> Objection | None:
-        side, limit = ("below", floor) if floor > 0 else ("above", ceiling)
-        if floor - _ROUNDING <= value <= ceiling + _ROUNDING:
-            return None
-        span = "" if self.chance is None else f" (it could be {low:.2f} to {high:.2f})"
-        if high < floor - _ROUNDING or low > ceiling + _ROUNDING:
-            return True, f"{_apart(value, limit)} is {side} {limit:g}{span}"
-        return False, f"{_apart(value, limit)} may be {side} {limit:g}{span}"
+    spans, enough = {metric: bounds(metric, len(table)) for metric in limits}, []
+    for place, (value, row) in enumerate(table.iterrows()):
+        where = f"{name} = {value} (n = {row['n']:,})"
+        if too_few := _too_few(row, rules):
+            yield True, f"{where}: not enough evidence, {too_few}"
+            continue
+        enough.append(place)
+        for metric in limits | gaps:
+            title, sign = _TITLES.get(metric, metric), -1 if metric in floors else 1
+            if np.isnan(row[metric]):
+                yield True, f"{where}: not enough evidence, {title} is undefined ({row['note']})"
+            elif metric in limits and sign * (row[metric] - limits[metric]) > _ROUNDING:
+                ends = spans[metric][:, place]
+                clear = bool(min(sign * (ends - limits[metric])) > _ROUNDING)
+                span = " (it could be {:.2f} to {:.2f})".format(*ends) if chance else ""
+                yield clear, f"{where}: {title} {_beyond(row[metric], limits[metric], clear)}{span}"
+    for metric, limit in gaps.items():
+        used = [place for place in enough if not np.isnan(table[metric].iloc[place])]
+        values, names = table[metric].to_numpy()[used], table.index[used]
+        if (differences := values[:, None] - values).max(initial=0) > limit + _ROUNDING:
+            # Newcombe's interval for the difference of each pair of slices.
+            down, up = bounds(metric, len(used) * (len(used) - 1))[:, used] - values
+            lows = differences - np.hypot(down[:, None], up)
+            clear = bool(lows.max() > limit + _ROUNDING)
+            a, b = np.unravel_index((lows if clear else differences).argmax(), lows.shape)
+            size = _beyond(differences[a, b], limit, clear).replace(" ", ", ", 1)
+            pair = f"{names[a]} {values[a]:.2f}, {names[b]} {values[b]:.2f}"
+            yield clear, f"{name}: the gap in {_TITLES.get(metric, metric)}, {size} ({pair})"
 
-    def _gap(self, metric: str, limit: float, enough: list[int]) -> Iterator[Objection]:
-        values = self.table[metric].to_numpy()
-        used = [place for place in enough if not np.isnan(values[place])]
-        if len(used) < 2:
-            return
-        values, names = values[used], self.table.index[used]
-        # Newcombe's interval for the difference of each pair of slices.
-        down, up = self._bounds(metric, len(used) * (len(used) - 1))[:, used] - values
-        gaps = values[:, None] - values
-        lows = gaps - np.hypot(down[:, None], up)
-        if gaps.max() <= limit + _ROUNDING:
-            return
-        clear = bool(lows.max() > limit + _ROUNDING)
-        a, b = np.unravel_index((lows if clear else gaps).argmax(), gaps.shape)
-        size = f"{_apart(gaps[a, b], limit)}, {'is' if clear else 'may be'}"
-        pair = f" ({names[a]} {values[a]:.2f}, {names[b]} {values[b]:.2f})"
-        title = _TITLES.get(metric, metric)
-        yield clear, f"{self.name}: the gap in {title}, {size} above {limit:g}{pair}"
 
-
-def _apart(value: float, limit: float) -> str:
+def _beyond(value: float, limit: float, clear: bool) -> str:
     """The value with enough decimals to show on which side of the limit it lies."""
     digits = next(d for d in range(2, 16) if (round(value, d) - limit) * (value - limit) > 0)
-    return f"{value:.{digits}f}"
+    side = "below" if value < limit else "above"
+    return f"{value:.{digits}f} {'is' if clear else 'may be'} {side} {limit:g}"

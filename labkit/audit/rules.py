@@ -2,8 +2,7 @@
 
 import json
 import tomllib
-from copy import deepcopy
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import numpy as np
 
 from labkit.audit.costs import Decision
 from labkit.audit.evaluation import Evaluation
-from labkit.audit.reading.cells import FEW_VALUES
 from labkit.audit.savings import pays
 from labkit.audit.weaknesses import ALARMS, FEW, MISSES
 from labkit.errors import InputError
@@ -27,6 +25,8 @@ _LIMITS = {"threshold": _ANY, "baseline_threshold": _ANY, "confidence": (0.5, 0.
 _LIMITS |= dict.fromkeys(
     ["min_n", "min_positives", "min_negatives", "miss_cost", "alarm_cost"], _FROM_0
 )
+EXACT: dict[str, Any] = {"confidence": None, "min_positives": 0, "min_negatives": 0}
+EXACT["max_flagged"] = 1
 _SEAL = "# labkit replaces this file only while it is unedited: {digest}\n{text}"
 
 
@@ -79,20 +79,12 @@ class Rules:
     @classmethod
     def exact(cls, **changes: Any) -> "Rules":
         """The four limits alone, with each figure taken as it is. They are easy to fool."""
-        return replace(
-            cls(confidence=None, min_positives=0, min_negatives=0, max_flagged=1), **changes
-        )
-
-    @classmethod
-    def of(cls, exact: bool = False, **settings: Any) -> "Rules":
-        if not isinstance(exact, bool):
-            raise InputError(f"exact must be true or false, not {exact!r}.")
-        return cls.exact(**settings) if exact else cls(**settings)
+        return cls(**EXACT | changes)
 
     @classmethod
     def from_toml(cls, path: str | Path) -> "Rules":
         """Rules from a file of lines such as `min_auc = 0.8`, bare or under `[gate]`."""
-        return cls.of(**read_config(path)[0])
+        return cls(**read_config(path)[0])
 
     @property
     def decision(self) -> Decision:
@@ -122,7 +114,9 @@ def read_config(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
             raise InputError(
                 f"In {path}, {name} must be {kinds[FILE_OPTIONS[name]]}, not {value!r}."
             )
-    return rules, options
+    if not isinstance(exact := rules.pop("exact", False), bool):
+        raise InputError(f"exact must be true or false, not {exact!r}.")
+    return (EXACT if exact else {}) | rules, options
 
 
 def _section(settings: dict[str, Any], name: str) -> dict[str, Any]:
@@ -187,25 +181,15 @@ def gate_config(evaluation: Evaluation) -> str:
 
 
 def _file_options(evaluation: Evaluation) -> dict[str, Any]:
-    rows, units, search = evaluation.rows, evaluation.units, evaluation.discovery
-    judged = [
-        each for each, _ in (*evaluation.parts[-1].divided, *(search.tables if search else ()))
-    ]
-    options: dict[str, Any] = {
-        "slices": list(dict.fromkeys(s.column for s in judged if len(s.columns) == 1))
-    }
-    options |= deepcopy(rows.options)
-    for slicing in judged:
-        if len(slicing.columns) > 1:
-            options.setdefault("cross", []).append(slicing.columns)
-        for name in slicing.columns:  # a number that the search found must be cut as it was there
-            values = None if rows.others is None else rows.others.get(name)
-            if values is not None and values.dtype == float and values.nunique() > FEW_VALUES:
-                is_id = len(slicing.columns) == 1 and len(slicing.names) > FEW_VALUES
-                options.setdefault("ids" if is_id else "bands", []).append(name)
-    unit = ("group", rows.groups) if units and units.kind == "group" else ("time", rows.dates)
-    columns = dict([("baseline", rows.baseline), unit])
-    return options | {key: column.name for key, column in columns.items() if column is not None}
+    rows, search = evaluation.rows, evaluation.discovery
+    judged = evaluation.parts[-1].slices | (search.slices if search else {})
+    columns = [list(slices.slicing.values[0]) for slices in judged.values()]
+    options = {"slices": [names[0] for names in columns if len(names) == 1], **rows.options}
+    if pairs := [names for names in columns if len(names) == 2]:
+        options["cross"] = pairs
+    unit = ("group", rows.groups) if evaluation.unit == "group" else ("time", rows.dates)
+    named = [("baseline", rows.baseline), unit]
+    return options | {key: column.name for key, column in named if column is not None}
 
 
 def _setting(name: str, value: object, why: str) -> str:
@@ -218,7 +202,7 @@ def _setting(name: str, value: object, why: str) -> str:
 
 def _auc_floor(evaluation: Evaluation) -> float:
     final = evaluation.parts[-1]
-    aucs = [slices.rate("roc_auc") for _, slices in final.divided]
+    aucs = [slices.rate("roc_auc") for slices in final.slices.values()]
     typical = [auc.hits.sum() / auc.trials.sum() for auc in aucs if auc.trials.any()]
     return max(0.5, round(float(min(typical, default=final.overall["roc_auc"])) - 0.05, 2))
 

@@ -1,16 +1,16 @@
 """What a decision saves against the cheapest thing that you could do without it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from labkit.audit.arrays import Flags, Floats, divide, groups_of, not_probabilities, same_order
+from labkit.audit.arrays import Floats, divide, not_probabilities, same_order
 from labkit.audit.bootstrap import widened
-from labkit.audit.costs import Costs, Thresholds
+from labkit.audit.costs import PricedRows, Thresholds
 from labkit.errors import InputError
 
 RATIOS = (1, 2, 3, 5, 10, 20, 30, 50)
@@ -49,9 +49,10 @@ def saving(
         raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
     same_order(y, scores, baseline, groups)
     terms = miss_cost, alarm_cost, prevalence
-    rule = None if baseline is None else Thresholds.of(y, baseline, *terms)
-    contest = Contest.of(Thresholds.of(y, scores, *terms), rule, groups)
-    return contest.table(threshold, baseline_threshold, level=level, seed=seed)
+    model = Thresholds(PricedRows.of(y, scores, *terms))
+    rule = None if baseline is None else Thresholds(PricedRows.of(y, baseline, *terms))
+    others = alternatives(model, rule, baseline_threshold)
+    return saving_table(model.at(threshold, groups), others, level, seed)
 
 
 def saving_curve(
@@ -92,86 +93,49 @@ def _each(thresholds: ArrayLike | None, ratios: int) -> list:
     return listed * (ratios // len(listed))
 
 
-@dataclass(frozen=True)
-class Contest:
-    """A model and its alternatives, on the same rows."""
-
-    model: Thresholds
-    baseline: Thresholds | None
-    by_costs: Thresholds | None
-    """Where the costs differ from row to row, they alone can say whom to flag."""
-    group: np.ndarray | None
-
-    @classmethod
-    def of(
-        cls, model: Thresholds, baseline: Thresholds | None, groups: ArrayLike | None
-    ) -> "Contest":
-        costs = model.costs
-        urgency = np.nan_to_num(divide(costs.miss, costs.miss + costs.alarm))
-        by_costs = Thresholds(costs, urgency, model.capacity) if np.ptp(urgency) > 1e-12 else None
-        group = None if groups is None else groups_of(groups, len(urgency))[0]
-        return cls(model, baseline, by_costs, group)
-
-    def alternatives(self, baseline_threshold: float | None, factor: float = 1) -> dict:
-        """Each one's flags. A rule with no threshold gets its cheapest on these rows."""
-        nobody, capacity = np.zeros(len(self.model.scores), bool), self.model.capacity
-        found: dict[str, np.ndarray] = {"nobody": nobody}
-        found |= {"everybody": ~nobody} if capacity is None else {"random": nobody + capacity}
-        rules = {"costs": (self.by_costs, None), "baseline": (self.baseline, baseline_threshold)}
-        for name, (rule, threshold) in rules.items():
-            if rule is not None:
-                found[name] = rule.flags(rule.choose(factor) if threshold is None else threshold)
-        return found
-
-    def table(
-        self,
-        threshold: float,
-        baseline_threshold: float | None,
-        factor: float = 1,
-        level: float = 0.95,
-        seed: int = 0,
-    ) -> pd.DataFrame:
-        """The table of `saving`, with misses `factor` times as expensive."""
-        costs = replace(self.model.costs, miss=factor * self.model.costs.miss)
-        flagged, others = self.model.flags(threshold), self.alternatives(baseline_threshold, factor)
-        cost, theirs = costs.per_row(flagged), np.array([*map(costs.per_row, others.values())])
-        ends = np.array(
-            [
-                _interval(costs, flagged, other, self.group, (1 - level) / 2, seed)
-                for other in others.values()
-            ]
-        )
-        names, theirs = [*others, [*others][theirs.argmin()]], np.append(theirs, theirs.min())
-        # The decision must beat every alternative, so each end is the lowest of its kind.
-        low, high = np.vstack([ends, ends.min(axis=0)]).T
-        saved = np.where(np.isclose(theirs, cost, rtol=1e-13, atol=0), 0, theirs - cost)
-        columns = {"against": names, "cost": cost, "alternative_cost": theirs, "saving": saved}
-        return pd.DataFrame(columns | {"low": low, "high": high}, index=[*others, "cheapest"])
+def alternatives(
+    model: Thresholds, baseline: Thresholds | None, threshold: float | None, factor: float = 1
+) -> dict[str, np.ndarray]:
+    """Each one's flags. With no `threshold`, the baseline gets its cheapest on these rows."""
+    rows, capacity = model.rows, model.capacity
+    nobody = np.zeros(len(rows.scores), bool)
+    found: dict[str, np.ndarray] = {"nobody": nobody}
+    found |= {"everybody": ~nobody} if capacity is None else {"random": nobody + capacity}
+    # Where the costs differ from row to row, they alone can say whom to flag.
+    if np.ptp(urgency := np.nan_to_num(divide(rows.miss, rows.miss + rows.alarm))) > 1e-12:
+        by_costs = Thresholds(replace(rows, scores=urgency), capacity)
+        found["costs"] = by_costs.at(by_costs.choose(factor)).flagged
+    if baseline is not None:
+        threshold = baseline.choose(factor) if threshold is None else threshold
+        found["baseline"] = baseline.at(threshold).flagged
+    return found
 
 
-def saved_on_each_row(costs: Costs, flagged: Flags, other: np.ndarray) -> Floats:
-    return np.subtract(flagged, other, dtype=float) * costs.stake * (2 * costs.positive - 1)
+def saving_table(
+    rows: PricedRows, others: dict[str, np.ndarray], level: float = 0.95, seed: int = 0
+) -> pd.DataFrame:
+    """The table of `saving`, for the flags of `rows` against those of `alternatives`."""
+    cost, *theirs = map(rows.cost_per_row, [rows.flagged, *others.values()])
+    ends = np.array([_interval(rows, other, (1 - level) / 2, seed) for other in others.values()])
+    names, costs = [*others, [*others][np.argmin(theirs)]], np.append(theirs, min(theirs))
+    # The decision must beat every alternative, so each end is the lowest of its kind.
+    low, high = np.vstack([ends, ends.min(axis=0)]).T
+    saved = np.where(np.isclose(costs, cost, rtol=1e-13, atol=0), 0, costs - cost)
+    columns = {"against": names, "cost": cost, "alternative_cost": costs, "saving": saved}
+    return pd.DataFrame(columns | {"low": low, "high": high}, index=[*others, "cheapest"])
 
 
-def _interval(
-    costs: Costs,
-    flagged: Flags,
-    other: np.ndarray,
-    group: np.ndarray | None,
-    tail: float,
-    seed: int,
-) -> tuple[float, float]:
-    if not (differ := flagged != other).any():
+def _interval(rows: PricedRows, other: np.ndarray, tail: float, seed: int) -> tuple[float, float]:
+    if not (differ := rows.flagged != other).any():
         return 0, 0
-    saved = saved_on_each_row(costs, flagged, other)
     # Half a row of each class is added. Without it, 20 unflagged rows that happen to hold no
     # positive would prove a saving.
-    changes = pd.unique(flagged[differ] - other[differ].astype(float))
-    unseen = np.outer(changes, costs.large_stakes * [-1, 1]).ravel()
+    changes = pd.unique(rows.flagged[differ] - other[differ].astype(float))
+    unseen, saved = np.outer(changes, rows.large_stakes * [-1, 1]).ravel(), rows.saved(other)
     low, high = _by_rows(saved, unseen, tail, seed)
-    if group is None:
+    if rows.group is None:
         return low, high
-    ends = _by_groups(np.bincount(group, saved), np.bincount(group), tail, seed)
+    ends = _by_groups(np.bincount(rows.group, saved), np.bincount(rows.group), tail, seed)
     # A few groups can agree by luck, but they never know more than their rows do.
     return np.minimum(low, ends[0]), np.maximum(high, ends[1])
 

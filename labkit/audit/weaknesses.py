@@ -5,16 +5,13 @@ Every rule here has a twin for the other class, so it does not matter which is c
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from labkit.audit.arrays import Flags, Floats, divide, groups_of
-from labkit.audit.rates import Partition, Rate, SortedRows, z_needed
-from labkit.audit.reading.cells import MAX_SLICES
-from labkit.audit.reading.columns import fold
-from labkit.audit.slices import slice_name, slice_table
-from labkit.errors import InputError
+from labkit.audit.arrays import Flags, Floats, divide
+from labkit.audit.rates import Rate, z_needed
+from labkit.audit.slices import Partition
 
 CHANCE = 0.03
 """The most often that a report may name a weak slice when all are served alike."""
@@ -26,82 +23,15 @@ _CLEAR = 3.0  # z
 _LEAST = 5  # rows of a class, below which nothing is tested
 
 RANKING, ALARMS, MISSES = "ranking", "false alarms", "misses"
-FLAGS_LOSE, FLAGS_LACK = "flagging loses", "not flagging loses"
-
-
-@dataclass(frozen=True)
-class Slicing:
-    """One column, or two crossed: each row's slice, and each slice's name."""
-
-    columns: tuple[str, ...]
-    codes: np.ndarray
-    names: pd.Index
-    conditions: list[tuple[str, ...]]
-    """For each slice, what is true of its rows, such as ("age is over 60", "plan is 'yearly'")."""
-
-    @property
-    def column(self) -> str:
-        return " × ".join(self.columns)
-
-    @classmethod
-    def of(cls, keys: pd.Series, quoted: bool = True) -> "Slicing":
-        codes, names = groups_of(keys, len(keys))
-        written = ["missing" if pd.isna(n) else f"'{n}'" if quoted else n for n in names]
-        conditions: list[tuple[str, ...]] = [(f"{keys.name} is {name}",) for name in written]
-        return cls((str(keys.name),), codes, names, conditions)
-
-    def crossed(self, other: "Slicing") -> "Slicing":
-        codes, pairs = pd.factorize(self.codes * len(other.names) + other.codes, sort=True)
-        places = list(zip(*np.divmod(pairs, len(other.names)), strict=True))
-        first, second = ([slice_name(name) for name in each.names] for each in (self, other))
-        column = f"{self.column} × {other.column}"
-        return Slicing(
-            self.columns + other.columns,
-            codes,
-            pd.Index([f"{first[a]} × {second[b]}" for a, b in places], name=column),
-            [self.conditions[a] + other.conditions[b] for a, b in places],
-        )
-
-    def keys(self) -> pd.CategoricalIndex:
-        """Each row's slice, by name."""
-        names = pd.Index([slice_name(name) for name in self.names])
-        slices = pd.Categorical(names, names.unique(), ordered=True)
-        return pd.CategoricalIndex(slices.take(self.codes), name=self.column)
-
-    def partition(self, rows: SortedRows) -> Partition:
-        return Partition(rows, self.codes[rows.position], self.names)
-
-    def table(self, rows: SortedRows) -> pd.DataFrame:
-        """The table of `by_slice`, for the slices that `rows` has."""
-        used, codes = np.unique(self.codes[rows.position], return_inverse=True)
-        return slice_table(Partition(rows, codes, self.names[used]))
-
-
-def slicings(columns: pd.DataFrame, cross: Sequence[Sequence[str]]) -> list[Slicing]:
-    """Each pair in `cross` once, and then each column alone."""
-    single = {str(name): Slicing.of(keys) for name, keys in columns.items()}
-    names, pairs = {fold(name): name for name in single} | {name: name for name in single}, {}
-    for asked in cross:
-        pair = [names.get(name) or names.get(fold(name), "") for name in asked]
-        if len(set(pair) - {""}) != 2 or len(pair) != 2:
-            raise InputError(f"To cross, name two different slice columns, not {asked!r}.")
-        pairs[frozenset(pair)] = crossed = single[pair[0]].crossed(single[pair[1]])
-        if len(crossed.names) > MAX_SLICES:
-            raise InputError(
-                f"Crossing {pair[0]!r} and {pair[1]!r} gives {len(crossed.names):,} slices, and "
-                f"the limit is {MAX_SLICES:,}. Group their values first."
-            )
-    return [*pairs.values(), *single.values()]
+LOSSES = FLAGS_LOSE, FLAGS_LACK = "flagging loses", "not flagging loses"
 
 
 @dataclass(frozen=True)
 class Weakness:
     kind: str
-    column: str
+    slices: Partition
     place: int
-    """The slice's position in its column's table."""
-    conditions: tuple[str, ...]
-    n: int
+    """The slice's position among them."""
     value: float
     """ROC AUC, an error rate, or the cost per row of the decisions that lose money."""
     reference: float
@@ -111,59 +41,57 @@ class Weakness:
     """True for an error rate that is high only because of the slice's positive rate."""
 
     @property
+    def column(self) -> str:
+        return str(self.slices.names.name)
+
+    @property
     def where(self) -> str:
-        return " and ".join(self.conditions)
+        return self.slices.slicing.where(self.place)
+
+    @property
+    def conditions(self) -> frozenset[tuple[str, str]]:
+        return frozenset(self.slices.slicing.values[self.place].items())
+
+    @property
+    def n(self) -> int:
+        return int(self.slices.counts[self.place].sum())
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     """One kind of weakness, for each slice. `z` is 0 where the gap is too small to matter."""
 
     value: Floats
     reference: Floats
     z: Floats
-    possible: Flags
     excused: Flags
-
-    def weakness(self, kind: str, slicing: Slicing, slices: Partition, place: int) -> Weakness:
-        value, reference, z = (float(each[place]) for each in (self.value, self.reference, self.z))
-        which, n = slicing.conditions[place], int(slices.counts[place].sum())
-        excused = bool(self.excused[place])
-        return Weakness(kind, slicing.column, place, which, n, value, reference, z, excused)
+    possible: Flags
 
 
-def weaknesses(
-    divided: Sequence[tuple[Slicing, Partition]], losses: Sequence[str], chance: float
-) -> list[Weakness]:
+def suspects(slices: Partition, tests: dict[str, Comparison], needed: float) -> Iterator[Weakness]:
+    """Each slice and kind whose z value is over `needed`."""
+    for kind, test in tests.items():
+        for place in np.flatnonzero(test.z > needed).tolist():
+            yield Weakness(kind, slices, place, *(each[place].item() for each in test[:4]))
+
+
+def weaknesses(divided: list[Partition], losses: Sequence[str], chance: float) -> list[Weakness]:
     """The clear ones, the clearest first. Each column has this `chance` of a false one."""
-    every = [found for each in divided for found in _clear(*each, losses, chance)]
-    columns = {slicing.column: (slicing, slices) for slicing, slices in divided}
+
+    def clear(slices: Partition) -> Iterator[Weakness]:
+        tests = money_tests(slices, losses) | fairness_tests(slices)
+        tried = sum(int(test.possible.sum()) for test in tests.values())
+        return suspects(slices, tests, z_needed(chance, tried))
 
     def stands(found: Weakness) -> bool:
         """False if it comes only from crossed slices inside it that are more clearly weak."""
-        inner = [
-            w
-            for w in every
-            if set(w.conditions) > set(found.conditions) and w.z > found.z and not w.excused
-        ]
-        if not inner:
+        inner = [w for w in every if w.z > found.z and w.conditions > found.conditions]
+        if not (outside := [w.slices.codes != w.place for w in inner if not w.excused]):
             return True
-        slicing, slices = columns[found.column]
-        rest = slices.rows.only(np.all([columns[w.column][1].codes != w.place for w in inner], 0))
-        again = _clear(slicing, slicing.partition(rest), losses, chance)
-        return any((w.kind, w.place) == (found.kind, found.place) for w in again)
+        rest = Partition(found.slices.rows.only(np.all(outside, 0)), found.slices.slicing)
+        return any((w.kind, w.place) == (found.kind, found.place) for w in clear(rest))
 
+    every = [found for slices in divided for found in clear(slices)]
     return sorted(filter(stands, every), key=lambda found: -found.z)
-
-
-def _clear(
-    slicing: Slicing, slices: Partition, losses: Sequence[str], chance: float
-) -> Iterator[Weakness]:
-    tests = money_tests(slices, losses) | fairness_tests(slices)
-    needed = z_needed(chance, sum(int(test.possible.sum()) for test in tests.values()))
-    for kind, test in tests.items():
-        for place in np.flatnonzero(test.z > needed).tolist():
-            yield test.weakness(kind, slicing, slices, place)
 
 
 def money_tests(slices: Partition, losses: Sequence[str]) -> dict[str, Comparison]:
@@ -179,7 +107,7 @@ def money_tests(slices: Partition, losses: Sequence[str]) -> dict[str, Compariso
         matters = cost - opposite >= 0.05 * (per_row[1] + per_row[2])
         possible = (wrong.trials >= _LEAST) & ~np.isnan(wrong.elsewhere)
         z = np.where(matters & possible, z, 0)
-        return Comparison(cost, opposite, z, possible, np.zeros_like(possible))
+        return Comparison(cost, opposite, z, np.zeros_like(possible), possible)
 
     return {kind: test(kind == FLAGS_LOSE) for kind in losses}
 
@@ -199,9 +127,8 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
         more_wrong = wrong_decisions.z_over_elsewhere()
         excused = more_wrong < np.minimum(share.opposite().z_over_elsewhere(), _CLEAR)
         z = np.where(matters & possible, rate.z_over_elsewhere(), 0)
-        return Comparison(
-            here, there, np.minimum(z, more_wrong) if strict else z, possible, excused
-        )
+        z = np.minimum(z, more_wrong) if strict else z
+        return Comparison(here, there, z, excused, possible)
 
     # Set against the ranking within the other slices: the overall ROC AUC also gains from the
     # differences between slices, and so can be above that of every one.
@@ -212,18 +139,9 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
     )
     wrong_flags = slices.rate("precision").opposite()
     return {
-        RANKING: Comparison(auc.value, auc.elsewhere, z, possible, np.zeros_like(possible)),
+        RANKING: Comparison(auc.value, auc.elsewhere, z, np.zeros_like(possible), possible),
         ALARMS: errors(slices.rate("false_positive_rate"), positive.opposite(), wrong_flags),
         MISSES: errors(
             slices.rate("recall").opposite(), positive, slices.rate("false_omission_rate")
         ),
     }
-
-
-def source_of_loss(slicing: Slicing, saved: Floats, weight: Floats) -> tuple[float, str] | None:
-    """The slice without which nothing is lost, given what each row saved, and its loss per row."""
-    sizes, totals = np.bincount(slicing.codes, weight), np.bincount(slicing.codes, saved)
-    place = totals.argmin()
-    if totals[place] > totals.sum() or sizes[place] > 0.8 * len(saved):
-        return None
-    return -float(divide(totals, sizes)[place]), " and ".join(slicing.conditions[place])

@@ -80,12 +80,11 @@ def file_options(args: argparse.Namespace, stored: dict[str, Any]) -> dict[str, 
 def read_file(
     args: argparse.Namespace, costs: Iterable[object], cross: Sequence = (), **options: Any
 ) -> "Predictions":
-    from labkit.audit import progress, read_predictions
+    from labkit.audit import read_predictions
 
     options["slices"] = [*options.get("slices", []), *(name for pair in cross for name in pair)]
     columns = [cost for cost in costs if isinstance(cost, str)]
-    with progress.enabled():
-        return read_predictions(args.file, args.label, args.score, costs=columns, **options)
+    return read_predictions(args.file, args.label, args.score, costs=columns, **options)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -100,22 +99,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     gc.set_threshold(100_000)  # imports and charts make many small objects, and keep them
     from labkit import audit
-    from labkit.audit import progress
     from labkit.errors import InputError
 
     if args.out.exists() and not args.out.is_dir():
         raise InputError(f"--out must name a folder, but {args.out} is a file.")
     costs = args.miss_cost, args.alarm_cost
     rows = read_file(args, costs, show=args.show, discover=args.discover, **file_options(args, {}))
-    with progress.enabled(len(rows.y) >= progress.MANY_ROWS or args.discover):
-        limits = {"capacity": args.capacity, "prevalence": args.prevalence}
-        evaluation = audit.evaluate(rows, args.threshold, *costs, args.cross, **limits)
-        # The words come first, because most of the time goes on the page's charts.
-        verdict, *paragraphs = (
-            textwrap.fill(words, 100, break_on_hyphens=False) for words in audit.summary(evaluation)
-        )
-        print(verdict, rows, *paragraphs, sep="\n\n", end="\n\n", flush=True)
-        written = audit.write_report(evaluation, args.out)
+    limits = {"capacity": args.capacity, "prevalence": args.prevalence}
+    evaluation = audit.evaluate(rows, args.threshold, *costs, args.cross, **limits)
+    # The words come first, because most of the time goes on the page's charts.
+    verdict, *paragraphs = (
+        textwrap.fill(words, 100, break_on_hyphens=False) for words in audit.summary(evaluation)
+    )
+    print(verdict, rows, *paragraphs, sep="\n\n", end="\n\n", flush=True)
+    written = audit.write_report(evaluation, args.out)
     written.append(audit.write_gate_config(evaluation, args.out))
     print("Wrote", ", ".join(map(str, written)))
     for usual, path in zip(("MODEL_CARD.md", "gate.toml"), written[-2:], strict=True):

@@ -45,23 +45,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about = (
         "only the four limits on ROC AUC, recall, its gap and rows, with no allowance for chance"
     )
-    rules.add_argument("--exact", action="store_true", default=None, help=about)
+    rules.add_argument("--exact", action="store_true", help=about)
 
 
 def run(args: argparse.Namespace) -> int:
     import pandas as pd
 
     from labkit import audit
-    from labkit.audit.evaluation import units_of
-    from labkit.audit.rules import read_config
-    from labkit.audit.weaknesses import slicings
+    from labkit.audit.evaluation import unit_of
+    from labkit.audit.rules import EXACT, read_config
+    from labkit.audit.slices import slicings
 
     settings, stored = ({}, {}) if args.config is None else read_config(args.config)
-    names = (*RULES, "must_pay", "exact", "miss_cost", "alarm_cost", "capacity", "prevalence")
+    names = (*RULES, "must_pay", "miss_cost", "alarm_cost", "capacity", "prevalence")
+    settings |= EXACT if args.exact else {}
     settings |= {name: value for name in names if (value := getattr(args, name)) is not None}
     if args.threshold is not None:
         settings["cost_weighted"] = False
-    rules, options = audit.Rules.of(**settings), file_options(args, stored)
+    rules, options = audit.Rules(**settings), file_options(args, stored)
     if args.must_pay and not {"miss_cost", "alarm_cost"} <= settings.keys():
         raise InputError("--must-pay needs your costs: give --miss-cost and --alarm-cost.")
     if not (args.must_pay or options.keys() & {"slices", "cross", "bands", "ids"}):
@@ -81,14 +82,14 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{error} (Note that {source}.)") from None
     if rows.split is not None:
         rows = rows.part("test")
-    units, rule = units_of(rows, rows, rules.decision), rules.baseline_threshold
-    by = {each.column: each.keys() for each in slicings(rows.slices, options.get("cross", ()))}
+    rule = rules.baseline_threshold
+    by = slicings(rows.slices, options.get("cross", ()))
     verdict = audit.gate(
         rows.y,
         rows.scores,
         by or pd.Series("all", rows.y.index, name="rows"),
         dataclasses.replace(rules, baseline_threshold=rule and rule * rows.baseline_sign),
-        groups=units.keys if units else None,
+        groups=rows.units(unit_of(rows, rules.decision)),
         baseline=rows.baseline,
         costs=rows.costs,
     )

@@ -145,7 +145,7 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
     assert not page.select("i, th b") and len(page.select("script")) == 1
     assert all(tag["href"].startswith(("#", "data:")) for tag in page.select("[href]"))
     pictures = [base64.b64decode(tag["src"].split(",")[1]) for tag in page.select("img[alt]")]
-    assert len(pictures) == 9
+    assert len(pictures) == 7
     assert any(name in "".join(ElementTree.fromstring(svg).itertext()) for svg in pictures)
     assert r"Column \<i\>y" in (tmp_path / "MODEL_CARD.md").read_text(encoding="utf-8")
 

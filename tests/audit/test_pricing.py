@@ -23,15 +23,15 @@ def test_a_capacity_takes_the_highest_scores_and_is_set_against_chance(tmp_path,
     test = frame[frame.split == "test"]
     top = test.score.rank(ascending=False) <= 150
     final, table = evaluation.parts[-1], evaluation.savings.table
-    assert list(final.flagged) == list(top) == list(test.score >= final.threshold)
-    assert final.slices["group"].false_alarms.sum() == (top & (test.y == 0)).sum()
+    assert list(final.priced.flagged) == list(top) == list(test.score >= final.threshold)
+    assert final.slices["group"].table.false_alarms.sum() == (top & (test.y == 0)).sum()
     cost = (10 * test.y * ~top + (1 - test.y) * top).mean()
     at_random = (10 * test.y * 0.95 + (1 - test.y) * 0.05).mean()
     assert list(table.index) == ["nobody", "random", "cheapest"]
     assert table.saving["random"] == pytest.approx(at_random - cost)
     assert "up to 5.0% of the rows" in audit.model_card(evaluation)
     assert gate(frame, evaluation, tmp_path) == 0
-    assert f"{final.slices['group'].precision['a']:.3f}" in capsys.readouterr().out
+    assert f"{final.slices['group'].table.precision['a']:.3f}" in capsys.readouterr().out
 
 
 def test_a_capacity_is_not_filled_with_flags_that_lose_money():
@@ -39,7 +39,7 @@ def test_a_capacity_is_not_filled_with_flags_that_lose_money():
         audit.evaluate(cases.sound(), None, 2, 1, capacity=share, **COLUMNS)
         for share in (None, 0.5)
     )
-    assert list(free.parts[-1].flagged) == list(limited.parts[-1].flagged)
+    assert list(free.parts[-1].priced.flagged) == list(limited.parts[-1].priced.flagged)
 
 
 def test_a_prevalence_is_the_same_as_repeating_the_negatives(tmp_path):
@@ -51,9 +51,9 @@ def test_a_prevalence_is_the_same_as_repeating_the_negatives(tmp_path):
     figures = ["precision", "recall", "flagged", "cost", "cost_nobody", "lift", "mean_score"]
     for figures_of in (
         lambda each: each.parts[0].overall[[*figures, "brier"]],
-        lambda each: each.parts[0].slices["group"][figures],
+        lambda each: each.parts[0].slices["group"].table[figures],
         lambda each: each.parts[0].reliability[["mean_score", "observed_rate"]],
-        lambda each: each.savings.curve["saving"],
+        lambda each: each.by_ratio["saving"],
     ):
         found, expected = (figures_of(each).to_numpy(float) for each in (weighted, repeated))
         assert found == pytest.approx(expected)
@@ -62,7 +62,7 @@ def test_a_prevalence_is_the_same_as_repeating_the_negatives(tmp_path):
     assert "weighted to a positive rate" in audit.model_card(weighted)
     rules = audit.Rules.from_toml(audit.write_gate_config(weighted, tmp_path))
     judged = audit.gate(frame.y, frame.score, frame.group, rules).tables["group"]
-    assert judged.equals(weighted.parts[0].slices["group"])
+    assert judged.equals(weighted.parts[0].slices["group"].table)
 
 
 def test_a_cost_for_each_row_reaches_the_slices_and_the_gate(tmp_path, capsys):
@@ -72,7 +72,7 @@ def test_a_cost_for_each_row_reaches_the_slices_and_the_gate(tmp_path, capsys):
     flagged = test.score * test.value >= 1 - test.score
     bill = test.value * test.y * ~flagged + (1 - test.y) * flagged
     expected = bill.groupby(test.group).mean()
-    assert list(evaluation.parts[-1].slices["group"].cost) == pytest.approx(list(expected))
+    assert list(evaluation.parts[-1].slices["group"].table.cost) == pytest.approx(list(expected))
     assert "column 'value'" in audit.model_card(evaluation)
     assert gate(frame, evaluation, tmp_path) == 0
     assert gate(frame.assign(score=frame.score[::-1].to_numpy()), evaluation, tmp_path) == 1

@@ -65,10 +65,11 @@ def test_a_slice_s_intervals_hold_the_truth_with_or_without_groups(spread):
         )
 
 
-def test_the_shortcut_for_many_rows_gives_the_same_lift(monkeypatch):
+@pytest.mark.parametrize("metric", ["lift", "roc_auc"])
+def test_the_shortcut_for_many_rows_gives_the_same_interval(monkeypatch, metric):
     frame = cases.rule_is_enough()
-    full = audit.compare(frame.y, frame.score, frame.rule)
+    full = audit.compare(frame.y, frame.score, frame.rule, metric)
     monkeypatch.setattr(bootstrap, "_MANY_ROWS", 0)
-    short = bootstrap.resample_lift(frame.y, frame.score, frame.rule).summary()
+    short = audit.compare(frame.y, frame.score, frame.rule, metric)
     assert list(short.estimate) == pytest.approx(list(full.estimate))
     assert list(short.high - short.low) == pytest.approx(list(full.high - full.low), rel=0.15)

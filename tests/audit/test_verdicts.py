@@ -120,7 +120,7 @@ def test_a_small_weak_slice_is_charted_and_not_also_too_small(evaluate):
     frame["group"] = np.where(frame.index < 200, "small", frame.index // 400)
     frame["score"] = frame.score.mask(frame.group == "small", 0.0)
     evaluation = evaluate(frame, slices=["group"])
-    assert evaluation.parts[-1].slices["group"].positives["small"] < 30
+    assert evaluation.parts[-1].slices["group"].table.positives["small"] < 30
     naming = [found.headline for found in findings(evaluation) if "'small'" in str(found)]
     assert naming and not any("too small" in headline for headline in naming)
     assert "small (n = 100): weak" in [
@@ -132,7 +132,7 @@ def test_crossing_names_the_corner_and_not_its_columns(evaluate):
     options = {"slices": ["group", "device"]}
     evaluation = evaluate(cases.weak_corner(), cross=[("Group", "device")], **options)
     assert {where for _, where in weak(evaluation)} == {"group is 'c' and device is 'phone'"}
-    assert len(evaluation.parts[-1].slices["group × device"]) == 12
+    assert len(evaluation.parts[-1].slices["group × device"].table) == 12
     with pytest.raises(InputError, match="two different slice columns"):
         evaluate(cases.weak_corner(200), cross=[("group", "group")], **options)
 

@@ -204,9 +204,9 @@ def slices(cells: pd.Series) -> tuple[pd.Series, list[str]]:
 
 
 def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
-    """A column that nobody has described: numbers if it holds numbers, and otherwise names."""
+    """A column that nobody has described: numbers, unless it holds names or ids."""
     values = amounts(cells, decimal, separator)
-    if values is not None:
+    if values is not None and (values.nunique() <= FEW_VALUES or measures(values, cells)):
         return values
     if 0 < cells[cells != ""].nunique() <= MAX_SLICES:
         return slices(cells)[0]

@@ -10,14 +10,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv
+from tqdm import tqdm
 
-from labkit.audit import progress
 from labkit.errors import InputError
 from labkit.text import HEADER_WITHIN, Csv, read_csv
 
@@ -33,7 +33,7 @@ _PART_WORDS = {word: part for part, words in _PARTS.items() for word in words.sp
 _MARKER = re.compile(
     r"(?=.* |train$)(?:is |in |used for )?(train|test|holdout)(?:ing)?(?: set| row)?"
 )
-_BATCH = 500  # rows at a time, because Python's own strings are ten times the size of Arrow's
+_BATCH = 20_000  # rows at a time, because Python's own strings are ten times the size of Arrow's
 _NUMERIC = r'[\s"-]*\d[\d.,]*[\s"]*'
 
 
@@ -108,42 +108,23 @@ def check_size(file: str, size: int) -> None:
         )
 
 
-def column(text: pa.ChunkedArray, index: pd.Index, name: str) -> pd.Series:
-    return pd.Series(text.fill_null(""), index, TEXT, name.strip()).str.strip()
+def column(text: pd.Series, name: str) -> pd.Series:
+    return text.astype(TEXT).fillna("").str.strip().rename(name.strip())
 
 
 def collect(
-    file: str,
-    header: Sequence[str],
-    places: dict[str, int],
-    rows: Iterator[tuple[int, list[str]]],
-    numbered_as: str,
-    expected: int,
+    file: str, header: Sequence[str], places: dict[str, int], rows: Iterable, numbered_as: str
 ) -> dict[str, pd.Series]:
-    """Columns from about `expected` rows, each of which comes with its line or row number."""
-    chunks: dict[int, list[pa.Array]] = {place: [] for place in places.values()}
-    numbers: list[pa.Array] = []
-    batches = iter(lambda: list(islice(rows, _BATCH)), [])
-    shown = (
-        progress.steps(batches, f"Reading {file}", expected // _BATCH + 1)
-        if expected >= progress.MANY_ROWS
-        else batches
-    )
-    for batch in shown:
-        check_length(file, _BATCH * len(numbers) + len(batch))
-        lines, cells = zip(*batch, strict=True)
-        numbers.append(pa.array(lines, pa.int64()))
-        by_column = list(zip(*cells, strict=False))
-        for place, chunk in chunks.items():
-            chunk.append(pa.array(by_column[place], pa.string()))
-    index = pd.Index(pa.chunked_array(numbers, pa.int64()).to_numpy(), name=numbered_as)
-    found = {
-        place: column(
-            pa.chunked_array(chunks.pop(place), pa.string()).combine_chunks(), index, header[place]
-        )
-        for place in list(chunks)
-    }
-    return {asked: found[place] for asked, place in places.items()}
+    """Columns from rows that each come with their line or row number."""
+    bar = tqdm(rows, f"Reading {file}", unit=" rows", disable=None, leave=False, delay=0.5)
+    kept = ([number, *(row[place] for place in places.values())] for number, row in bar)
+    batches: list[pd.DataFrame] = []
+    while not batches or len(batches[-1]) == _BATCH:
+        batch = pd.DataFrame(islice(kept, _BATCH), columns=[0, *places])
+        batches.append(batch.set_index(0).astype(TEXT))
+        check_length(file, sum(map(len, batches)))
+    table = pd.concat(batches).rename_axis(numbered_as)
+    return {asked: column(table[asked], header[place]) for asked, place in places.items()}
 
 
 def _position(file: str, header: Sequence[str], wanted: str) -> int:
@@ -174,31 +155,31 @@ def read_delimited(file: str, content: bytes, request: Request) -> TextColumns:
     if any("\0" in cell for cell in found.header):
         raise InputError(f"{file} is not a CSV or Parquet file, or it needs another --encoding.")
     notes = [found.source.note] if found.source.note else []
-    header = found.header
-    if _has_row_names(found):
+    *above, first = islice(chain(found.lines(), [""]), found.header_line + 1)
+    header, top = found.header, [row for _, row in islice(found.rows(), HEADER_WITHIN)]
+    if _has_row_names(found, top, first):
         header = ["", *header]
         notes.append("Each row starts with a value that has no column name: read as R's row names.")
-    places = request.positions(file, header, (row for _, row in found.rows()))
-    for number, line in enumerate(islice(found.lines(), found.header_line - 1), 1):
+    places = request.positions(file, header, top)
+    for number, line in enumerate(above[:-1], 1):
         pieces = line.split(found.separator)
         if len(pieces) >= len(header) and any(
             re.fullmatch(_NUMERIC, pieces[place]) for place in places.values()
         ):
             notes.append(f"Line {number} looks like data, but all above the header is skipped.")
             break
-    columns = _at_once(found, header, places) or collect(
-        file, header, places, _rows(found, header), "line", content.count(b"\n")
-    )
+    body = found.source.text[sum(map(len, above)) :].rstrip("\r\n").encode()
+    columns = _at_once(found, body, header, places)
+    columns = columns or collect(file, header, places, _rows(found, header), "line")
     return TextColumns(columns, found.separator, notes)
 
 
-def _at_once(found: Csv, header: list[str], places: dict[str, int]) -> dict[str, pd.Series] | None:
+def _at_once(found: Csv, body: bytes, header: list[str], places: dict[str, int]) -> dict | None:
     """The columns by Arrow's reader, ten times as fast, if every line is one well-formed row.
 
     Arrow gives no line numbers and accepts stray quotation marks, so any other file is None.
     """
-    above = "".join(islice(found.lines(), found.header_line))
-    body, mark = found.source.text[len(above) :].rstrip("\r\n").encode(), found.separator
+    mark = found.separator
     cell = rf'(?:[^"{mark}\r\n]*|"(?:[^"\r\n]|"")*")'
     well_formed = rf"^{cell}(?:(?:[{mark}]|\r?\n){cell})*$"
     if mark == " ":
@@ -218,21 +199,22 @@ def _at_once(found: Csv, header: list[str], places: dict[str, int]) -> dict[str,
         return None
     check_length(found.name, len(table))
     index = pd.RangeIndex(len(table), name="line") + found.header_line + 1
-    columns = {name: column(table[str(i)], index, header[i]) for name, i in places.items()}
+    columns = {
+        name: column(pd.Series(table[str(place)], index, TEXT), header[place])
+        for name, place in places.items()
+    }
     has_blank_row = np.all([cells == "" for cells in columns.values()], axis=0).any()
     return None if has_blank_row else columns
 
 
-def _has_row_names(found: Csv) -> bool:
+def _has_row_names(found: Csv, top: list[list[str]], first_line: str) -> bool:
     """R's `write.table` starts every line but the header with a name that never repeats."""
-    top = [row for _, row in islice(found.rows(), HEADER_WITHIN)]
-    first = next(islice(found.lines(), found.header_line, None), "")
     return (
         all(len(row) == len(found.header) + 1 for row in top)
         and any(row[-1].strip() for row in top)
         and len({row[0] for row in top}) == len(top)
         # Between commas, a decimal comma would give every row one more value too.
-        and (found.separator != "," or first.startswith('"'))
+        and (found.separator != "," or first_line.startswith('"'))
     )
 
 

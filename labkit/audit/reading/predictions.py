@@ -44,7 +44,7 @@ class Predictions:
         """The "validation" or the "test" rows."""
         if self.split is None:
             raise InputError(f"Name the split column of {self.source} to get its {name} rows.")
-        rows = self.split == name
+        rows = (self.split == name).to_numpy()
         if not rows.any():
             raise InputError(
                 f"Column {self.split.name!r} marks no row as {name}. Validation chooses the "
@@ -53,6 +53,12 @@ class Predictions:
             )
         columns = {k: v for k, v in vars(self).items() if isinstance(v, pd.Series | pd.DataFrame)}
         return replace(self, **{key: column[rows] for key, column in columns.items()})
+
+    def units(self, unit: str) -> pd.Series | None:
+        """Each row's "group", or its "week". Dates that are a "month" apart have a week each."""
+        if unit == "group" or self.dates is None:
+            return self.groups
+        return self.dates.dt.to_period("W").astype("int64")
 
     @property
     def baseline_sign(self) -> int:

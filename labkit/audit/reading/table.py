@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 from labkit.audit.reading import columns
-from labkit.audit.reading.columns import TEXT, Request, TextColumns, check_length, check_size, fold
+from labkit.audit.reading.columns import TEXT, Request, TextColumns, column, fold
 from labkit.errors import InputError
 from labkit.text import HEADER_WITHIN
 
@@ -41,10 +41,8 @@ def _frame(frame: pd.DataFrame, request: Request) -> TextColumns:
     )
     has_numbers = frame.index.is_unique and pd.api.types.is_integer_dtype(frame.index)
     index = (frame.index if has_numbers else pd.RangeIndex(len(frame))).rename("row")
-    found = {
-        asked: columns.column(pa.array(frame.iloc[:, place].astype(TEXT)), index, header[place])
-        for asked, place in places.items()
-    }
+    frame = frame.set_axis(index)
+    found = {asked: column(frame.iloc[:, place], header[place]) for asked, place in places.items()}
     return TextColumns(found, ",", [])
 
 
@@ -54,14 +52,14 @@ def _file(path: Path, name: str, request: Request) -> TextColumns:
             start = file.peek(4)[:4]
             if start == b"PAR1":
                 return _parquet(path, name, request)
-            check_size(name, path.stat().st_size)
+            columns.check_size(name, path.stat().st_size)
             if start[:2] == b"\x1f\x8b":
                 content = gzip.GzipFile(fileobj=file).read(columns.MAX_TEXT_BYTES + 1)
             else:
                 content = file.read()
     except (EOFError, zlib.error, gzip.BadGzipFile, pa.ArrowException) as error:
         raise InputError(f"{name} is damaged or is not a table: {error}") from None
-    check_size(name, len(content))
+    columns.check_size(name, len(content))
     if start == b"\xd0\xcf\x11\xe0":
         raise InputError(
             f"{name} is an .xls workbook, or has a password. Save the table as .xlsx or CSV."
@@ -75,7 +73,7 @@ def _parquet(path: Path, name: str, request: Request) -> TextColumns:
     from pyarrow.parquet import ParquetFile  # imported here, because every lab imports this package
 
     with ParquetFile(path) as file:
-        check_length(name, file.metadata.num_rows)
+        columns.check_length(name, file.metadata.num_rows)
         header = file.schema_arrow.names
         top = (list(row.values()) for rows in file.iter_batches(100) for row in rows.to_pylist())
         names = {asked: header[i] for asked, i in request.positions(name, header, top).items()}
@@ -87,7 +85,7 @@ def _parquet(path: Path, name: str, request: Request) -> TextColumns:
         if getattr(values.type, "tz", None):  # on Windows, Arrow has no time zones of its own
             values = pa.chunked_array([values.to_pandas().dt.tz_localize(None)])
         try:
-            found[asked] = columns.column(values.cast(pa.string()), index, own)
+            found[asked] = column(pd.Series(values.cast(pa.string()), index, TEXT), own)
         except pa.ArrowException:
             if asked in request.names:
                 raise InputError(f"Column {own!r} holds {values.type}, not plain values.") from None
@@ -103,7 +101,7 @@ def _folder(path: Path, request: Request) -> TextColumns:
         if not any(p.startswith(("_", ".")) for p in file.parts) and (path / file).stat().st_size:
             parts.append(_part(path, file, request))
             rows += len(parts[-1].columns[request.names[0]])
-            check_length(path.name, rows)
+            columns.check_length(path.name, rows)
             # Later parts must match the first, even in the columns that nobody named.
             request = replace(request, names=list(parts[0].columns), others=False, find_split=False)
     if not parts:
@@ -140,7 +138,7 @@ def _workbook(file: str, content: bytes, request: Request) -> TextColumns:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as parts, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and charts, which are not read
-            check_size(file, sum(part.file_size for part in parts.infolist()))
+            columns.check_size(file, sum(part.file_size for part in parts.infolist()))
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             return _sheet(file, book.worksheets, request)
     except InputError:
@@ -153,11 +151,11 @@ def _workbook(file: str, content: bytes, request: Request) -> TextColumns:
 
 
 def _sheet(file: str, sheets: list[Any], request: Request) -> TextColumns:
-    sizes = {sheet.title: sheet.max_row or 0 for sheet in sheets}
+    titles = [sheet.title for sheet in sheets]
     if request.sheet is not None:
         sheets = [sheet for sheet in sheets if fold(sheet.title) == fold(request.sheet)]
         if not sheets:
-            raise InputError(f"{file} has no sheet {request.sheet!r}. It has: {', '.join(sizes)}.")
+            raise InputError(f"{file} has no sheet {request.sheet!r}. It has: {', '.join(titles)}.")
     tops = [(sheet, *row) for sheet in sheets for row in islice(_sheet_rows(sheet), HEADER_WITHIN)]
     if not tops:
         raise InputError(f"{file} is empty.")
@@ -172,10 +170,8 @@ def _sheet(file: str, sheets: list[Any], request: Request) -> TextColumns:
     rows = (
         (n, row + [""] * (len(header) - len(row))) for n, row in _sheet_rows(sheet) if n > above
     )
-    notes = [f"Read sheet {sheet.title!r}."] if len(sizes) > 1 else []
-    return TextColumns(
-        columns.collect(file, header, places, rows, "row", sizes[sheet.title]), ",", notes
-    )
+    notes = [f"Read sheet {sheet.title!r}."] if len(titles) > 1 else []
+    return TextColumns(columns.collect(file, header, places, rows, "row"), ",", notes)
 
 
 def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

@@ -1,7 +1,5 @@
 """The week's charts, drawn from the audit's tables."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -9,14 +7,13 @@ from matplotlib.figure import Figure
 from labkit import plots
 from labkit.audit.arrays import Flags
 from labkit.audit.calibration import is_miscalibrated
-from labkit.audit.evaluation import Evaluation, Part
+from labkit.audit.evaluation import Evaluation
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report.findings import miscalibrated_slices
-from labkit.audit.report.phrases import ratio
 from labkit.audit.report.slice_findings import named
 from labkit.audit.slices import slice_name, twins
 from labkit.audit.weaknesses import ALARMS, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING
-from labkit.plots.canvas import BLUE, GREY, ORANGE, canvas, legend_above, percents, plain, shortened
+from labkit.plots.canvas import BLUE, ORANGE, canvas, percents, plain, shortened
 
 MOST_BARS = 15
 # Each panel's title, and the kinds of weakness that it shows.
@@ -32,38 +29,28 @@ def short(name: object, width: int = 28) -> str:
     return shortened(slice_name(name), width)
 
 
-def thresholds(evaluation: Evaluation) -> Iterator[Figure]:
+def thresholds(evaluation: Evaluation) -> list[Figure]:
     part, curve, chosen = evaluation.parts[0], evaluation.curve, evaluation.parts[0].threshold
     nobody, everybody = part.overall[["cost_nobody", "cost_everybody"]]
     title = f"Which threshold costs least on {part.name}?"
-    yield plots.cost_curve(curve["cost"], nobody, everybody, chosen, "row", title)
-    yield plots.threshold_trade(curve, f"What changes as the threshold rises, on {part.name}?")
+    trade = plots.threshold_trade(curve, f"What changes as the threshold rises, on {part.name}?")
+    return [plots.cost_curve(curve["cost"], nobody, everybody, chosen, "row", title), trade]
 
 
 def savings(evaluation: Evaluation) -> Figure:
-    """The decision curve."""
-    curve, decision = evaluation.savings.curve, evaluation.decision
-    figure, (axes,) = canvas(f"Does the model pay at other costs, on {evaluation.parts[-1].name}?")
-    places = np.arange(len(curve))
-    axes.axhline(0, color=GREY, ls="--", label="the cheapest alternative")
-    axes.vlines(places, curve["low"], curve["high"], color=BLUE, lw=5, alpha=0.3)
-    axes.plot(places, curve["saving"], "o-", color=BLUE, label="saving, with its 95% interval")
-    label = "at the example costs" if decision.assumed else "at your costs"
-    axes.plot(
-        len(curve) // 2, evaluation.savings.cheapest["saving"], "D", color=ORANGE, label=label
-    )
-    against = curve["against"].replace("everybody", "all")
-    axes.set_xticks(places, [f"{ratio(r)}\n{name}" for r, name in against.items()], fontsize=9)
-    axes.set_xlabel("Cost of a miss / cost of a false alarm,\nand the cheapest alternative there")
-    axes.set_ylabel("Saving per row")
-    legend_above(axes, 1)
+    """The decision curve. Its middle point is at the decision's own costs."""
+    curve = evaluation.by_ratio.rename(lambda r: float(f"{r:.3g}"))
+    whose = "the example" if evaluation.decision.assumed else "your"
+    name = f"On {evaluation.parts[-1].name}; {whose} ratio is {curve.index[len(curve) // 2]:g}"
+    figure = plots.saving_curves({name: curve.assign(estimate=curve["saving"])})
+    figure.axes[0].set(xlabel="Cost of a miss / cost of a false alarm", ylabel="Saving per row")
     return figure
 
 
 def slices(evaluation: Evaluation, column: str) -> Figure:
     """Both errors, the ranking and precision on the last part. Weak slices are always shown."""
     final = evaluation.parts[-1]
-    table = final.slices[column]
+    table = final.slices[column].table
     found = [weakness for weakness in named(evaluation) if weakness.column == column]
     weak = [weakness.place for weakness in found]
     largest = np.argsort(-table["n"].to_numpy(), kind="stable")
@@ -78,7 +65,7 @@ def slices(evaluation: Evaluation, column: str) -> Figure:
     for axes, (name, (label, kinds)) in zip(panels, _PANELS.items(), strict=True):
         at_fault = {weakness.place for weakness in found if weakness.kind in kinds}
         colours = [ORANGE if place in at_fault else BLUE for place in shown]
-        mark = final.break_even if name == "precision" else final.overall[name]
+        mark = final.priced.break_even if name == "precision" else final.overall[name]
         axes.vlines([mark] * len(shown), places - 0.2, places + 0.2, color="black", lw=1)
         axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours, lw=2)
         axes.scatter(table[name], places, 22, colours, zorder=3, clip_on=False)
@@ -109,12 +96,9 @@ def reliability(evaluation: Evaluation) -> list[Figure]:
     return [plots.reliability({k: v}, "Share that were positive") for k, v in tables.items()]
 
 
-def profile(rows: Predictions, threshold: float) -> Figure | None:
+def profile(rows: Predictions, threshold: float, flagged: Flags | None = None) -> Figure | None:
     """Missed and caught positives beside negatives with like scores, on up to three numbers."""
-    return mistakes(rows, rows.scores.to_numpy() >= threshold)
-
-
-def mistakes(rows: Predictions, flagged: Flags) -> Figure | None:
+    flagged = rows.scores.to_numpy() >= threshold if flagged is None else flagged
     positive = rows.y.to_numpy() == 1
     # Whole numbers that never repeat are ids.
     columns = [k for k, v in rows.amounts.items() if not v.is_unique or (v % 1 > 0).any()][:3]
@@ -127,21 +111,6 @@ def mistakes(rows: Predictions, flagged: Flags) -> Figure | None:
             groups[f"twins of {name}"] = rows.amounts.iloc[twin[chosen]]
     title = "Do positives differ from their twins, the negatives with like scores?"
     return plots.mistake_profile(groups, {name: short(name) for name in columns}, title)
-
-
-def lifts(part: Part) -> Iterator[Figure]:
-    """The resampled lifts, and the gain over the baseline if there is one."""
-    draws, table = part.lift.draws, part.lift.summary()
-    spread = f"How far could the lift on {part.name} move?"
-    gain = "Does the model beat the baseline on the same resamples?"
-    for names, label, mark, title in (
-        ({"a": "model", "b": "baseline"}, "Lift", None, spread),
-        ({"gain": "gain"}, "Gain in lift", (0, "no gain"), gain),
-    ):
-        if drawn := {name: key for key, name in names.items() if len(draws.get(key, ()))}:
-            samples = {name: draws[key] for name, key in drawn.items()}
-            ranges = {name: (table["low"][key], table["high"][key]) for name, key in drawn.items()}
-            yield plots.bootstrap(samples, ranges, label, mark, title)
 
 
 def periods(table: pd.DataFrame, break_even: float) -> Figure:

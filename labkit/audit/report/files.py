@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ from labkit.audit.report.findings import findings
 from labkit.audit.report.phrases import count
 from labkit.audit.report.slice_findings import remarks
 from labkit.audit.report.verdict import advice, other_costs
-from labkit.audit.slices import slice_name
+from labkit.audit.slices import Partition, slice_name
 from labkit.audit.weaknesses import FEW, Weakness
 
 
@@ -76,17 +75,13 @@ def _bullets(lines: Iterable[str]) -> str:
 
 def _highest_errors(evaluation: Evaluation) -> Iterable[str]:
     final = evaluation.parts[-1]
-    for column, table in final.slices.items():
-        for words, name, sign, cases in (
-            ("Lowest recall", "recall", -1, table["positives"]),
-            (
-                "Highest false positive rate",
-                "false_positive_rate",
-                1,
-                table["n"] - table["positives"],
-            ),
+    for column, slices in final.slices.items():
+        table = slices.table
+        for words, name, sign in (
+            ("Lowest recall", "recall", -1),
+            ("Highest false positive rate", "false_positive_rate", 1),
         ):
-            if (judged := table[cases >= FEW])[name].nunique() > 1:
+            if (judged := table[slices.rate(name).trials >= FEW])[name].nunique() > 1:
                 row = judged.iloc[(sign * judged[name]).argmax()]
                 yield (
                     f"{words} on {final.name} by {column}, among slices with {FEW} cases or more: "
@@ -106,7 +101,6 @@ def as_json(evaluation: Evaluation) -> str:
         "group": rows.groups,
     }
     verdict, search = advice(evaluation), evaluation.discovery
-    tables = search and {each.column: _records(table, "slice") for each, table in search.tables}
     mistakes = evaluation.mistakes[["mistake", "score"]]
     details = rows.details.loc[mistakes.index].to_dict("index")
     report = {
@@ -116,12 +110,12 @@ def as_json(evaluation: Evaluation) -> str:
         "notes": rows.notes,
         "verdict": {"action": verdict.action, "sentence": str(verdict)},
         "saving": _saving(evaluation),
-        "findings": [asdict(finding) for finding in findings(evaluation)],
+        "findings": list(map(vars, findings(evaluation))),
         "decision": {
-            **asdict(decision),
+            **vars(decision),
             "threshold": evaluation.parts[0].threshold,
             "flags_nobody": decision.threshold == math.inf,
-            "break_even_precision": evaluation.parts[-1].break_even,
+            "break_even_precision": evaluation.parts[-1].priced.break_even,
         },
         "parts": {part.name.removesuffix(" rows"): _part(part) for part in evaluation.parts},
         "cost_curve": _records(evaluation.curve, "threshold"),
@@ -129,25 +123,26 @@ def as_json(evaluation: Evaluation) -> str:
             {**mistake, "details": details.get(mistake["line"], {})}
             for mistake in _records(mistakes, "line")
         ],
-        "periods": None if evaluation.periods is None else _records(evaluation.periods, "period"),
+        "periods": _records(evaluation.periods, "period"),
         "slice_weaknesses": _weaknesses(evaluation.weaknesses),
         "slice_remarks": list(remarks(evaluation)),
         "discovery": search
-        and {**vars(search), "found": _weaknesses(search.found), "tables": tables},
+        and {**vars(search), "found": _weaknesses(search.found), "tables": _tables(search.slices)},
     }
-    return json.dumps(_jsonable(report), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    # JSON has no NaN or infinity, so they are read back as null.
+    plain = json.loads(json.dumps(report, default=_plain), parse_constant=lambda _: None)
+    return json.dumps(plain, indent=1, ensure_ascii=False) + "\n"
 
 
 def _saving(evaluation: Evaluation) -> dict[str, Any]:
-    savings, units = evaluation.savings, evaluation.units
-    rule = savings.baseline_threshold
+    savings, rule = evaluation.savings, evaluation.savings.baseline_threshold
     return {
         **savings.cheapest.to_dict(),
-        "resampled": "row" if units is None else units.kind,
+        "resampled": evaluation.unit,
         "alternatives": savings.table.drop("cheapest").to_dict("records"),
         "baseline_threshold": rule and rule * evaluation.rows.baseline_sign,
-        "allowing_for_the_choice": None if savings.strict is None else savings.strict.to_dict(),
-        "by_cost_ratio": _records(savings.curve, "ratio"),
+        "allowing_for_the_choice": savings.strict,
+        "by_cost_ratio": _records(evaluation.by_ratio, "ratio"),
     }
 
 
@@ -157,13 +152,13 @@ def _weaknesses(found: list[Weakness]) -> list[dict[str, Any]]:
 
 
 def _part(part: Part) -> dict[str, Any]:
-    lift = part.lift.summary().rename({"a": "model", "b": "baseline"})
+    lift = part.lift.rename({"a": "model", "b": "baseline"})
     return {
         "threshold": part.threshold,
-        "overall": part.overall.to_dict(),
-        "lift": lift.to_dict("index") | {"resampled": part.lift_unit, "note": part.lift.note},
-        "slices": {name: _records(table, "slice") for name, table in part.slices.items()},
-        "reliability": None if part.reliability is None else _records(part.reliability, "bin"),
+        "overall": part.overall,
+        "lift": lift.to_dict("index") | {"resampled": part.lift_unit, **part.lift.attrs},
+        "slices": _tables(part.slices),
+        "reliability": _records(part.reliability, "bin"),
         "reliability_by_slice": {
             name: _records(table, ["slice", "bin"])
             for name, table in part.reliability_by_slice.items()
@@ -171,17 +166,15 @@ def _part(part: Part) -> dict[str, Any]:
     }
 
 
-def _records(table: pd.DataFrame, index: str | list[str]) -> list[dict[str, Any]]:
-    return table.rename_axis(index).reset_index().to_dict("records")
+def _tables(divided: dict[str, Partition]) -> dict[str, Any]:
+    return {column: _records(slices.table, "slice") for column, slices in divided.items()}
 
 
-def _jsonable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _jsonable(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_jsonable(item) for item in value]
-    if isinstance(value, float | np.floating):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, np.integer):
-        return int(value)
-    return str(value) if isinstance(value, pd.Period) else value
+def _records(table: pd.DataFrame | None, index: str | list[str]) -> Any:
+    return None if table is None else table.rename_axis(index).reset_index().to_dict("records")
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, pd.Series):
+        return value.to_dict()
+    return value.item() if isinstance(value, np.generic) else str(value)

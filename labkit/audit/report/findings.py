@@ -86,7 +86,7 @@ def _decision(evaluation: Evaluation) -> Iterator[Finding]:
             "The decision costs more than doing nothing.",
             f"On {final.name} it costs {cost} per row, and flagging nobody costs {nobody}. "
             f"Precision is {percent(row['precision'])}, below the break-even of "
-            f"{percent(final.break_even)}.{doubt}",
+            f"{percent(final.priced.break_even)}.{doubt}",
         )
     elif not (decision.assumed or decision.capacity) and row["cost"] >= row["cost_everybody"]:
         yield Finding(
@@ -123,7 +123,7 @@ def _ranking(evaluation: Evaluation) -> Iterator[Finding]:
         detail = f"{seen}. Check that no feature gives the label away, and that these rows are new."
         yield Finding("ranking", "The ranking is almost perfect.", detail)
     unit, lift = final.lift_unit, final.lift
-    if final.rows.baseline is not None and (gain := lift.summary().loc["gain"])["low"] <= 0:
+    if final.rows.baseline is not None and (gain := lift.loc["gain"])["low"] <= 0:
         verdict = "is worse than" if gain["high"] < 0 else "does not clearly beat"
         yield Finding(
             "ranking",
@@ -141,7 +141,7 @@ def miscalibrated_slices(part: Part) -> dict[str, pd.DataFrame]:
         for name, table in tables.groupby(level=0, dropna=False, sort=False)
         if table["n"].sum() >= 200 and is_miscalibrated(table)
     }
-    odds = part.thresholds.costs.odds
+    odds = part.priced.odds
     # Each bin can stray in two ways, on validation or on test.
     needed = z_needed(LESSER_CHANCE, 4 * sum(map(len, part.reliability_by_slice.values())))
     clear = {name: table for name, table in found.items() if _furthest_bin(table, odds) > needed}

@@ -1,12 +1,10 @@
 """The report as one HTML file that needs no network."""
 
 import base64
-import functools
 import html
 import io
 import re
 import warnings
-from collections.abc import Iterable
 
 import jinja2
 import matplotlib
@@ -16,7 +14,6 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from labkit import plots
-from labkit.audit import progress
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.reading.predictions import Predictions
 from labkit.audit.report import charts, phrases
@@ -38,7 +35,7 @@ def as_html(evaluation: Evaluation) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    rows, studied, final = evaluation.rows, evaluation.parts[0], evaluation.parts[-1]
+    rows = evaluation.rows
     pages.filters |= {
         "percent": phrases.percent,
         "amount": phrases.amount,
@@ -46,21 +43,7 @@ def as_html(evaluation: Evaluation) -> str:
         "whole": "{:,}".format,
         "slice_name": slice_name,
         "with_options": _with_options,
-    }
-    figures: dict[str, Iterable[Figure | None]] = {
-        "savings": [charts.savings(evaluation)],
-        "thresholds": charts.thresholds(evaluation),
-        "ranking": charts.lifts(final),
-        "reliability": charts.reliability(evaluation),
-        "mistakes": [charts.mistakes(studied.rows, studied.flagged)],
-    }
-    figures |= {f"by {column}": [charts.slices(evaluation, column)] for column in final.slices}
-    if evaluation.periods is not None:
-        figures["periods"] = [charts.periods(evaluation.periods, final.break_even)]
-    drawn = functools.partial(_data_uri, source=charts.short(rows.source, 60))
-    pictures = {
-        place: [(figure.get_label(), drawn(figure)) for figure in each if figure]
-        for place, each in progress.steps(figures.items(), "Drawing")
+        "picture": lambda figure: _data_uri(figure, charts.short(rows.source, 60)),
     }
     return pages.get_template("report.html").render(
         evaluation=evaluation,
@@ -72,7 +55,7 @@ def as_html(evaluation: Evaluation) -> str:
         beside=_beside(rows, evaluation.mistakes.index),
         slider=_slider(evaluation).html,
         script_hash=SCRIPT_HASH,
-        pictures=pictures,
+        draw=charts,
         phrases=phrases,
     )
 
@@ -91,7 +74,7 @@ def _slider(evaluation: Evaluation) -> Slider:
     caught = (positives * curve["recall"].fillna(0)).round().astype(int)
     alarms = (size * curve["flagged"] - positives * curve["recall"].fillna(0)).round().astype(int)
     start = int(np.searchsorted(stops[:-1], part.threshold))
-    miss, alarm = options.costs.miss, options.costs.alarm
+    miss, alarm = options.rows.miss, options.rows.alarm
     # The slider knows one pair of costs, and no capacity.
     with_costs = bool(np.ptp(miss) == np.ptp(alarm) == 0) and decision.capacity is None
     counts = stops.tolist(), caught.tolist(), alarms.tolist()

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from labkit.audit.bootstrap import Resampled
+from labkit.audit.arrays import not_probabilities
 from labkit.audit.evaluation import Evaluation, Part
 
 ALTERNATIVES = {
@@ -61,7 +61,7 @@ def count(n: int, thing: str) -> str:
     return f"{n:,} {thing}" + ("" if n == 1 else "es" if thing.endswith("s") else "s")
 
 
-def some(items: list[str], most: int, more: str = "{} more") -> str:
+def some(items: list[str], most: int = 10, more: str = "{} more") -> str:
     """A list such as "a, b and c", or "a, b and 3 more"."""
     if len(items) > most:
         items = [*items[:most], more.format(f"{len(items) - most:,}")]
@@ -79,9 +79,9 @@ def rate(row: pd.Series, name: str) -> str:
     return f"{percent(row[name])} ({percent(row[f'{name}_low'])} to {percent(row[f'{name}_high'])})"
 
 
-def interval(lift: Resampled, row: str) -> str:
-    _, low, high = lift.summary().loc[row]
-    return f"undefined ({lift.note})" if math.isnan(low) else f"{low:.2f} to {high:.2f}"
+def interval(lift: pd.DataFrame, row: str) -> str:
+    _, low, high = lift.loc[row]
+    return f"undefined ({lift.attrs['note']})" if math.isnan(low) else f"{low:.2f} to {high:.2f}"
 
 
 def ratio(value: float) -> str:
@@ -101,13 +101,6 @@ def alternative(evaluation: Evaluation, name: str) -> str:
     if name == "baseline" and baseline is not None:
         return f"the baseline '{baseline.name}'"
     return ALTERNATIVES[name]
-
-
-def resampled(evaluation: Evaluation) -> str:
-    """What the saving's interval rests on, if not on rows."""
-    if (units := evaluation.units) is None:
-        return ""
-    return f", from {count(units.of(evaluation.parts[-1].rows).nunique(), units.kind)}"
 
 
 def policy(evaluation: Evaluation) -> str:
@@ -136,7 +129,7 @@ def policy(evaluation: Evaluation) -> str:
     sentences.append(
         f"{'As an example only, a' if decision.assumed else 'A'} miss costs {miss} and a false "
         f"alarm {alarm}, so flagging beats flagging nobody above a precision of "
-        f"{percent(final.break_even)}."
+        f"{percent(final.priced.break_even)}."
     )
     if decision.prevalence is not None:
         sentences.append(
@@ -150,9 +143,9 @@ def alternatives(evaluation: Evaluation) -> str:
     """The last part's cost, with the baseline's if there is one."""
     savings, final = evaluation.savings, evaluation.parts[-1]
     text, sign = cost(final), evaluation.rows.baseline_sign
-    if (rule := savings.baseline_threshold) is not None:
+    if (rule := savings.baseline_threshold) is not None and final.rows.baseline is not None:
         where = f"at {exactly(sign * rule)} or {'more' if sign > 0 else 'less'}"
-        if savings.contest.baseline and savings.contest.baseline.cost_weighted:
+        if evaluation.decision.cost_weighted and not not_probabilities(final.rows.baseline):
             where = f"at a cost-weighted score of {exactly(rule)} or more"
         text += (
             f" The baseline does best on {evaluation.parts[0].name} when it flags "
@@ -190,22 +183,22 @@ def cost(part: Part) -> str:
 
 
 def performance(part: Part) -> str:
-    lift, row = part.lift, part.overall
+    lift, estimates, row = part.lift, part.lift["estimate"], part.overall
     if math.isnan(row["roc_auc"]):
         return f"On {part.name} ({size(row)}) the ranking cannot be judged: it needs both classes."
     text = (
-        f"On {part.name} ({size(row)}) the lift is {lift.estimates['a']:.2f}, with a 95% interval "
+        f"On {part.name} ({size(row)}) the lift is {estimates['a']:.2f}, with a 95% interval "
         f"of {interval(lift, 'a')}, and ROC AUC is {row['roc_auc']:.3f}."
     )
     if part.rows.baseline is not None:
         text += (
-            f" The baseline, {part.rows.baseline.name}, has lift {lift.estimates['b']:.2f}: a gain "
-            f"of {lift.estimates['gain']:.2f} ({interval(lift, 'gain')})."
+            f" The baseline, {part.rows.baseline.name}, has lift {estimates['b']:.2f}: a gain "
+            f"of {estimates['gain']:.2f} ({interval(lift, 'gain')})."
         )
     if part.lift_unit != "rows":
         text += f" The intervals resample {part.lift_unit}."
-    if lift.note:
-        text += f" Lift is {lift.note}."
+    if note := lift.attrs["note"]:
+        text += f" Lift is {note}."
     return text
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from labkit.audit.costs import LEAST_GROUPS
 from labkit.audit.evaluation import Evaluation
-from labkit.audit.rates import LEAST_GROUPS
 from labkit.audit.report.phrases import amount, count, multiple, percent, some
 from labkit.audit.slices import slice_name
 from labkit.audit.weaknesses import ALARMS, FEW, FLAGS_LACK, FLAGS_LOSE, MISSES, RANKING, Weakness
@@ -48,9 +48,9 @@ def named(evaluation: Evaluation) -> list[Weakness]:
 
 def discovered(evaluation: Evaluation) -> list[Weakness]:
     """What the search confirmed, less what the named slices show already."""
-    already = {frozenset(weakness.conditions) for weakness in named(evaluation)}
+    already = {weakness.conditions for weakness in named(evaluation)}
     found = evaluation.discovery.found if evaluation.discovery else []
-    return [each for each in found if frozenset(each.conditions) not in already]
+    return [each for each in found if each.conditions not in already]
 
 
 def weak_slices(evaluation: Evaluation) -> list[Weakness]:
@@ -58,7 +58,7 @@ def weak_slices(evaluation: Evaluation) -> list[Weakness]:
 
 
 def slice_findings(evaluation: Evaluation) -> Iterator[Finding]:
-    """The clearest first. Slices of a column with one fault share one."""
+    """The clearest first."""
     final, search = evaluation.parts[-1], evaluation.discovery
     yield from _told(named(evaluation), f"On {final.name}")
     if search:
@@ -70,11 +70,18 @@ def slice_findings(evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding("slices", "Some slices are too small to judge.", detail)
 
 
+def _by_fault(weak: Iterable[Weakness]) -> Iterable[list[Weakness]]:
+    """Slices of one column with one fault are told together."""
+    together: dict[tuple[str, str], list[Weakness]] = {}
+    for each in weak:
+        together.setdefault((each.column, each.kind), []).append(each)
+    return together.values()
+
+
 def _told(weak: list[Weakness], opening: str) -> Iterable[Finding]:
-    said: dict[tuple[str, ...], tuple[str, str]] = {}
-    for column, kind in dict.fromkeys((each.column, each.kind) for each in weak):
-        first, *others = (each for each in weak if (each.column, each.kind) == (column, kind))
-        fault = _WORDS[kind][0]
+    said: dict[frozenset, tuple[str, str]] = {}
+    for first, *others in _by_fault(weak):
+        fault = _WORDS[first.kind][0]
         headline, detail = f"{fault} where {first.where}.", f"{opening}, {_figures(first)}."
         if first.conditions in said:
             headline, earlier = said[first.conditions]
@@ -99,28 +106,23 @@ def _figures(weakness: Weakness, with_n: bool = True) -> str:
 
 
 def _too_small(evaluation: Evaluation) -> str:
-    judged = {frozenset(w.conditions) for w in evaluation.weaknesses + discovered(evaluation)}
-    parts = []
-    for slicing, slices in evaluation.parts[-1].divided:
+    judged, parts = {(w.column, w.place) for w in weak_slices(evaluation)}, []
+    for column, slices in evaluation.parts[-1].slices.items():
         few = np.flatnonzero(np.minimum(slices.positives, slices.negatives) < FEW)
-        small = [place for place in few if frozenset(slicing.conditions[place]) not in judged]
-        if small:
-            which = some([f"'{slice_name(slicing.names[place])}'" for place in small], _MOST_NAMED)
-            parts.append(f"{len(small):,} of {len(slicing.names):,} in {slicing.column} ({which})")
+        if small := [f"'{slice_name(slices.names[i])}'" for i in few if (column, i) not in judged]:
+            which = some(small, _MOST_NAMED)
+            parts.append(f"{len(small):,} of {len(slices.names):,} in {column} ({which})")
     return "; ".join(parts)
 
 
 def explained_gaps(evaluation: Evaluation) -> Iterator[str]:
     """The gaps in either error that follow from the slices' positive rates, with that cause."""
-    final, gaps = evaluation.parts[-1], [each for each in evaluation.weaknesses if each.excused]
-    for column, kind in dict.fromkeys((each.column, each.kind) for each in gaps):
-        first, *others = (each for each in gaps if (each.column, each.kind) == (column, kind))
-        slices = next(slices for slicing, slices in final.divided if slicing.column == column)
-        rate = slices.rate("positive_rate")
+    for first, *others in _by_fault(each for each in evaluation.weaknesses if each.excused):
+        rate = first.slices.rate("positive_rate")
         here, there = (percent(each[first.place]) for each in (rate.value, rate.elsewhere))
         gap, cause = "The false positive rate is higher", "more common"
         values = np.array([first.value, first.reference])
-        if kind == MISSES:
+        if first.kind == MISSES:
             gap, cause, values = "Recall is lower", "rarer", 1 - values
         also = some([f"where {each.where}" for each in others], _MOST_NAMED, "in {} more slices")
         yield (
@@ -135,7 +137,7 @@ def explained_gaps(evaluation: Evaluation) -> Iterator[str]:
 
 def remarks(evaluation: Evaluation) -> Iterator[str]:
     """How to read the slices: what looks like a failure and is not, and what was not tested."""
-    final, units = evaluation.parts[-1], evaluation.units
+    final, unit = evaluation.parts[-1], evaluation.unit
     yield from explained_gaps(evaluation)
     columns = list(dict.fromkeys(weakness.column for weakness in named(evaluation)))
     if len(columns) > 1 and len(final.slices) == len(final.rows.slices.columns):
@@ -143,11 +145,10 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
             f"Slices of both {columns[0]} and {columns[1]} are weak. To see whether they are the "
             "same rows, name the two columns after --cross."
         )
-    searched = final.slices or evaluation.discovery
-    if searched and units and (n := units.of(final.rows).nunique()) < LEAST_GROUPS:
+    if (final.slices or evaluation.discovery) and 0 < (n := final.priced.groups) < LEAST_GROUPS:
         yield (
-            f"With only {count(n, units.kind)} on {final.name}, slices are compared row by row. "
-            f"What they show may not hold in other {units.kind}s."
+            f"With only {count(n, unit)} on {final.name}, slices are compared row by row. "
+            f"What they show may not hold in other {unit}s."
         )
     if search := evaluation.discovery:
         confirmed = {found.where for found in search.found}
@@ -163,4 +164,4 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
             yield "The search had no column to try."
         for reason in dict.fromkeys(search.left_out.values()):
             names = [name for name, why in search.left_out.items() if why == reason]
-            yield f"Left out of the search {reason}: {some(names, 10)}."
+            yield f"Left out of the search {reason}: {some(names)}."

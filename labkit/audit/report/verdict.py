@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
 from labkit.audit.evaluation import Evaluation
 from labkit.audit.report import phrases
 from labkit.audit.report.phrases import amount, amounts, count, percent, some
 from labkit.audit.report.slice_findings import weak_slices
-from labkit.audit.savings import pays, saved_on_each_row
-from labkit.audit.weaknesses import FEW, source_of_loss
+from labkit.audit.savings import pays
+from labkit.audit.weaknesses import FEW
 
 ACT, DO_NOT_ACT, CANNOT_TELL, NO_VERDICT = "act", "don't act", "can't tell", "no verdict"
 _LEAST_TO_ACT = 10  # rows of each class
@@ -48,72 +48,64 @@ def _weigh(evaluation: Evaluation) -> tuple[str, str]:
     paid = pays(row)
     if fewest < (_LEAST_TO_ACT if paid else FEW) and not row["high"] < 0:
         has = f"only {count(fewest, kind)}" if fewest else f"no {kind}s"
-        return (
-            CANNOT_TELL,
-            f"with {has} on {final.name}, the model cannot be judged against {other}",
-        )
+        return CANNOT_TELL, f"with {has} {start}, the model cannot be judged against {other}"
     if decision.assumed:
         return NO_VERDICT, _without_costs(evaluation)
-    if row["low"] == row["high"] == 0:
+    if np.array_equal(final.priced.flagged, savings.alternatives[row["against"]]):
         return DO_NOT_ACT, f"{start} the model makes the same decisions as {other}"
     loses = row["saving"] < 0
-    change = f"{start} the model {'loses' if loses else 'saves'} {_figure(evaluation, row)}"
+    change = f"{start} the model {'loses' if loses else 'saves'} {_figure(evaluation)}"
     if paid:
         change += f", or {percent(row['saving'] / row['alternative_cost'])} of the cost,"
     change += f" against {other}"
     if math.isnan(row["low"]):
-        assert evaluation.units is not None
-        return CANNOT_TELL, f"{change}, but one {evaluation.units.kind} says nothing about the next"
+        return CANNOT_TELL, f"{change}, but one {evaluation.unit} says nothing about the next"
     if paid is None:
         return CANNOT_TELL, f"{change}, and chance could explain that"
     if not paid:
-        return DO_NOT_ACT, change + (
-            _source(evaluation) if loses else ", which is under 1% of the cost"
-        )
-    if savings.strict is not None and not pays(savings.strict):
-        return (
-            CANNOT_TELL,
-            f"{change}, but the same rows chose the threshold, which could explain it",
-        )
-    return ACT, change
+        change += _source(evaluation) if loses else ", which is under 1% of the cost"
+        return DO_NOT_ACT, change
+    if not savings.pays:
+        change += ", but the same rows chose the threshold, which could explain it"
+    return ACT if savings.pays else CANNOT_TELL, change
 
 
 def _without_costs(evaluation: Evaluation) -> str:
-    curve, missing = evaluation.savings.curve, evaluation.decision.assumed
-    tried, paying = (
-        some([phrases.ratio(ratio) for ratio in ratios[[0, -1]].unique()], 2).replace("and", "to")
-        if len(ratios)
-        else ""
-        for ratios in (curve.index, curve.index[curve["pays"].eq(True)])
-    )
-    pays_at = f"clearly pays when a miss costs {paying} times as much as a false alarm"
-    pays_at += f" (ratios from {tried} were tried)"
-    if not paying:
-        pays_at = f"clearly pays at no ratio from {tried} of a miss's cost to a false alarm's"
-    options = some([f"--{mistake.split()[-1]}-cost" for mistake in missing], 2)
+    missing, paying = evaluation.decision.assumed, _ratios(evaluation, True).replace("and", "or")
+    pays_at = f"when a miss costs {paying} times as much as a false alarm"
     return (
-        f"that depends on the cost of {some([f'a {mistake}' for mistake in missing], 2)}, so give "
-        f"{options}. On {evaluation.parts[-1].name} the model {pays_at}"
+        f"that depends on the cost of {some([f'a {mistake}' for mistake in missing])}, so give "
+        f"{some([f'--{mistake.split()[-1]}-cost' for mistake in missing])}. On "
+        f"{evaluation.parts[-1].name} the model clearly pays "
+        f"{pays_at if paying else 'at none of the ratios of costs that were tried'}"
     )
 
 
-def _figure(evaluation: Evaluation, row: pd.Series) -> str:
+def _ratios(evaluation: Evaluation, pays: bool | None) -> str:
+    return some([phrases.ratio(r) for r, p in evaluation.by_ratio["pays"].items() if p == pays])
+
+
+def _figure(evaluation: Evaluation) -> str:
     """The saving, or the loss, with its interval."""
+    row, groups = evaluation.savings.cheapest, evaluation.parts[-1].priced.groups
     sign = -1 if row["saving"] < 0 else 1
     size, low, high = amounts(sign * row["saving"], *sorted(sign * row[["low", "high"]]))
     if math.isnan(row["low"]):
         return f"{size} per row"
-    return f"{size} per row (95% interval {low} to {high}{phrases.resampled(evaluation)})"
+    resampled = f", from {count(groups, evaluation.unit)}" if groups else ""
+    return f"{size} per row (95% interval {low} to {high}{resampled})"
 
 
 def _source(evaluation: Evaluation) -> str:
     """The slice that holds the whole loss, if there is one. This is arithmetic, not a test."""
-    final, savings = evaluation.parts[-1], evaluation.savings
-    other = savings.contest.alternatives(savings.baseline_threshold)[savings.cheapest["against"]]
-    costs = final.thresholds.costs
-    saved = saved_on_each_row(costs, final.flagged, other)
-    found = (source_of_loss(slicing, saved, costs.weight) for slicing, _ in final.divided)
-    if not (sources := [source for source in found if source]):
+    final, savings, sources = evaluation.parts[-1], evaluation.savings, []
+    saved = final.priced.saved(savings.alternatives[savings.cheapest["against"]])
+    for slices in final.slices.values():
+        totals, sizes = np.bincount(slices.codes, saved), slices.weights.sum(axis=1)
+        place = int(totals.argmin())
+        if totals[place] <= totals.sum() and sizes[place] <= 0.8 * len(saved):
+            sources.append((-totals[place] / sizes[place], slices.slicing.where(place)))
+    if not sources:
         return ""
     loss, where = max(sources)
     return f", and all of the loss is where {where} ({amount(loss)} per row there)"
@@ -121,11 +113,10 @@ def _source(evaluation: Evaluation) -> str:
 
 def other_costs(evaluation: Evaluation) -> str:
     """What the decision curve says."""
-    curve, decision = evaluation.savings.curve, evaluation.decision
-    clauses = []
+    decision, clauses = evaluation.decision, []
     for call, words in ((True, "clearly saves"), (False, "does not pay"), (None, "is in doubt")):
-        if ratios := [phrases.ratio(r) for r, c in curve["pays"].items() if c == call]:
-            clauses.append(f"{words} at {some(ratios, len(ratios))}")
+        if ratios := _ratios(evaluation, call):
+            clauses.append(f"{words} at {ratios}")
     how = "The same rows are flagged at each ratio."
     if decision.chosen_on:
         how = f"For each ratio, the threshold is chosen again on {decision.chosen_on}."
