@@ -117,6 +117,12 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
 
     If `strict`, an error counts only where the decisions are also wrong more often.
     """
+    # Set against the ranking within the other slices: the overall ROC AUC also gains from the
+    # differences between slices, and so can be above that of every one.
+    auc, positive = slices.rate("roc_auc"), slices.rate("positive_rate")
+    possible = np.minimum(slices.positives, slices.negatives) >= _LEAST
+    is_lower = possible & (auc.value <= auc.elsewhere - 0.05)
+    ranks_worse = np.where(is_lower, auc.opposite().z_over_elsewhere(), 0)
 
     def errors(rate: Rate, share: Rate, wrong_decisions: Rate) -> Comparison:
         here, there = rate.value, rate.elsewhere
@@ -124,22 +130,18 @@ def fairness_tests(slices: Partition, strict: bool = False) -> dict[str, Compari
         possible = rate.trials >= _LEAST
         # A sound model misses more of a class where that class is rarer. Its decisions there are
         # then wrong less often than elsewhere. If they are wrong more often, rarity is no excuse.
-        more_wrong = wrong_decisions.z_over_elsewhere()
-        excused = more_wrong < np.minimum(share.opposite().z_over_elsewhere(), _CLEAR)
+        # Nor is it where a weak ranking is the clearer cause.
+        more_wrong, rarer = wrong_decisions.z_over_elsewhere(), share.opposite().z_over_elsewhere()
+        excused = (more_wrong < np.minimum(rarer, _CLEAR)) & (ranks_worse < rarer)
         z = np.where(matters & possible, rate.z_over_elsewhere(), 0)
         z = np.minimum(z, more_wrong) if strict else z
         return Comparison(here, there, z, excused, possible)
 
-    # Set against the ranking within the other slices: the overall ROC AUC also gains from the
-    # differences between slices, and so can be above that of every one.
-    auc, positive = slices.rate("roc_auc"), slices.rate("positive_rate")
-    possible = np.minimum(slices.positives, slices.negatives) >= _LEAST
-    z = np.where(
-        possible & (auc.value <= auc.elsewhere - 0.05), auc.opposite().z_over_elsewhere(), 0
-    )
     wrong_flags = slices.rate("precision").opposite()
     return {
-        RANKING: Comparison(auc.value, auc.elsewhere, z, np.zeros_like(possible), possible),
+        RANKING: Comparison(
+            auc.value, auc.elsewhere, ranks_worse, np.zeros_like(possible), possible
+        ),
         ALARMS: errors(slices.rate("false_positive_rate"), positive.opposite(), wrong_flags),
         MISSES: errors(
             slices.rate("recall").opposite(), positive, slices.rate("false_omission_rate")

@@ -85,6 +85,20 @@ def test_the_config_blocks_the_example_s_weak_slice(command):
     assert "BLOCKED - plan = student" in command("gate", frame, "--config gate.toml")[1]
 
 
+def test_a_gap_in_a_slice_that_ranks_worse_is_not_put_down_to_its_positive_rate(command, tmp_path):
+    frame = subscribers(6_000).rename(columns={"cancelled": "y", "score": "p"})
+    _, said = command("evaluate", frame, "--slice plan --miss-cost 40 --alarm-cost 5")
+    assert "Misses are more common" in said and "lower where plan is 'student'" not in said
+    assert audit.Rules.from_toml(tmp_path / "gate.toml").max_gap == 0.1
+
+
+def test_the_search_reads_ids_as_a_named_slice_does(rng):
+    frame = calibrated(rng, 20_000, store=rng.integers(1, 21, 20_000))
+    frame = shuffled(rng, frame, frame.store == 17)
+    search = audit.evaluate(frame, None, 4, 1, label="y", score="p", discover=True).discovery
+    assert {found.where for found in search.found} == {"store is '17'"}
+
+
 def test_measurements_become_bands_and_ids_do_not(command, rng, tmp_path):
     age, shop = rng.integers(18, 80, 8_000), rng.choice(rng.integers(100, 9_000, 15), 8_000)
     frame = shuffled(rng, calibrated(rng, 8_000, age=age, outlet=shop), age < 30)
@@ -171,6 +185,7 @@ def test_a_search_alone_gives_its_slices_a_table_and_a_rule(rng, tmp_path):
         ({}, "--prevalence 3", "must be a share"),
         ({}, "--miss-cost prise", "no column 'prise'"),
         ({"price": -1}, "--miss-cost price --alarm-cost 1", "from 0 up"),
+        ({"price": 0}, "--miss-cost 4 --alarm-cost price", "more than 0"),
     ],
 )
 def test_a_refusal_gives_the_way_forward(command, rng, columns, options, way_forward):

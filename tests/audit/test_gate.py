@@ -171,6 +171,12 @@ def test_a_config_can_ask_for_the_exact_rules(tmp_path):
     assert audit.Rules.from_toml(tmp_path / "gate.toml") == audit.Rules.exact(min_n=50)
 
 
+def test_the_exact_flag_overrides_a_config(applicants, tmp_path):
+    (tmp_path / "gate.toml").write_text("confidence = 0.95\nmin_recall = 0.84", encoding="utf-8")
+    config = "--config", str(tmp_path / "gate.toml")
+    assert [run(applicants, "fixed", *config, *flag) for flag in ([], ["--exact"])] == [0, 1]
+
+
 def test_a_config_that_names_no_slice_asks_for_them(applicants, tmp_path, capsys):
     config = tmp_path / "gate.toml"
     config.write_text("must_pay = true\nmiss_cost = 1\nalarm_cost = 1\n", encoding="utf-8")

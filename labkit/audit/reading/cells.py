@@ -114,7 +114,7 @@ def labels(cells: pd.Series, positive: str | None) -> pd.Series:
     """1 for the positive class and 0 for the other."""
     refuse_missing(cells, "label", "If those outcomes are not known yet, add --skip-unlabelled.")
     classes = each_distinct(cells, label_class)
-    sizes = classes.value_counts()
+    sizes = classes.value_counts()[classes.unique()].sort_values(ascending=False, kind="stable")
     examples = cells[~classes.duplicated()].set_axis(classes.unique())
     listed = ", ".join(f"{examples[c][:30]!r} ({n:,})" for c, n in sizes.head(5).items())
     if len(sizes) > 2:
