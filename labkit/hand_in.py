@@ -53,37 +53,33 @@ def _notice(lab: str, file: str | Path | None) -> Notice:
             "This checked the notebook on your screen. It cannot tell whether Colab has saved it: "
             "to keep your work, choose File > Save a copy in Drive."
         )
-        return _report(lab, shown, Path(f"my-{lab}.ipynb"), "", f"{where}\n\n{here.download}")
+        return _report(lab, shown, Path(f"my-{lab}.ipynb"), f"{where}\n\n{here.download}")
 
     named = Path(file).expanduser().resolve() if file else here.file
     # After "Save As", an editor may still give the old name.
     others = [] if file else _copies(lab, named.parent if named else Path.cwd())
     copies = list(dict.fromkeys(filter(None, [named, *others])))
-    saved = _next_saved(copies) if copies and _is_watched() else None
-    path = saved or named or (copies[0] if len(copies) == 1 else None)
-    if path is None:
+    where = "Your file is `{}`."
+    if copies and _is_watched():
+        if not (path := _next_saved(copies)):
+            again = "Nothing was checked. Run this cell again, and save when it asks you to."
+            return Notice("unsaved", "Not saved", again)
+    elif not named and len(copies) != 1:
         return _cannot_tell(lab, here)
-    where = f"Your file is `{path}`."
-    if not (saved or named):
-        where = f"Your editor does not say which file is open, so this checked `{path}`."
-    if saved or not _is_watched():
-        again = f"{SAVE} once more, to save this output. If you change anything, run this again."
-        return _report(lab, notebooks.read(path), path, "", f"{again}\n\n{where} {here.download}")
-    unsaved = (
-        "The file, and any model card, may not have your latest text. Run this cell again, and "
-        f"save when it asks you to. What follows is about the file as it was saved {_ago(path)}."
-    )
-    return _report(lab, notebooks.read(path), path, unsaved, where)
+    else:
+        path = copies[0]
+        where = where if named else "Your editor does not name the open file, so this checked `{}`."
+    again = f"{SAVE} once more, to save this output. If you change anything, run this again."
+    closing = f"{again}\n\n{where.format(path)} {here.download}"
+    return _report(lab, notebooks.read(path), path, closing)
 
 
-def _report(lab: str, notebook: NotebookNode, path: Path, unsaved: str, closing: str) -> Notice:
+def _report(lab: str, notebook: NotebookNode, path: Path, closing: str) -> Notice:
     clear_output(wait=True)
     print("Running your notebook from the top. This can take a minute...", flush=True)
-    readiness = assess(notebook, path, lab=lab)
-    kind = "unsaved" if unsaved else "finished" if readiness.finished else "unfinished"
-    reasons = tuple((c.title, c.message) for c in readiness.checks if c.message)
-    body = "\n\n".join(filter(None, [unsaved, *readiness.paragraphs(), closing]))
-    return Notice(kind, "Not saved" if unsaved else readiness.verdict, body, folded=reasons)
+    found = assess(notebook, path, lab=lab)
+    kind = "finished" if found.finished else "unfinished"
+    return Notice(kind, found.verdict, f"{found.text}\n\n{closing}", folded=found.reasons)
 
 
 def _next_saved(copies: list[Path]) -> Path | None:
@@ -153,11 +149,3 @@ def _existing(name: str) -> Path | None:
     """A kernel starts in its notebook's folder, and some servers give a path from their own."""
     options = (Path(name), Path(Path(name).name))
     return next((p.resolve() for p in options if p.suffix == ".ipynb" and p.is_file()), None)
-
-
-def _ago(path: Path) -> str:
-    seconds = time.time() - path.stat().st_mtime
-    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
-        if seconds >= 2 * size:
-            return f"{seconds // size:.0f} {unit} ago"
-    return "a moment ago"

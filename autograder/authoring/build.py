@@ -1,6 +1,5 @@
 """Generate everything that follows from the lab sources, and see that the labs still run."""
 
-import datetime
 import json
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -79,8 +78,7 @@ def recorded(edition: Edition) -> dict[Path, str]:
     rows, keys = rows_in(index), " ".join(map(_key, edition.cells))
     builds = [row for row in rows if "edition" in row]
     if not builds or builds[-1]["cells"] != keys:
-        day = datetime.date.today().isoformat()
-        builds.append({"edition": edition.name or cells.id_from(keys), "day": day, "cells": keys})
+        builds.append({"edition": edition.name or cells.id_from(keys), "cells": keys})
     shapes = {row["cell"]: row for row in [*rows, *map(_shape, edition.cells)] if "cell" in row}
     words = {row[0]: row for row in rows_in(texts)}
     words |= {_key(cell): [_key(cell), cell.source, cell.solved] for cell in edition.cells}

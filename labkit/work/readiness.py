@@ -1,7 +1,6 @@
 """Run a saved notebook from the top, and say what is still open in it."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
@@ -11,7 +10,7 @@ from nbformat import NotebookNode, v4
 
 from labkit import card
 from labkit.checks.diagnosis import NOT_ATTEMPTED, PASSED
-from labkit.checks.notices import MIME
+from labkit.checks.notices import MIME, Notice, block
 from labkit.work import cells, matching
 from labkit.work import notebook as notebooks
 from labkit.work.editions import Edition
@@ -27,74 +26,20 @@ EXAMPLE = "simulated-subscribers"
 
 
 @dataclass(frozen=True)
-class Check:
-    passed: bool
-    title: str
-    message: str
-    """Why an attempt does not pass."""
-
-
-@dataclass(frozen=True)
 class Readiness:
-    lab: str
-    """Empty if the notebook is none of the course's labs."""
-    checks: list[Check]
-    has_functions: bool
-    """Otherwise its exercises are cases to review, whose checks cannot say what is right."""
-    errors: list[str]
-    questions: int
-    unanswered: dict[str, str]
-    """Where each open question is, by the notebook's own headings."""
-    student_id: str | None
-    """None if the lab asks for none."""
-    card: str
-    """The path of the model card, if the lab has one and it has the notebook's rows."""
-    cautions: list[str]
-    """What else should keep a student from handing in."""
-    newer: bool
-
-    @property
-    def code_works(self) -> bool:
-        return not self.errors and all(check.passed for check in self.checks)
-
-    @property
-    def finished(self) -> bool:
-        is_open = self.unanswered or self.student_id == "" or self.cautions
-        return self.code_works and not is_open
+    code_works: bool
+    finished: bool
+    text: str
+    reasons: tuple[tuple[str, str], ...]
+    """The title and the message of each attempt that does not pass."""
 
     @property
     def verdict(self) -> str:
         return "Ready to hand in" if self.finished else "Not finished yet"
 
-    def paragraphs(self) -> Iterator[str]:
-        passed = sum(check.passed for check in self.checks)
-        done = "exercises pass" if self.has_functions else "cases have complete answers"
-        count = f"{passed} of {len(self.checks)} {done}. " if self.checks else ""
-        stopped = f"{len(self.errors)} cell{'s' * (len(self.errors) > 1)} stopped with an error."
-        yield count + (stopped if self.errors else "Every cell ran.")
-        yield from _listed([check.title for check in self.checks if not check.passed] + self.errors)
-        yield from self.cautions
-        if self.unanswered:
-            yield f"Written answers still to do: {len(self.unanswered)} of {self.questions}."
-            yield from _listed(list(self.unanswered.values()))
-        elif self.questions:
-            yield "Every question has a written answer. A person will mark those."
-        if self.student_id == "":
-            yield "Your student id is missing. Type it in the cell at the top, and run all cells."
-        elif self.student_id:
-            yield f"The student id in this notebook is `{self.student_id}`."
-        if self.card:
-            yield f"Your model card, `{self.card}`, has your rows. It is yours to keep."
-        if self.newer:
-            yield "The course has newer text for this lab. `labkit update` adds it to your work."
-
     def __str__(self) -> str:
-        checks = [
-            f"{check.title}\n{textwrap.indent(check.message, '    ')}\n"
-            for check in self.checks
-            if check.message
-        ]
-        return "\n".join([*checks, *self.paragraphs(), "", f"{self.verdict}."]).strip()
+        reasons = [f"{title}\n{block(message)}" for title, message in self.reasons]
+        return "\n\n".join([*reasons, self.text, f"{self.verdict}."])
 
 
 def assess(
@@ -109,25 +54,34 @@ def assess(
         rebuilt = matcher.rebuilt(saved, lab if lab in held else held[0])
     else:
         rebuilt = Rebuilt(Edition("", []), list(map(Slot, saved.cells)), [], [])
-    edition, ran = rebuilt.edition, _runnable(rebuilt)
-    notebooks.execute(ran, path, seconds_per_cell)
-    asks_id = any(re.search(r"(?m)^STUDENT_ID *=", cell.source) for cell in ran.cells)
-    rows = {name: _rows(rebuilt, name) for name in edition.questions}
+    notebooks.execute(ran := _runnable(rebuilt), path, seconds_per_cell)
+
+    shown, errors = _shown(ran.cells[-1:]), notebooks.errors(ran, seconds_per_cell)
+    checks = [Notice(data[MIME]["kind"], *data["text/plain"].split("\n\n", 1)) for data in shown]
+    failed = [check for check in checks if check.kind != PASSED]
+    is_review = "review_1" in rebuilt.edition.places  # its checks cannot say what is right
+    done = "cases have complete answers" if is_review else "exercises pass"
+    count = f"{len(checks) - len(failed)} of {len(checks)} {done}. " if checks else ""
+    stopped = f"{len(errors)} cell{'s' * (len(errors) > 1)} stopped with an error."
+    faults = [check.title for check in failed] + errors
+
+    rows = {name: _rows(rebuilt, name) for name in rebuilt.edition.questions}
     draft = _draft(ran)
     written = {row: text for each in rows.values() for row, text in each.items()}
-    is_current = bool(draft and draft.save(path.parent, written))
-    return Readiness(
-        lab=edition.lab,
-        checks=[_check(data) for data in _notices(ran.cells[-1:])],
-        has_functions=any(cell.name and cell.headers for cell in edition.cells) or not edition.lab,
-        errors=notebooks.errors(ran, seconds_per_cell),
-        questions=len(rows),
-        unanswered={n: where for n in rows if (where := _still_to_do(rebuilt, n, rows[n]))},
-        student_id=rebuilt.sample_id if asks_id else None,
-        card=draft.path if draft and is_current else "",
-        cautions=list(_cautions(rebuilt, draft, is_current)),
-        newer=rebuilt.is_outdated,
-    )
+    has_card = bool(draft and draft.save(path.parent, written))
+    still_open = [*_cautions(rebuilt, draft, has_card), *_unanswered(rebuilt, rows)]
+    paragraphs = [count + (stopped if errors else "Every cell ran."), _listed(faults), *still_open]
+    if rows and not still_open:
+        paragraphs.append("Every question has a written answer. A person will mark those.")
+    if rebuilt.sample_id:
+        paragraphs.append(f"The student id in this notebook is `{rebuilt.sample_id}`.")
+    if draft and has_card:
+        paragraphs.append(f"Your model card, `{draft.path}`, has your rows. It is yours to keep.")
+    if rebuilt.is_outdated:
+        paragraphs.append("The course has newer text. `labkit update` adds it to your work.")
+    reasons = tuple((check.title, check.body) for check in failed if check.kind != NOT_ATTEMPTED)
+    text = "\n\n".join(filter(None, paragraphs))
+    return Readiness(not faults, not (faults or still_open), text, reasons)
 
 
 def _runnable(rebuilt: Rebuilt) -> NotebookNode:
@@ -138,19 +92,14 @@ def _runnable(rebuilt: Rebuilt) -> NotebookNode:
     return v4.new_notebook(cells=list(map(v4.new_code_cell, [*code, CHECK_ALL])))
 
 
-def _listed(items: list[str]) -> list[str]:
-    return ["\n".join(f"- {item}" for item in items)] if items else []
+def _listed(items: list[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
 
 
-def _notices(ran: list[NotebookNode]) -> list[NotebookNode]:
+def _shown(ran: list[NotebookNode]) -> list[NotebookNode]:
+    """The outputs of the checks and of the model card."""
     shown = (output.get("data", {}) for cell in ran for output in cell.get("outputs", []))
     return [data for data in shown if MIME in data]
-
-
-def _check(data: NotebookNode) -> Check:
-    title, _, message = data["text/plain"].partition("\n\n")
-    outcome = data[MIME]["kind"]
-    return Check(outcome == PASSED, title, "" if outcome in (PASSED, NOT_ATTEMPTED) else message)
 
 
 def _rows(rebuilt: Rebuilt, question: str) -> dict[str, str]:
@@ -161,27 +110,33 @@ def _rows(rebuilt: Rebuilt, question: str) -> dict[str, str]:
     return wanted and wanted | card.rows_in(text.replace(cells.NO_ANSWER, ""), wanted)
 
 
-def _still_to_do(rebuilt: Rebuilt, question: str, rows: dict[str, str]) -> str:
-    answer = rebuilt.slot(question)
-    section = rebuilt.section(answer)
-    if answer.restored:
-        return f"{section} (the answer's cell is missing: add a Markdown cell under the question)"
-    if not answer.changed:
-        return section
-    if empty := [row for row, text in rows.items() if not text]:
-        return f"{section} (no text under {', '.join(f'`**{row}.**`' for row in empty)})"
-    return ""
+def _unanswered(rebuilt: Rebuilt, rows: dict[str, dict[str, str]]) -> list[str]:
+    """Where each open question is, by the notebook's own headings."""
+    found = []
+    for question, written in rows.items():
+        section = rebuilt.section(answer := rebuilt.slot(question))
+        if answer.restored:
+            found.append(f"{section} (the answer's cell is missing: add one under the question)")
+        elif not answer.changed:
+            found.append(section)
+        elif empty := [f"`**{row}.**`" for row, text in written.items() if not text]:
+            found.append(f"{section} (no text under {', '.join(empty)})")
+    count = f"Written answers still to do: {len(found)} of {len(rows)}."
+    return [count, _listed(found)] if found else []
 
 
 def _draft(ran: NotebookNode) -> card.Draft | None:
-    drafts = [data[MIME] for data in _notices(ran.cells) if data[MIME]["kind"] == "card"]
+    drafts = [data[MIME] for data in _shown(ran.cells) if data[MIME]["kind"] == "card"]
     return card.Draft(drafts[-1]["path"], drafts[-1]["text"]) if drafts else None
 
 
-def _cautions(rebuilt: Rebuilt, draft: card.Draft | None, is_current: bool) -> Iterator[str]:
+def _cautions(rebuilt: Rebuilt, draft: card.Draft | None, has_card: bool) -> Iterator[str]:
     if not rebuilt.edition.lab:
         yield "This notebook is none of the course's labs, so it would get no mark."
-    if draft and not is_current:
+    asks_id = any(re.search(r"(?m)^STUDENT_ID *=", slot.cell.source) for slot in rebuilt.slots)
+    if asks_id and not rebuilt.sample_id:
+        yield "Your student id is missing. Type it after `STUDENT_ID =`, and run all cells."
+    if draft and not has_card:
         yield (
             f"You edited `{draft.path}` by hand, so it was left as it is, and it lacks text that "
             "is in this notebook. Your marker reads the notebook. Copy what you want to keep into "

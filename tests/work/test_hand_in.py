@@ -86,7 +86,7 @@ def test_it_is_never_ready_unless_the_file_was_saved_after_the_cell_began(shell,
     save(work(), ago=200)
     watched(lambda: None)
     text = said(shell)
-    assert text.startswith("Not saved") and "saved 3 minutes ago" in text
+    assert text.startswith("Not saved") and "Nothing was checked" in text
     assert shell.shown[0].title == "Save this notebook now"
     watched(lambda: save(work(the_trade="")))
     assert said(shell).startswith("Not finished")
@@ -114,7 +114,7 @@ def test_the_project_on_its_example_is_not_ready(tmp_path):
     for cell in mine.cells:
         cell.source = cell.source.replace(cells.NO_ANSWER, "Mine.")
     found = assess(mine, tmp_path / "my-project.ipynb")
-    assert found.code_works and not found.unanswered and found.verdict == "Not finished yet"
+    assert found.code_works and "still to do" not in found.text and found.verdict == "Not finished yet"
     assert "at most half" in str(found) and "problem card still has" in str(found)
 
     problem = next(cell for cell in mine.cells if "**The decision.**" in cell.source)
@@ -177,7 +177,7 @@ def test_on_colab(shell, monkeypatch):
 def test_an_editor_that_names_no_file(shell, monkeypatch):
     monkeypatch.delenv("JPY_SESSION_NAME")
     save(work(), "one.ipynb")
-    assert "does not say which file is open" in said(shell)
+    assert "does not name the open file" in said(shell)
     save(work(), "two.ipynb")
     assert said(shell).startswith("This cell cannot tell which file is open")
     assert said(shell, "two.ipynb").startswith("Ready")

@@ -64,7 +64,7 @@ def bare(content):
 
 def findings(matcher, content):
     saved = notebook.parse(content)
-    rebuilt = [matcher.rebuilt(saved, lab) for lab in matcher.labs_in(saved)]
+    rebuilt = [matcher.rebuilt(saved, lab) for lab in sorted(matcher.labs_in(saved))]
     return [
         (each.edition.lab, each.edition.name, each.work(), each.repairs, each.never_had)
         for each in rebuilt
@@ -98,8 +98,7 @@ def after_update(mine):
 @pytest.mark.parametrize("make", ELSEWHERE)
 def test_an_answer_outside_its_cell_is_done_and_whole_for_all_three(make, saved, ran, tmp_path):
     mine = saved(make())
-    still_open = readiness.assess(mine, tmp_path / "my.ipynb").unanswered
-    assert list(still_open) == [name for name in labs()["lab"].questions if name != QUESTION]
+    assert "still to do: 7 of 8" in readiness.assess(mine, tmp_path / "my.ipynb").text
     for version in (mine, after_update(mine)):
         slots = masters.rebuilt(as_bytes(version), "lab").answer_cells(QUESTION)
         assert " ".join(slot.cell.source for slot in slots).split() == [
@@ -115,7 +114,7 @@ def test_of_two_definitions_without_metadata_the_last_is_the_answer():
 
 def test_the_functions_alone_are_the_lab_and_are_run_with_its_imports(ran, tmp_path):
     found = readiness.assess(odd_class.answers_alone(), tmp_path / "my.ipynb")
-    assert (found.lab, len(found.unanswered)) == ("lab", len(labs()["lab"].questions))
+    assert "still to do: 8 of 8" in found.text
     code = [cell.source for cell in ran[0].cells]
     assert 'Tutor("lab"' in code[0] and not any("NotImplementedError" in text for text in code)
 
