@@ -37,7 +37,7 @@ def linked(page: str, folder: Path) -> str:
     def to_own_copy(link: re.Match[str]) -> str:
         if not (copy := folder / f"my-{link['file']}").is_file():
             return link[0]
-        return f"](../{copy.name}{_cell_with(link['anchor'], copy)})"
+        return f"](../{copy.name}{_cell_with(link['anchor'] or '', copy)})"
 
     return LAB_LINK.sub(to_own_copy, HEADING_OR_CODE.sub(anchored, page))
 
@@ -47,7 +47,7 @@ def slug(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def _cell_with(anchor: str | None, copy: Path) -> str:
+def _cell_with(anchor: str, copy: Path) -> str:
     """JupyterLab's address for the cell that has this heading, if the copy has it."""
     with contextlib.suppress(InputError):
         for cell in notebook.parse(copy.read_bytes()).cells if anchor else ():

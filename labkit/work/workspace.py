@@ -17,7 +17,7 @@ from labkit.work import notebook as notebooks
 JUPYTER = Path(__file__).resolve().parents[1] / "jupyter"
 """A kernel that is this environment's Python, and settings that hide what students don't need."""
 LAB_LINK = re.compile(
-    r"\]\((?:(?:[^()\s]*/)?week-[\w-]+/)?(?P<file>[\w-]+\.ipynb)(?:#(?P<anchor>[^)\s]*))?\)"
+    r"\]\((?:(?:[^()\s]*/)?week-[\w-]+/)?(?!my-)(?P<file>[\w-]+\.ipynb)(?:#(?P<anchor>[^)\s]*))?\)"
 )
 
 
