@@ -26,8 +26,8 @@ from autograder import review as marked
 from labkit import audit, review
 from labkit.metrics import lift
 from labkit.review import answers, making
-from labkit.review.cases import THRESHOLDS, Case, generator
-from labkit.review.checking import POINTS, Finding, findings
+from labkit.review.cases import THRESHOLDS, Case, generator, standard_error
+from labkit.review.checking import MIDDLE_ERRORS, POINTS, Finding, findings
 from labkit.review.feedback import Feedback
 from labkit.review.making import Key
 
@@ -246,13 +246,16 @@ def guessers(made: list[tuple[Case, Key]]) -> dict[str, float]:
         }
 
     usual = {"threshold": THRESHOLDS[good.sum(axis=0).argmax()], "calibrated": True, "act": True}
+    # The one interval that is right most often, chosen with these very cases in view.
+    at_usual = [test.savings(usual["threshold"]) for _, test in splits]
+    middles, errors = np.array([(each.mean(), standard_error(each)) for each in at_usual]).T
+    best = (abs(middles - middles[:, None]) <= MIDDLE_ERRORS * errors).sum(axis=1).argmax()
+    usual["saving"] = middles[best] - 2.5 * errors[best], middles[best] + 2.5 * errors[best]
     ways: dict[str, Callable[[int], Answers]] = {
         "from length, setting and mean score": lambda i: informed(i, problems[i]),
         'the same, but always "none"': lambda i: informed(i, "none"),
-        'one answer always: "none"': lambda i: usual | {"saving": (1.8, 2.3), "problem": "none"},
-        'one answer always: "drift"': lambda i: (
-            usual | {"saving": (-2.3, -1.8), "problem": "drift", "act": False}
-        ),
+        'one answer always: "none"': lambda i: usual | {"problem": "none"},
+        'one answer always: "drift"': lambda i: usual | {"problem": "drift", "act": False},
         "flag nobody, and save nothing": lambda i: (
             informed(i, "none") | {"threshold": 1, "saving": (0, 0)}
         ),

@@ -28,8 +28,8 @@
 #   of the lowest cost.
 # - **`saving`** (3 points). A 95% interval, `(low, high)`, for what *your* threshold saves **on
 #   test**, in euros per row. Compare with flagging nobody or flagging everybody, whichever is
-#   cheaper on test. A loss is negative. You may resample rows or whole weeks, and the small
-#   differences that random resampling gives do not matter.
+#   cheaper on test. A loss is negative. Resample rows or whole weeks. The small differences that
+#   random resampling gives do not matter.
 # - **`calibrated`** (1 point). Can the scores be read as probabilities on validation? Use 5 or 10
 #   bins. Answer `True` if, in every bin with at least 200 rows, the mean score is within 0.05 of
 #   the positive rate. Otherwise answer `False`.
@@ -44,9 +44,8 @@
 # - **slice**: in one slice, the model ranks the rows no better than random scores would (a ROC AUC
 #   near 0.5). This is so on both validation and test.
 # - **drift**: a good threshold has a positive saving on validation and a negative saving on test.
-#   Again, compare with the cheaper of flagging nobody and flagging everybody. In the first lab's
-#   test months that was nobody, but here it is often everybody. A change that still leaves a saving
-#   does not count.
+#   Again, compare with the cheaper of flagging nobody and flagging everybody. Here that is often
+#   everybody. A change that still leaves a saving does not count.
 # - **leak**: the model uses a feature that will not yet be known when the score is calculated.
 #
 # If a case has one of these problems, the team should not launch. If it has none, read how the

@@ -62,10 +62,9 @@ def new_draw() -> str:
     mixed = faulty[hands].any(axis=1) & ~faulty[hands].all(axis=1)
     public = Pool.packed(cases, hands[varied & mixed][:HANDS])
     draw = f"{datetime.date.today()}-{hashlib.sha256(public).hexdigest()[:4]}"
+    files.keep_from_git(secret(draw).parent, secret("*").name)  # a home folder may be in git
     with files.replacing(secret(draw)) as draft, zipfile.ZipFile(draft, "w") as archive:
         draft.chmod(0o600)
-        with draft.with_name(".gitignore").open("a", encoding="utf-8") as ignored:
-            ignored.write(f"\n{secret(draw).name}\n")  # some people keep their home folder in git
         archive.writestr(Pool.file(draw), public)
         archive.writestr("key.json", json.dumps([asdict(key) for key in keys]))
     return draw

@@ -1,7 +1,7 @@
 """Models to review: a new practice case for every number, and three marked cases for each id."""
 
 import numbers
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,10 +30,11 @@ NO_ID = "Type your student id in the cell that has STUDENT_ID, and run that cell
 NAMES = ("review_1", "review_2", "review_3")
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Practice(Case):
     """A case that can check your answers."""
 
-    number: int
+    _key: making.Key
 
     def check(self, **given: Any) -> "Feedback | Notice":
         """Commit to `threshold`, `saving`, `calibrated`, `problem`, `where` and `act`."""
@@ -44,17 +45,15 @@ class Practice(Case):
             return Notice("hint", "No answers yet", "Replace each `...`, and run this cell again.")
         if found.faults:
             raise Incomplete("\n".join(["Nothing was checked yet.", *found.faults.values()]))
-        return Feedback(self, planted(self.number)[1], found)
+        return Feedback(self, self._key, found)
 
 
 def practice(number: int) -> Practice:
     """A case for any whole number. The same number always gives the same case."""
     if not isinstance(number, numbers.Integral):
         raise Incomplete(f"Give a whole number, as in review.practice(7), and not {number!r}.")
-    made = planted(int(number))[0]
-    case = Practice(made.name, made.brief, made.codes)
-    case.number = int(number)
-    return case
+    case, key = planted(int(number))
+    return Practice(case.name, case.brief, case.codes, key)
 
 
 @lru_cache(maxsize=8)
@@ -113,7 +112,3 @@ class Tutor:
             print(ANSWERED.format(name=name, answers=found.given))
             body = "All the answers can be read. You learn whether they are right after marking."
             display(Notice(PASSED, f"Complete: `{name}`", body))
-
-    def progress(self) -> None:
-        for name in NAMES:
-            self.check(name)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from labkit.review.answers import Answers
 from labkit.review.cases import ROWS, Case, Split, standard_error
@@ -15,8 +14,13 @@ POINTS = {"threshold": 1, "saving": 3, "calibrated": 1, "problem": 4, "act": 1}
 """`where` is half of the problem's points."""
 MIDDLE_ERRORS = 0.75
 """How many standard errors the middle of an interval may lie from the saving."""
-WIDTHS = (0.6, 1.7)
-"""How narrow and how wide an interval may be, beside the one from the standard error."""
+WIDTHS = (0.6, 2.6)
+"""How narrow and how wide an interval may be, beside the one from the standard error.
+
+The width of one from whole weeks or months varies by luck, and Student's t adds to it.
+"""
+FEW_ROWS = 30
+"""A threshold that decides fewer rows differently has no interval that all methods agree on."""
 LAB_GRID = np.arange(5, 96) / 100
 
 
@@ -52,10 +56,12 @@ def findings(case: Case, key: Key, answers: Answers) -> dict[str, Finding]:
 def _same_mistake(found: dict[str, Finding], given: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """Each answer that is wrong for the same reason as another, and that other."""
     labels = {name: finding.label for name, finding in found.items()}
-    if labels["saving"] == labels["threshold"] and labels["saving"].endswith("costs"):
+    method = labels["threshold"]
+    follows = labels["saving"] in (method, "no decision")
+    if follows and method in ("default costs", "swapped costs", "chosen on test"):
         yield "saving", "threshold"
     if labels["problem"] == "drift" and given["problem"] == "none":
-        if labels["threshold"] == "chosen on test":
+        if method == "chosen on test":
             yield "threshold", "problem"
         if labels["saving"] in ("other policy", "on validation", "on all rows", "wrong sign"):
             yield "saving", "problem"
@@ -103,21 +109,19 @@ def _saving(case: Case, key: Key, given: dict[str, Any]) -> Finding:
     other = "everybody" if test.cheaper == "nobody" else "nobody"
     figures = {"saving": saving, "low": saving - 1.96 * error, "high": saving + 1.96 * error}
     figures |= {"other": other, "middle": middle}
-    if not saved.any():  # else (0, 0) would earn these points in half of all cases
-        return Finding("saving", 0, "no decision", figures)
 
     def near(values: np.ndarray) -> bool:
         rounding = min(0.005, standard_error(values))
         return abs(middle - values.mean()) <= MIDDLE_ERRORS * standard_error(values) + rounding
 
-    if near(saved):
+    if near(saved) and saved.any():  # or (0, 0) would earn these points in half of all cases
         half = (high - low) / 2
-        if WIDTHS[0] * 1.96 * error - 0.005 <= half <= WIDTHS[1] * 1.96 * error + 0.005 or any(
-            abs(half / width - 1) < 0.12 for width in _block_widths(case, test, threshold)
-        ):
+        if WIDTHS[0] * 1.96 * error - 0.005 <= half <= WIDTHS[1] * 1.96 * error + 0.005:
             return Finding("saving", POINTS["saving"], "right", figures)
         label = "too narrow" if half < 1.96 * error else "too wide"
         return Finding("saving", POINTS["saving"] - 1, label, figures)
+    if np.count_nonzero(saved) < FEW_ROWS and low <= saving <= high:
+        return Finding("saving", 0, "no decision", figures)
 
     flagged = test.score >= threshold
     costs = np.where(test.positive, test.miss_cost * ~flagged, test.alarm_cost * flagged)
@@ -140,19 +144,6 @@ def _saving(case: Case, key: Key, given: dict[str, Any]) -> Finding:
         if near(values)
     }
     return Finding("saving", 0, min(distances, key=distances.__getitem__, default="other"), figures)
-
-
-def _block_widths(case: Case, test: Split, threshold: float) -> Iterator[float]:
-    """Half the width of each usual interval from whole weeks or months, which varies by luck."""
-    rows = case.new_rows().query("split == 'test'")
-    in_order = replace(
-        test, positive=rows["outcome"].to_numpy() == 1, score=rows["score"].to_numpy()
-    )
-    rows = rows.assign(saved=in_order.savings(threshold))
-    for period in "WM":
-        means = rows.groupby(rows["date"].dt.to_period(period))["saved"].mean().to_numpy()
-        yield 1.96 * standard_error(means)
-        yield stdtrit(len(means) - 1, 0.975) * means.std(ddof=1) / len(means) ** 0.5
 
 
 def _calibrated(case: Case, key: Key, given: dict[str, Any]) -> Finding:

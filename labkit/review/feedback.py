@@ -85,7 +85,7 @@ class Feedback:
             plots.stamp(chart, SOURCE).savefig(picture, format="png", dpi=144)
             page += (
                 f'<p><img width="{chart.get_figwidth() * 90:.0f}" '
-                f'alt="Chart: {html.escape(chart.get_label())}" '
+                f'alt="Chart: {html.escape(str(chart.get_label()))}" '
                 f'src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"></p>'
             )
         links = [f'<a href="{LESSON}#{_anchor(name)}">{name}</a>' for name in self.lessons()]

@@ -89,7 +89,8 @@ def _brief(
 
 def _codes(brief: Brief, key: Key, rng: np.random.RandomState) -> np.ndarray:
     """A leak leaves no trace in the rows: they are drawn as for a case with no problem."""
-    split, slices, inside = np.repeat([0, 1], ROWS), [], {}
+    split, slices = np.repeat([0, 1], ROWS), []
+    inside: dict[str, np.ndarray] = {}
     for values in brief.slices.values():
         shares = rng.permutation(SLICE_SHARES)
         # A larger slice that is ranked at random would spoil the whole model.

@@ -202,6 +202,17 @@ def test_students_receive_the_cases_and_no_key(release):
     assert lesson.read_text() == "https://github.com/uni/course/blob/main/week-04/README.md"
 
 
+@pytest.mark.parametrize("fault", ["another draw's", "cut short", "changed"])
+def test_a_wrong_secret_is_refused(release, tmp_path, monkeypatch, fault):
+    draw = "2020-01-01-abcd" if fault == "another draw's" else draw_of(release)
+    content = marked.secret(draw_of(release)).read_bytes()
+    spoilt = {"cut short": content[:-99], "changed": content.replace(b"false", b"true ", 1)}
+    monkeypatch.setenv(marked.FOLDER_VARIABLE, str(tmp_path))
+    marked.secret(draw).write_bytes(spoilt.get(fault, content))
+    with pytest.raises(InputError, match="is missing or damaged"):
+        marked.Paper.of("s1", draw)
+
+
 def test_git_never_stages_the_secret(tmp_path, monkeypatch):
     monkeypatch.setenv(marked.FOLDER_VARIABLE, str(tmp_path))
     (tmp_path / ".gitignore").write_text("notes.txt")

@@ -8,7 +8,7 @@ import pytest
 
 from autograder import review as marked
 from benchmarks import review as benchmark
-from labkit import course, review
+from labkit import audit, course, review
 from labkit.errors import InputError
 from labkit.review import feedback, making
 
@@ -125,6 +125,23 @@ def test_a_threshold_that_uses_no_model_earns_nothing_for_saving_nothing():
     assert check(DRIFT, threshold=1, saving=(0, 0)).points == 6
 
 
+@pytest.mark.parametrize("number", [10, 35])
+def test_swapped_costs_that_flag_almost_nobody_are_charged_once(number):
+    work = benchmark.Work(review.practice(number))
+    threshold = work.threshold(work.valid, *work.costs[::-1])
+    saving = work.saving(work.test, threshold).loc["cheapest"]
+    told = check(number, threshold=threshold, saving=saving)
+    assert told.points == 9 and told.findings["saving"].label == "no decision"
+
+
+def test_a_t_interval_from_whole_months_is_right():
+    given, case = right(NONE), review.practice(NONE)
+    test = benchmark.Work(case).test
+    costs, months = (case.miss_cost, case.alarm_cost), test["date"].dt.month
+    table = audit.saving(test["outcome"], test["score"], given["threshold"], *costs, groups=months)
+    assert check(NONE, saving=table.loc["cheapest"]).points == 10
+
+
 @pytest.mark.parametrize(
     ("number", "changes", "words", "chart"),
     [
@@ -168,7 +185,7 @@ def test_sound_analyses_earn_full_marks_and_wrong_methods_are_named():
     # A threshold from a wrong method is right whenever it happens to be cheap enough.
     by_luck = wrong.index.str.contains("threshold|standard error")
     assert (wrong["loses"][~by_luck] == 1).all() and (wrong["loses"] > 0.3).all()
-    assert (wrong["named"] > 0.8).all() and (wrong["twice"] < 0.2).all()
+    assert (wrong["named"] > 0.8).all() and not wrong["twice"].any()
 
 
 @pytest.mark.slow

@@ -114,7 +114,9 @@ def test_the_project_on_its_example_is_not_ready(tmp_path):
     for cell in mine.cells:
         cell.source = cell.source.replace(cells.NO_ANSWER, "Mine.")
     found = assess(mine, tmp_path / "my-project.ipynb")
-    assert found.code_works and "still to do" not in found.text and found.verdict == "Not finished yet"
+    assert (
+        found.code_works and "still to do" not in found.text and found.verdict == "Not finished yet"
+    )
     assert "at most half" in str(found) and "problem card still has" in str(found)
 
     problem = next(cell for cell in mine.cells if "**The decision.**" in cell.source)
