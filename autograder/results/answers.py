@@ -18,6 +18,7 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from autograder.course import masters
+from autograder.course.guides import Guide, as_asked, guides
 from autograder.course.labs import labs
 from autograder.results import pictures
 from autograder.results.records import KeptFile, Record, Results
@@ -71,8 +72,6 @@ class Answer:
 
 @dataclass(frozen=True)
 class Answers:
-    edition: str = ""
-    """The edition that the notebook was started on, if that was not the current one."""
     questions: dict[str, Answer] = field(default_factory=dict)
     digests: dict[str, str] = field(default_factory=dict)
     """Of each exercise that was attempted, and each question that may have an answer."""
@@ -88,6 +87,12 @@ class Answers:
     @property
     def outputs(self) -> list[Output]:
         return [o for answer in self.questions.values() for o in answer.outputs] + self.last_outputs
+
+    def guides(self, lab: str) -> dict[str, Guide]:
+        """The guide to each question, as this student was asked it."""
+        asked = {name: answer.question for name, answer in self.questions.items()}
+        today = guides(lab) if lab in labs() else {}
+        return {name: as_asked(guide, asked.get(name, "")) for name, guide in today.items()}
 
 
 def of(results: Results, record: Record) -> Answers:
@@ -163,7 +168,6 @@ def find(rebuilt: Rebuilt, results: Results, record: Record) -> Answers:
         if words or elsewhere or others or files or slots[place].restored:
             digests[name] = questions[name].digest
     return Answers(
-        edition.name,
         questions,
         digests,
         code=[slot.cell.source for slot in slots if slot.cell.is_code],

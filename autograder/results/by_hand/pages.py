@@ -17,7 +17,7 @@ from typing import Any
 import jinja2
 from tqdm import tqdm
 
-from autograder.course.guides import Guide, guides
+from autograder.course.guides import Guide
 from autograder.course.labs import labs
 from autograder.results import answers, pictures
 from autograder.results.account import Account
@@ -43,7 +43,7 @@ Data = dict[str, Any]
 class Page:
     path: Path
     answers: dict[str, int]
-    """How many it holds of each question, by `lab: question`."""
+    """How many it holds of each question, by its title."""
 
 
 def write_pages(
@@ -55,16 +55,16 @@ def write_pages(
 ) -> list[Page]:
     """The pages of `only` these labs, or of all. A marker who would have no answer gets none."""
     chosen = account.roster.chosen(only)
-    asked = {(g.lab, g.name): g for lab in labs() if lab in chosen for g in guides(lab).values()}
+    asked = [(lab, name) for lab in labs() if lab in chosen for name in labs()[lab].questions]
     waiting: dict[Guide, list[Data]] = defaultdict(list)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         gatherer = _Gatherer(account.results, with_names, pool)
         for record, entries in tqdm(list(account.counted()), "Reading", disable=None, leave=False):
             if wanted := [e for e in entries if e.waiting and (record.lab, e.name) in asked]:
-                for entry, answer in zip(wanted, gatherer.answers(record, wanted), strict=True):
-                    waiting[asked[record.lab, entry.name]].append(answer)
+                for guide, answer in gatherer.answers(record, wanted):
+                    waiting[guide].append(answer)
                 wait(list(gatherer.charts.values())[-100:-50])  # or their originals fill the memory
-    questions = [guide for guide in asked.values() if guide in waiting]
+    questions = sorted(waiting, key=lambda g: (asked.index((g.lab, g.name)), g.edition))
     ids = sorted(answer["id"] for found in waiting.values() for answer in found)
     # The browser keeps marks under this name, so a newer page finds those of an older one.
     course = hashlib.sha256(os.fsencode(account.results.root)).hexdigest()[:12]
@@ -79,7 +79,7 @@ def write_pages(
         data = {"course": course, "number": number, "waiting": ids, "questions": own}
         path = folder / f"marker-{number}.html"
         write(path, _html(data | gatherer.used_by(own)).encode())
-        pages.append(Page(path, {f"{q['lab']}: {q['item']}": len(q["answers"]) for q in own}))
+        pages.append(Page(path, {q["title"]: len(q["answers"]) for q in own}))
     return pages
 
 
@@ -95,7 +95,7 @@ class _Gatherer:
     writing: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """All that is written in a notebook: its notes, and its answers with their names."""
 
-    def answers(self, record: Record, wanted: Collection[Entry]) -> Iterator[Data]:
+    def answers(self, record: Record, wanted: Collection[Entry]) -> Iterator[tuple[Guide, Data]]:
         theirs, code = answers.of(self.results, record), anonymity.code(record.key)
         outputs = [output.text or pictures.words_on(output.picture) for output in theirs.outputs]
         own = figures.Figures([*outputs, *theirs.course_text])
@@ -110,12 +110,13 @@ class _Gatherer:
         self.writing[notebook] = [("", prose(note)) for note in theirs.notes] + [
             (name, prose(answer.text)) for name, answer in theirs.questions.items() if answer.text
         ]
+        guides = theirs.guides(record.lab)
         for entry in wanted:
-            answer = theirs.questions[entry.name]
+            guide, answer = guides[entry.name], theirs.questions[entry.name]
             words = PICTURE.sub("", " ".join([answer.text, *answer.elsewhere]))[:MOST_CHARACTERS]
             printed = [o.text.strip("\n") for o in answer.outputs if o.text.strip()]
             rows = [text for text in printed if text.startswith("**") and card.rows_in(text)]
-            yield {
+            data: Data = {
                 "id": anonymity.answer_id(record, entry.name),
                 "student": record.student.label if self.with_names else code,
                 "version": answer.digest,
@@ -127,8 +128,11 @@ class _Gatherer:
                 "printed": [figures.quoted(words, blanked(t)) for t in printed if t not in rows],
                 "charts": [self._chart(o.picture) for o in answer.outputs if o.picture],
                 "files": [self._file(record, answer, kept) for kept in answer.files],
-                "earlier": self._earlier(record, entry, answer, blanked) if entry.by_hand else None,
             }
+            if entry.by_hand:
+                before = answers.earlier(self.results, record, entry.name, entry.version)
+                data["earlier"] = _earlier(entry, guide, before, answer, blanked)
+            yield guide, data
 
     def used_by(self, questions: list[Data]) -> Data:
         shown = [answer for question in questions for answer in question["answers"]]
@@ -136,22 +140,6 @@ class _Gatherer:
             "charts": {c: self.charts[c].result() for answer in shown for c in answer["charts"]},
             "files": {f["digest"]: self.files.get(f["digest"]) for a in shown for f in a["files"]},
             "writing": {answer["notebook"]: self.writing[answer["notebook"]] for answer in shown},
-        }
-
-    def _earlier(
-        self, record: Record, entry: Entry, answer: Answer, blanked: Callable[[str], str]
-    ) -> Data:
-        """The mark that an earlier version was given, and what has changed since."""
-        before = answers.earlier(self.results, record, entry.name, entry.version)
-        criteria = [each.text for each in guides(record.lab)[entry.name].criteria]
-        return {
-            "points": entry.points,
-            "marker": entry.marker,
-            "met": [n for n, text in enumerate(criteria, start=1) if text in entry.criteria],
-            "reworded": [text for text in entry.criteria if text not in criteria],
-            "comment": entry.comment,
-            "direction": direction(answer.text),
-            "changes": _changes(_plain(before, blanked), _plain(answer, blanked)) if before else [],
         }
 
     def _chart(self, picture: str) -> str:
@@ -184,6 +172,22 @@ def _prepared(markdown: str, blanked: Callable[[str], str]) -> str:
     return "".join(parts)
 
 
+def _earlier(
+    entry: Entry, guide: Guide, before: Answer | None, answer: Answer, blanked: Callable[[str], str]
+) -> Data:
+    """The mark that an earlier version was given, and what has changed since."""
+    criteria = [each.text for each in guide.criteria]
+    return {
+        "points": entry.points,
+        "marker": entry.marker,
+        "met": [n for n, text in enumerate(criteria, start=1) if text in entry.criteria],
+        "reworded": [text for text in entry.criteria if text not in criteria],
+        "comment": entry.comment,
+        "direction": direction(answer.text),
+        "changes": _changes(_plain(before, blanked), _plain(answer, blanked)) if before else [],
+    }
+
+
 def _plain(answer: Answer, blanked: Callable[[str], str]) -> list[str]:
     """An answer's words. A picture or a file is a short code, which changes when it does."""
     files = (f"[file:{kept.digest[:6]}]" for kept in answer.files)
@@ -206,10 +210,10 @@ def _digest(picture: str) -> str:
 
 def _question(guide: Guide, waiting: list[Data]) -> Data:
     return {
-        "lab": guide.lab,
+        "title": f"{guide.lab}: {guide.name}" + f", edition {guide.edition}" * bool(guide.edition),
         "item": guide.name,
         "points": guide.points,
-        "question": rendered(guide.question),
+        "question": rendered(guide.task),
         "modelAnswer": rendered(guide.model_answer),
         "note": rendered(guide.note),
         "criteria": [{"points": c.points, "text": rendered(c.text)} for c in guide.criteria],

@@ -9,9 +9,8 @@ from jupyterlab.labapp import LabApp
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 from tornado import web
 
-from autograder.course.guides import Guide, guides
-from autograder.course.labs import labs
-from autograder.results import gradebook
+from autograder.course.guides import Guide
+from autograder.results import answers, gradebook
 from autograder.results.history import History
 from autograder.results.records import Results
 from autograder.results.rendering import rendered
@@ -33,9 +32,14 @@ class ScriptHandler(base.BaseHandler):
 class GuidesHandler(base.BaseApiHandler):
     """The guides are not put in the notebooks, from which nbgrader makes feedback."""
 
+    def initialize(self, results: Results) -> None:
+        self.results = results
+
     @web.authenticated
-    def get(self, lab: str) -> None:
-        known = guides(lab) if lab in labs() else {}
+    def get(self, submission: str) -> None:
+        notebook = self.gradebook.find_submission_notebook_by_id(submission)
+        [record] = (r for r in self.results.of(notebook.student.id) if r.lab == notebook.name)
+        known = answers.of(self.results, record).guides(record.lab)
         self.write({name: rendered(_markdown(guide)) for name, guide in known.items()})
 
 
@@ -74,7 +78,7 @@ def serve(results: Results, options: Sequence[str]) -> None:
         (f"/formgrader/static/{MODELS}", ScriptHandler),
         ("/formgrader/api/grade/([^/]+)", GradeHandler, {"results": results}),
         ("/formgrader/api/comment/([^/]+)", CommentHandler, {"results": results}),
-        ("/formgrader/api/guides/([^/]+)", GuidesHandler),
+        ("/formgrader/api/guides/([^/]+)", GuidesHandler, {"results": results}),
         ("/formgrader/api/submission/([^/]+)/([^/]+)/autograde", AutogradeHandler),
     ]
     start = [

@@ -48,7 +48,7 @@ addEventListener("beforeunload", (event) => {
 });
 
 $(async () => {
-  const guides = await $.getJSON(`${base_url}/api/guides/${encodeURIComponent(assignment_id)}`);
+  const guides = await $.getJSON(`${base_url}/api/guides/${submission_id}`);
   for (const [question, page] of Object.entries(guides)) {
     $(document.getElementById(question))
       .closest(".nbgrader_cell")

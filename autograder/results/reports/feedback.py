@@ -6,8 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from autograder.course.guides import guides
-from autograder.course.labs import Criterion, labs
+from autograder.course.labs import Criterion
 from autograder.results import answers
 from autograder.results.account import Statement
 from autograder.results.history import Entry
@@ -29,16 +28,16 @@ class Written:
 def body(results: Results, statement: Statement) -> Markup:
     record = statement.record
     marks = record.marks or {}
-    asked = guides(record.lab) if record.lab in labs() else {}
-    theirs = answers.of(results, record).questions
+    theirs = answers.of(results, record)
+    asked = theirs.guides(record.lab)
     written: list[Written] = []
     shown: set[str] = set()  # text from outside the answers may belong to several of them
     entries = statement.entries + statement.uncounted
     for entry in (entry for entry in entries if entry.name not in marks):
-        guide, answer = asked.get(entry.name), theirs.get(entry.name)
+        guide, answer = asked.get(entry.name), theirs.questions.get(entry.name)
         parts = [answer.text, *(p for p in answer.elsewhere if p not in shown)] if answer else []
         shown.update(parts)
-        question, criteria = (guide.question, guide.criteria) if guide else ("", ())
+        question, criteria = (guide.task, guide.criteria) if guide else ("", ())
         judged = _judged(entry, criteria)
         if entry in statement.uncounted and not entry.by_hand:
             if not (answer and answer.text):

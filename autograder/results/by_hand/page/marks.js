@@ -72,7 +72,7 @@ function ticked(question, met) {
 /** The comments in use for a question, oldest first, so that each keeps its key. */
 function commentsFor(question) {
   const inUse = new Set(question.answers.map((answer) => markOf(answer).comment.trim()));
-  const known = store.get(`comments ${question.lab} ${question.item}`) ?? [];
+  const known = store.get(`comments ${question.title}`) ?? [];
   return known.filter((comment) => inUse.has(comment));
 }
 
@@ -80,7 +80,7 @@ function keepComment(answer) {
   const { question } = answer;
   const comments = new Set([...commentsFor(question), markOf(answer).comment.trim()]);
   comments.delete("");
-  store.set(`comments ${question.lab} ${question.item}`, [...comments]);
+  store.set(`comments ${question.title}`, [...comments]);
 }
 
 /** Also the marks from an older page, for answers that a newer one gave to someone else. */

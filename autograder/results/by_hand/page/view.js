@@ -50,7 +50,7 @@ function criterionLine(criterion, number, { earlier }) {
     element("input", { type: "checkbox", value: number }),
     element("div", { innerHTML: criterion.text }),
     element("small", { className: "earlier" }, earlier?.met.includes(number) ? "✓ earlier" : ""),
-    element("small", {}, `${criterion.points} pt`),
+    element("small", {}, `${Number(criterion.points.toFixed(2))} pt`),
   );
 }
 
@@ -164,7 +164,7 @@ function showComments(question) {
 function showProgress(current) {
   const counts = data.questions.map((question) => question.answers.filter(isMarked).length);
   const options = data.questions.map((question, index) => {
-    const label = `${question.lab}: ${question.item} (${counts[index]} of ${question.answers.length})`;
+    const label = `${question.title} (${counts[index]} of ${question.answers.length})`;
     return element("option", { selected: question === current }, label);
   });
   const done = counts.reduce((total, count) => total + count, 0);
