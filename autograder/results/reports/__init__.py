@@ -3,10 +3,8 @@
 from nbgrader.api import Gradebook
 
 from autograder.results.account import Account
-from autograder.results.by_hand.means import marker_means
 from autograder.results.records import Results
 from autograder.results.reports import feedback, pages, tables
-from autograder.results.reports.overview import Overview
 from autograder.results.similar import likenesses
 
 
@@ -16,26 +14,24 @@ def publish(results: Results, book: Gradebook) -> list[str]:
 
 
 def write_files(account: Account) -> list[str]:
-    results, overview = account.results, Overview(account.decisions.drops)
+    results = account.results
+    statements = [each for key in sorted(account.roster.students) for each in account.of(key)]
+    counting = [each for each in statements if not each.dropped]
     account.write_gradebook()
-    stale = set(results.feedback.glob("*/*.html"))
-    with results.backup.rewriting(tables.HEADERS), tables.grade_files(results.root) as add_rows:
-        for key in sorted(account.roster.students):
-            for statement in account.of(key):
-                add_rows(statement)
-                overview.add(statement)
-                stale.discard(feedback.write_page(results, statement))
-    for page in stale:
+    with results.backup.rewriting(tables.HEADERS):
+        tables.write_grades(results.root, counting)
+    written = {feedback.write_page(results, each) for each in statements}
+    for page in set(results.feedback.glob("*/*.html")) - written:
         page.unlink()
         if not any(page.parent.iterdir()):
             page.parent.rmdir()
     alike = likenesses(results, (record for record, _ in account.counted()), account.together)
     tables.write_similar(results.root, alike)
-    pages.class_report(account, overview, marker_means(account.counted()), alike)
+    pages.class_report(account, statements, alike)
     errors = [f"NOT in the totals yet: {error}" for error in account.remarks.errors]
     impossible = [
-        f"{each.row.student}, {each.row.lab}: {each.why}"
-        for each in overview.attention
-        if each.kind == "impossible"
+        f"{each.student.label}, {each.lab}: {each.note}"
+        for each in counting
+        if each.is_own and each.impossible
     ]
     return [*errors, *impossible, *account.remarks.warnings, *account.surprises()]

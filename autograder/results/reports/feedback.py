@@ -83,10 +83,8 @@ def page(results: Results, statements: list[Statement]) -> bytes:
 
 
 def write_page(results: Results, statement: Statement) -> Path:
-    path, content = (
-        pages.feedback_path(results, statement.key, statement.lab),
-        page(results, [statement]),
-    )
+    path = pages.feedback_path(results, statement.key, statement.lab)
+    content = page(results, [statement])
     if not path.exists() or path.read_bytes() != content:
         write(path, content)
     return path

@@ -8,11 +8,11 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from autograder.results.account import Account
-from autograder.results.by_hand.means import Mean
-from autograder.results.records import NO_LAB, Results
+from autograder.results.account import Account, Statement
+from autograder.results.by_hand.means import marker_means
+from autograder.results.records import ATTENTION, NO_LAB, Results
 from autograder.results.rendering import as_typed, rendered
-from autograder.results.reports.overview import Overview
+from autograder.results.reports import overview
 from autograder.results.reports.summary import quoted
 from autograder.results.similar import Likeness
 from autograder.spreadsheets import number
@@ -31,9 +31,7 @@ def feedback_path(results: Results, key: str, lab: str) -> Path:
     return results.feedback / key / f"{lab or NO_LAB}.html"
 
 
-def class_report(
-    account: Account, overview: Overview, means: list[Mean], alike: list[Likeness]
-) -> None:
+def class_report(account: Account, statements: list[Statement], alike: list[Likeness]) -> None:
     results = account.results
 
     def link(path: Path) -> str:
@@ -42,8 +40,12 @@ def class_report(
     page = template("class-report.html").stream(
         results=results,
         remarks=account.remarks,
-        overview=overview,
-        means=means,
+        labs=overview.by_lab(statements),
+        attention=[s for s in statements if s.status == ATTENTION and s.is_own and not s.dropped],
+        dropped=[each for each in statements if each.dropped],
+        drops=account.decisions.drops,
+        notes=overview.notes,
+        means=marker_means(account.counted()),
         alike=_each_pair_once(alike),
         link=link,
         feedback=lambda key, lab: link(feedback_path(results, key, lab)),

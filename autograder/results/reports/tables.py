@@ -1,8 +1,8 @@
 """The grade files. `marks.csv` and `totals.csv` are final; the others have automatic marks."""
 
-import contextlib
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from autograder.course.labs import labs
@@ -27,34 +27,25 @@ def max_score(record: Record) -> float | None:
     return sum(labs()[record.lab].exercises.values()) if record.lab in labs() else None
 
 
-@contextlib.contextmanager
-def grade_files(folder: Path) -> Iterator[Callable[[Statement], None]]:
-    """A function that adds one statement's rows."""
-    with contextlib.ExitStack() as stack:
-        tables = {
-            name: stack.enter_context(_table(folder / name, columns))
-            for name, columns in HEADERS.items()
-        }
-
-        def add(statement: Statement) -> None:
-            for name, row in () if statement.dropped else _rows(statement):
-                tables[name]((statement.student.label, statement.lab, *row))
-
-        yield add
+def write_grades(folder: Path, statements: list[Statement]) -> None:
+    rows = defaultdict(list)
+    for statement in statements:
+        for name, row in _rows(statement):
+            rows[name].append((statement.student.label, statement.lab, *row))
+    for name, columns in HEADERS.items():
+        _write(folder / name, columns, rows[name])
 
 
 def write_similar(folder: Path, alike: list[Likeness]) -> None:
-    with _table(folder / "similar.csv", ("like", "evidence")) as add:
-        for each in alike:
-            add((each.student, each.lab, each.like, each.evidence))
+    rows = ((each.student, each.lab, each.like, each.evidence) for each in alike)
+    _write(folder / "similar.csv", ("like", "evidence"), rows)
 
 
-@contextlib.contextmanager
-def _table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[str]], object]]:
+def _write(path: Path, columns: Sequence[str], rows: Iterable[Iterable[str]]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(("student", "lab", *columns))
-        yield lambda row: writer.writerow(map(as_text, row))
+        writer.writerows(map(as_text, row) for row in rows)
 
 
 def _rows(statement: Statement) -> Iterator[tuple[str, tuple[str, ...]]]:
