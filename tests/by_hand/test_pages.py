@@ -88,7 +88,7 @@ def test_each_answer_goes_to_one_marker(results, page, tmp_path):
         return [each["id"] for question in page["questions"] for each in question["answers"]]
 
     marks(results, "--out", tmp_path, "--markers", 3)
-    shares = [ids(page_data(path)) for path in tmp_path.iterdir()]
+    shares = [ids(page_data(path)) for path in tmp_path.glob("*.html")]
     assert len(shares) == 3 and sorted(sum(shares, [])) == sorted(ids(page))
     _, said = marks(results, "--out", tmp_path, "--markers", 3, "--lab", SECOND)
     assert "marker-1.html: 1 answer," in said
