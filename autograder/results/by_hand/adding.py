@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder import spreadsheets
-from autograder.course.guides import guides
+from autograder.course.guides import as_asked, guides
 from autograder.course.labs import labs
 from autograder.results import answers
 from autograder.results.account import Account
@@ -191,6 +191,8 @@ class _Adder:
 
     def _take(self, record: Record, entry: Entry, row: TypedMark, earlier: str = "") -> None:
         guide = guides(record.lab).get(entry.name) if record.lab in labs() else None
+        if guide and (answer := self._answer(record, entry.name)):
+            guide = as_asked(guide, answer.question)
         criteria = enumerate(guide.criteria if guide else (), start=1)
         self._give(
             record,
