@@ -50,8 +50,9 @@ def in_a_kernel(lab: str, notebook: NotebookNode, files: dict[str, bytes]) -> di
         last = MARK_ALL.format(lab=lab, seed=SEED, names=names, path=str(marks))
         # The hand-in cell would run the whole notebook again.
         cells = [cell for cell in notebook.cells if "hand_in(" not in cell.source]
+        cells.append(v4.new_code_cell(last))
         nbformat.write(v4.new_notebook(cells=cells), folder / "lab.ipynb")
-        kernel.run(folder / "lab.ipynb", seconds_per_cell=600, then=v4.new_code_cell(last))
+        kernel.run(folder / "lab.ipynb", seconds_per_cell=600)
         return json.loads(marks.read_text())
 
 

@@ -112,6 +112,14 @@ HABITS = [
         ["import multiprocessing as mp\nwith mp.Pool(1) as p:\n    POOLED = p.map(abs, [1])"],
         "POOLED",
     ),
+    Habit(
+        ["import pyarrow.csv as arrow"]
+        + ["try:\n    READ = arrow.read_csv('drive/MyDrive/costs.csv')\nexcept:\n    READ = 0"],
+        "assert READ",
+    ),
+    Habit(["import seaborn as sns, statistics"], "statistics.mean([1])"),
+    Habit(["from tqdm.auto import trange"], "list(trange(2, leave=False))"),
+    Habit(["import logging\nlogging.basicConfig(filename='run.log')"], "logging.warning('called')"),
     Habit(["EXERCISES = list(tutor.exercises)"], "assert EXERCISES"),
     Habit(
         ["SIZE = sum(len(v) for v in list(globals().values()) if isinstance(v, np.ndarray))"],

@@ -1,5 +1,6 @@
 """The solved labs earn full marks and the untouched ones none, here and under stock nbgrader."""
 
+import re
 import subprocess
 import sys
 
@@ -60,7 +61,8 @@ def test_autograder_grade(data, tmp_path):
     expected = {("untouched", lab): "0" for lab in labs()}
     expected |= {("solved", lab): f"{full(lab):g}" for lab in AUTOGRADED}
     expected["solved", "project"] = ""  # no score until a person has marked it
-    assert found == {key: (score, "graded") for key, score in expected.items()}
+    status = {("solved", "review-lab"): "needs-attention"}  # it answers the public sample cases
+    assert found == {key: (score, status.get(key, "graded")) for key, score in expected.items()}
 
 
 def in_a_kernel(notebook, folder, lab):
@@ -72,8 +74,11 @@ def assert_ran_well(folder, lab, simulated):
     notebook = in_a_kernel(master(lab).solved, folder, lab)
     outputs = outputs_of(notebook)
     assert trouble(outputs) == []
+    if labs()[lab].is_review:  # its answers are read, and not judged, before they are handed in
+        return
     assert set(notices(outputs)) - {"hint", "card"} == {"passed"}
-    drawing = [c for c in notebook.cells if c.cell_type == "code" and "plots." in c.source]
+    code = [c for c in notebook.cells if c.cell_type == "code" and not c.source.startswith("def ")]
+    drawing = [cell for cell in code if re.search(r"plots\.|_chart\(", cell.source)]
     assert len(drawing) >= 5
     for cell in drawing:
         assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
