@@ -1,15 +1,14 @@
 """Olist's six tables: how to read them from a zip or a folder, and make one row per order."""
 
-import errno
-import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from labkit.audit.reading.table import read_table
+from labkit.audit.reading.columns import Request, read_delimited
 from labkit.errors import InputError
 from labkit.orders.table import EDGES, distance_km, labelled, split
 
@@ -97,43 +96,30 @@ def read(source: Path) -> dict[str, pd.DataFrame]:
     if not source.exists():
         raise InputError(f"{source} does not exist.")
     if source.is_dir():
-        paths = [*source.glob("*/*"), *source.glob("*")]
-        files = {path.name.lower(): path for path in paths if path.is_file()}
-        _check(source, {name: path.stat().st_size for name, path in files.items()})
-        return {table.name: _read(table, files[table.file]) for table in TABLES}
-    with tempfile.TemporaryDirectory() as scratch:
-        _unzip(source, Path(scratch))
-        return read(Path(scratch))
-
-
-def _unzip(source: Path, folder: Path) -> None:
+        return _tables(source, [*source.glob("*/*"), *source.glob("*")])
     try:
         with zipfile.ZipFile(source) as archive:
-            entries = {Path(entry.filename).name.lower(): entry for entry in archive.infolist()}
-            _check(source, {name: entry.file_size for name, entry in entries.items()})
-            for table in TABLES:
-                (folder / table.file).write_bytes(archive.read(entries[table.file]))
+            return _tables(source, [zipfile.Path(archive, name) for name in archive.namelist()])
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             f"{source} cannot be read as a zip ({error}). "
             "Give the whole zip from Kaggle, or the folder that holds its CSV files."
         ) from error
-    except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        raise InputError(f"Cannot unzip {source}: the disk is full. Free about 120 MB.") from error
 
 
-def _check(source: Path, sizes: dict[str, int]) -> None:
-    if missing := [table.file for table in TABLES if table.file not in sizes]:
+def _tables(source: Path, paths: Iterable[Path | zipfile.Path]) -> dict[str, pd.DataFrame]:
+    files = {path.name.lower(): path for path in paths if path.is_file()}
+    if missing := [table.file for table in TABLES if table.file not in files]:
         raise InputError(f"{source} lacks {', '.join(missing)}.")
-    for table in TABLES:
-        if sizes[table.file] > MAX_TABLE_MB * 1e6:
+    return {table.name: _read(table, files[table.file]) for table in TABLES}
+
+
+def _read(table: Table, path: Path | zipfile.Path) -> pd.DataFrame:
+    with path.open("rb") as file:
+        content = file.read(int(MAX_TABLE_MB * 1e6))
+        if file.read(1):
             raise InputError(f"{table.file} is over {MAX_TABLE_MB} MB, so it is not Olist's.")
-
-
-def _read(table: Table, path: Path) -> pd.DataFrame:
-    text = read_table(path, list(table.columns)).columns
+    text = read_delimited(table.file, content, Request(list(table.columns))).columns
     return pd.DataFrame({name: _typed(text[name], name, table) for name in table.columns})
 
 

@@ -23,10 +23,12 @@ def canvas(
     title: str, rows: int = 1, columns: int = 1, height: float = 3.8, share_x: bool = False
 ) -> tuple[Figure, list[Axes]]:
     """A titled figure and its panels. The title is also the figure's label, for alt text."""
-    figure = Figure(figsize=(WIDTH, height), layout=_layout(), facecolor="white")
+    layout = ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08)
+    figure = Figure(figsize=(WIDTH, height), layout=layout, facecolor="white")
     figure.suptitle(plain(title), x=0.015, ha="left", fontsize=12, fontweight="bold", wrap=True)
     figure.set_label(title)
-    panels = list(figure.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
+    body = figure.subfigures()  # so that a legend under the panels is above the `stamp`
+    panels = list(body.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
         panel.grid(color="#EBEBEB")
@@ -47,24 +49,12 @@ def legend_above(axes: Axes, columns: int = 2) -> None:
     )
 
 
-def legend_below(figure: Figure, *panels: Axes) -> None:
-    """One legend for panels that stand side by side, between them and the chart's source."""
+def legend_below(*panels: Axes) -> None:
+    """One legend for panels that stand side by side."""
     handles = [handle for axes in panels for handle in axes.get_legend_handles_labels()[0]]
-    height = figure.get_figheight()
-    figure.legend(
-        handles=handles,
-        frameon=False,
-        ncols=len(handles),
-        loc="lower center",
-        bbox_to_anchor=(0.5, 0.3 / height),
-        columnspacing=1,
-        handlelength=1.5,
+    panels[0].figure.legend(
+        handles=handles, frameon=False, ncols=4, loc="outside lower center", columnspacing=1
     )
-    figure.set_layout_engine(_layout(bottom=0.42 / height))
-
-
-def _layout(bottom: float = 0) -> ConstrainedLayoutEngine:
-    return ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08, rect=(0, bottom, 1, 1 - bottom))
 
 
 def plain(label: object) -> str:

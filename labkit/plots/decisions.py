@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib import rc_context
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 from numpy.typing import ArrayLike
@@ -24,6 +23,7 @@ from labkit.plots.canvas import (
     percents,
     plain,
 )
+from labkit.plots.periods import lines
 
 POINTS = 200
 
@@ -32,15 +32,9 @@ def threshold_trade(
     table: pd.DataFrame, title: str = "What changes as the threshold rises?"
 ) -> Figure:
     """`precision`, `recall` and `flagged` against the threshold, which is the table's index."""
-    figure, (axes,) = canvas(title)
-    table = table.sort_index()
-    axes.plot(table["recall"], color=ORANGE, lw=2, ls="--", label="recall")
-    axes.plot(table["precision"], color=BLUE, lw=2, label="precision")
-    axes.plot(table["flagged"], color=GREY, ls=":", label="share flagged")
-    axes.set(xlabel="Threshold", ylabel="Rate", ylim=(-0.02, 1.02))
-    axes.yaxis.set_major_formatter(percents())
-    axes.legend(frameon=False)
-    return figure
+    rates = table.sort_index()[["precision", "recall", "flagged"]]
+    rates = rates.rename(columns={"flagged": "share flagged"})
+    return lines(rates, "Threshold", "Rate", title, percent=True)
 
 
 def cost_curve(
@@ -79,38 +73,23 @@ def reliability(
         # The probabilities of a rare event would otherwise all lie in one corner.
         top = 0.5 if table[["mean_score", "observed_rate"]].max(axis=None) < 0.4 else 1
         axes.plot([0, top], [0, top], color=GREY, ls=":", label="calibrated")
+        axes.plot(table["mean_score"], table["observed_rate"], "o-", color=BLUE, label="a bin")
         if len(table) > 1 and table["n"].max() <= 1.01 * table["n"].min():
-            sizes = f"bins of about {table['n'].mean():,.0f} each"
+            sizes = f"about {table['n'].mean():,.0f} in each bin"
         else:
-            sizes = "bins, with their n"
-            _label_sizes(axes, table)
-        axes.plot(table["mean_score"], table["observed_rate"], "o-", color=BLUE, label=sizes)
+            sizes, labels = "in each bin:", table["n"].map("{:,.0f}".format)
+            crowded = table["mean_score"].diff().min() < 0.025 * top * labels.map(len).max()
+            axes.secondary_xaxis("top").set_ticks(
+                table["mean_score"], labels, rotation=90 * crowded
+            )
+        axes.set_title(
+            f"{plain(name)}: n = {table['n'].sum():,.0f}; {sizes}", fontsize=10, wrap=True
+        )
         axes.set(xlabel="Mean score in the bin", ylabel=plain(outcome))
-        axes.set(xlim=(-0.12 * top, 1.12 * top), ylim=(-0.12 * top, 1.12 * top))
         axes.set(xticks=np.linspace(0, top, 6), yticks=np.linspace(0, top, 6))
-        axes.set_title(f"{plain(name)} (n = {table['n'].sum():,.0f})", fontsize=10)
         axes.yaxis.set_major_formatter(percents())
         axes.legend(frameon=False, loc="upper left")
     return figure
-
-
-def _label_sizes(axes: Axes, table: pd.DataFrame) -> None:
-    """Write each bin's n on the side away from the diagonal, and clear of the curve."""
-    scores, rates = table["mean_score"], table["observed_rate"]
-    flat = rates.max() - rates.min() < 0.3 * (scores.max() - scores.min())
-    upright = len(table) > 6 and table["n"].max() >= 1000  # too long to stand side by side
-    for score, rate, n in zip(scores, rates, table["n"], strict=True):
-        side = 1 if (rate < 0.5 if upright else rate >= score) else -1
-        axes.annotate(
-            f"{n:,.0f}",
-            (score, rate),
-            (0, 7 * side) if flat else (-5 * side, 5 * side),
-            textcoords="offset points",
-            ha="center" if flat or upright else "right" if side > 0 else "left",
-            va="bottom" if side > 0 else "top",
-            rotation=90 if upright else 0,
-            path_effects=HALO,
-        )
 
 
 def curve_points(y: ArrayLike, scores: ArrayLike) -> pd.DataFrame:
@@ -162,7 +141,7 @@ def curves(tables: Mapping[str, pd.DataFrame], marked: Sequence[float] = ()) -> 
         axes.xaxis.set_major_formatter(percents())
         axes.yaxis.set_major_formatter(percents())
     roc.set_xlim(left=-0.14)  # room for the label of a high threshold
-    legend_below(figure, roc)
+    legend_below(roc)
     return figure
 
 

@@ -103,7 +103,7 @@ def slice_overview(
         axes.set(xlim=(0, 1.7 * longest), ylim=(len(table) - 0.6, -0.65))
         axes.set_title(label, loc="left", fontsize=10)
         axes.set_axis_off()
-    legend_below(figure, rate, cost)
+    legend_below(rate, cost)
     return figure
 
 

@@ -16,6 +16,7 @@ from labkit.plots.canvas import (
     ORANGE,
     canvas,
     legend_above,
+    legend_below,
     percents,
     plain,
 )
@@ -70,7 +71,7 @@ def lines(
         _date_ticks(axes)
     axes.set(xlabel=plain(xlabel), ylabel=plain(ylabel))
     longest = max(map(len, axes.get_legend_handles_labels()[1]))
-    legend_above(axes, 2 if longest <= 20 else 1)
+    legend_above(axes, 3 if longest <= 13 else 2 if longest <= 20 else 1)
     return figure
 
 
@@ -90,7 +91,7 @@ def alarms(
         axes.set_ylabel("Rate")
         axes.yaxis.set_major_formatter(percents())
     _date_ticks(panels[-1])
-    panels[0].legend(frameon=False, ncols=3, loc="lower left", bbox_to_anchor=(-0.03, 1.12))
+    legend_below(panels[0])
     panels[-1].set_xlabel("The day on which the monitor looks")
     return figure
 

@@ -59,7 +59,7 @@ def intervals(tables: Mapping[str, pd.DataFrame], truth: float, label: str) -> F
         axes.set_title(f"{plain(name)}:\n{holds.sum()} of {len(table)} contain it", fontsize=10)
         axes.set(xlabel=plain(label), ylim=(0, len(table) + 1))
     panels[0].set_ylabel("Simulated test set")
-    legend_below(figure, panels[0])
+    legend_below(panels[0])
     return figure
 
 

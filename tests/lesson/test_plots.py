@@ -89,16 +89,14 @@ def test_the_curves_agree_with_scikit_learn(digits):
     assert np.trapezoid(true, false) == pytest.approx(roc_auc_score(y, scores), abs=0.002)
 
 
-@pytest.mark.parametrize("steepness", [0.1, 0.6])
-def test_the_sizes_of_many_large_bins_do_not_overlap(steepness):
-    bins = np.arange(10)
-    rates = steepness * (bins / 10) ** 3
-    table = pd.DataFrame(
-        {"n": 12_000 - 900 * bins, "mean_score": 0.05 + bins / 10, "observed_rate": rates}
-    )
+@pytest.mark.parametrize("count", [1, 3, 5, 10])
+def test_the_sizes_of_large_bins_cover_neither_each_other_nor_the_curve(count):
+    scores = (np.arange(count) + 0.5) / count
+    table = pd.DataFrame({"n": 120_000 * (1 - scores), "mean_score": scores, "observed_rate": 0.5})
     (axes,) = drawn(plots.reliability({"test": table}))
-    boxes = [text.get_window_extent() for text in axes.texts]
-    assert len(boxes) == 10 and all(box.count_overlaps(boxes) == 1 for box in boxes)
+    boxes = [text.get_window_extent() for text in axes.child_axes[0].get_xticklabels()]
+    assert len(boxes) == count
+    assert all(box.count_overlaps([*boxes, axes.bbox]) == 1 for box in boxes)
 
 
 @pytest.mark.parametrize("name", ["Small firms of the north-east" * 3, "HOME_AND_GARDEN" * 4])
