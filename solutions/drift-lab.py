@@ -131,7 +131,7 @@ if tutor.ready("block_bootstrap"):
     show(plots.bootstrap(lifts, ranges, title="Does it matter what we resample?"))
 
 # %% [markdown]
-# Is the gain over the baseline rule still above zero?
+# Is the gain over the baseline rule still above zero? The library widens an interval from few weeks.
 
 # %%
 paired = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)
@@ -173,11 +173,11 @@ viewer("A simulation, not real data")(plots.intervals(tables, 0.10, "Late rate")
 # simulation to say why. Can we still say that the model beats the baseline rule?
 
 # %% [markdown] question="which_interval" points=3
-# I would report the interval from weeks, about 1.55 to 2.55. It is more than twice as wide as the
+# I would report the interval from weeks, about 1.54 to 2.53. It is more than twice as wide as the
 # interval from orders, 1.72 to 2.06. The weeks differ by much more than chance. In the simulation,
 # the intervals from orders contained the true value only 60 times in 100. The intervals from weeks
-# did so 91 times, which is close to 95. The gain over the rule is still above zero, about 0.5 to
-# 1.3, so the model still beats this rule.
+# did so 91 times, which is close to 95. The gain over the rule is still above zero, 0.40 to
+# 1.39, so the model still beats this rule.
 #
 # **Marking guide.** The model answers quote all the real orders. A student's figures differ on
 # simulated orders or a personal sample. The interval from weeks is the right one, by its coverage.

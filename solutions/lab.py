@@ -950,7 +950,8 @@ if tutor.ready("paired_bootstrap", "percentile_interval"):
 # ### Whole weeks, and a second baseline
 #
 # - A strike or a storm delays many orders in the same week, so orders are not independent. It is
-#   safer to resample **whole weeks**. We do that from here on.
+#   safer to resample **whole weeks**. We do that from here on. With so few weeks, the library also
+#   makes the interval wider than the middle 95%.
 # - A model may beat one baseline and not another. Our second rule is *shortest promise first*. We
 #   thought of it after seeing test, so its result can make us doubt the model, but cannot recommend
 #   the rule.
@@ -975,8 +976,8 @@ print(f"Shortest promise first, on validation: {lift(valid['late'], -valid['prom
 # the two intervals overlap?" is the wrong way to compare two models.
 
 # %% [markdown] question="how_sure" points=3
-# On test the model's lift is 1.87 (95% interval about 1.55 to 2.6, from resampled weeks). Its gain
-# over the state rule is 0.77 (about 0.5 to 1.3). That interval is above zero, so the model ranks
+# On test the model's lift is 1.87 (95% interval 1.33 to 2.72, from resampled weeks). Its gain
+# over the state rule is 0.77 (0.40 to 1.39). That interval is above zero, so the model ranks
 # better than this rule. I cannot say the same for "shortest promise first": the interval of that
 # gain includes zero.
 #
@@ -1204,7 +1205,7 @@ if tutor.ready("flag_top"):
 
 # %% [markdown] question="the_future" points=4
 # 1. At 0.48, test costs 0.551 per order and flagging nobody costs 0.440: a loss of 0.11. Its
-#    interval is about 0 to 0.22, so the loss is likely but not certain. All of it comes from orders
+#    interval is about 0 to 0.23, so the loss is likely but not certain. All of it comes from orders
 #    across states, which looked best on validation. They cost 0.61, against 0.39 for flagging
 #    nobody. Within one state the flags cost 0.47, against 0.51.
 # 2. The late rate fell from 11.8% to 4.4%. That alone gives a cost of 0.457, about the same as

@@ -8,14 +8,12 @@
 # %% [markdown]
 # # Project: evaluate your own model
 #
-# In the labs you evaluated someone else's model. Now evaluate yours. You start with a problem card
-# and a file of scores. Seven steps later you have a model card that a colleague could use. It takes
-# about two and a half hours. Do it in the week after [the core path](README.md#your-path).
+# Now evaluate a model of your own, from a file of scores to a model card. It takes about two and a
+# half hours. Do it in the week after [the core path](README.md#your-path).
 #
-# The code is written for you. It uses `labkit.audit`, a library that you can also use at work.
-# Your part is the judgement. **Give your own numbers in each answer**, because the person who
-# marks it does not have your data. We mark your evaluation, and not your model: you can earn full
-# marks even if you find that your model is useless.
+# The code is written for you, with the library `labkit.audit`. Your part is the judgement. **Give
+# your own numbers in each answer**, because the marker does not have your data. We mark your
+# evaluation, so even a useless model can earn full marks.
 #
 # First run the whole notebook once, without changes. It uses a **simulated** example: a video
 # streaming service predicts who will cancel their subscription, and phones the flagged customers
@@ -26,11 +24,9 @@
 #
 # ## First: the problem card (15 minutes)
 #
-# A **problem card** says which decision the model is for. Write it before you look at any
-# results. Otherwise you may choose a goal only because the model reaches it. The card has no
-# points, but every later answer depends on it.
-#
-# Double-click the next cell, and replace the example after each question with your own answer.
+# A **problem card** says which decision the model is for. Write it before you see any result, or
+# you may choose a goal only because the model reaches it. It has no points, but every later answer
+# depends on it. Double-click the next cell, and replace each example with your own answer.
 
 # %% [markdown]
 # - **The decision.** Who does what with a flagged case? *Example: the customer team phones the
@@ -64,8 +60,8 @@ OUT = Path("my-project")  # everything that this notebook writes goes here
 # %% [markdown]
 # ## Your file (15 minutes)
 #
-# You need a CSV or Parquet file with a row for each validation and test case. You can make one in
-# the notebook where you fitted your model, with code like this:
+# You need a CSV or Parquet file with a row for each validation and test case. Make it where you
+# fitted your model:
 #
 # ```python
 # rows = pd.concat([valid.assign(split="validation"), test.assign(split="test")])
@@ -93,8 +89,7 @@ OUT = Path("my-project")  # everything that this notebook writes goes here
 # makes precision and savings look far too good. Use the original rows if you can. If you cannot,
 # set `PREVALENCE` in step 1 to the real positive rate.
 #
-# Put the file in the same folder as this notebook. Then change the file's name and the column names
-# below.
+# Put the file in this notebook's folder, and change the names below.
 
 # %%
 FILE = save_example(OUT)  # yours: FILE = "my-predictions.csv"
@@ -121,9 +116,8 @@ valid
 #
 # *"Which cases should we act on?"*
 #
-# Take the two mistakes from your problem card, and give each a cost in the same unit. In the
-# example, a miss loses a customer whom a call might have kept. That costs 40 on average. A false
-# alarm wastes a call and a discount, which cost 5.
+# Give the two mistakes on your problem card a cost, in the same unit. In the example, a miss costs
+# 40 on average, and a false alarm costs 5.
 #
 # **By hand.** With those costs, suppose that you flag 9 cases and 1 of them is positive. You avoid
 # one miss (40), and you pay for 8 false alarms (40). So the break-even precision is 1 in 9.
@@ -140,8 +134,14 @@ nobody, everybody = MISS_COST * positive_rate, ALARM_COST * (1 - positive_rate)
 print(f"Break-even precision: {break_even:.1%}")
 print(f"Cost per row with no model: {nobody:.3f} flagging nobody, {everybody:.3f} everybody")
 
+rule, rule_cost = None, None
+if valid.baseline is not None:
+    rule = audit.choose_threshold(valid.y, valid.baseline, **costs)
+    rule_cost = audit.cost_curve(valid.y, valid.baseline, [rule], **costs)["cost"].item()
+    print(f"Cost per row with the baseline, at its cheapest threshold: {rule_cost:.3f}")
+
 # %% [markdown]
-# Your model must cost less than both of those policies. First see what each threshold would do.
+# Your model must cost less than all of those policies. First see what each threshold would do.
 
 # %%
 curve = audit.cost_curve(valid.y, valid.scores, valid.scores.unique(), **costs).sort_index()
@@ -156,7 +156,7 @@ threshold = audit.choose_round_threshold(valid.y, valid.scores, **costs)
 chosen = audit.cost_curve(valid.y, valid.scores, [threshold], **costs)
 show(
     chosen[["cost", "flagged", "precision", "recall"]],
-    plots.cost_curve(curve["cost"], nobody, everybody, threshold, unit="row"),
+    plots.cost_curve(curve["cost"], nobody, everybody, threshold, unit="row", baseline=rule_cost),
 )
 
 # %% [markdown]
@@ -171,16 +171,16 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 
 # %% [markdown]
 # **Your answer.** What do you predict, and what is done with a flagged case? Give your two costs
-# with your reasons, the threshold, and the break-even precision. On validation, does the model cost
-# less than flagging nobody and flagging everybody? How much does the threshold depend on the costs?
+# with your reasons, the threshold, and the break-even precision. On validation, what does the model
+# save against the cheapest alternative? How much does the threshold depend on the costs?
 
 # %% [markdown] question="costs" points=4
 # On the simulated example: we predict who cancels at renewal, and we phone the flagged customers
 # with an offer. A miss costs 40, the average value that a call would keep. A false alarm costs 5,
 # for the call and the discount. The break-even precision is 5 / 45 = 11.1%. The cheapest threshold
-# is 0.54. It costs 3.268 per account, against 5.165 for flagging nobody and 4.354 for flagging
-# everybody, so the model saves money. The threshold changes little if a miss costs 20 (0.6), but at
-# 80 we would phone 88% of accounts. So the value of a kept account is the most important estimate.
+# is 0.54. It costs 3.268 per account, which is 21% less than the cheapest alternative, the baseline
+# (4.143). The threshold changes little if a miss costs 20 (0.6), but at 80 we would phone 88% of
+# accounts. So the value of a kept account is the most important estimate.
 #
 # **Marking guide.** Every student has different data, so mark the reasoning and the use of their
 # own figures, never the model's quality. An answer about the simulated example earns at most half
@@ -188,8 +188,7 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 # too, if the answer says that every flag is paid for.
 #
 # - 1: Says what is done with a flag, and gives the two costs with a reason for each.
-# - 1: Chooses the threshold on validation, and compares its cost with flagging nobody and with
-#   flagging everybody.
+# - 1: Chooses the threshold on validation, and compares its cost with the cheapest alternative.
 # - 1: Gives a break-even precision that follows from your costs.
 # - 1: Says how the decision would change with other costs.
 
@@ -200,8 +199,8 @@ for miss_cost in (MISS_COST / 2, MISS_COST, MISS_COST * 2):
 #
 # *"This case scores 0.7. Is that a 70% chance?"*
 #
-# **Guess** whether your scores are calibrated. Think about how you trained the model. Did you use
-# class weights, or add or remove rows to balance the classes?
+# **Guess** whether your scores are calibrated. Did you train with class weights, or add or remove
+# rows to balance the classes?
 
 # %%
 if valid.scores.between(0, 1).all():
@@ -289,9 +288,8 @@ for column in valid.slices:
 # Read the ten most confident misses and the ten most confident false alarms, row by row. To see
 # more columns, add them to `show=[...]` in the cell that reads your file, and run it again.
 #
-# These rows were picked by their score, so they share whatever the model uses. That is not yet a
-# finding. So the second table gives each mistake a **twin**: a row with nearly the same score, and
-# the other outcome. Look for what makes the mistakes different from their twins.
+# Rows that are picked by score share whatever the model uses. So the second table gives each
+# mistake a **twin**: a row with nearly the same score and the other outcome. How do they differ?
 
 # %%
 mistakes = audit.confident_mistakes(valid.y, valid.scores, threshold)
@@ -381,15 +379,13 @@ else:
 #
 # *"If we had used the model, would we have saved money?"*
 #
-# We keep the threshold from step 1. **Guess** whether it costs less than flagging nobody on test,
-# and whether it does so in every month.
+# We keep the threshold from step 1. **Guess** whether it saves money on test, and in every month.
 
 # %%
 money = ["n", "positive_rate", "flagged", "precision", "cost", "cost_nobody"]
 show(audit.by_slice(rows.y, rows.scores, rows.split, threshold, **costs)[money])
 
 print("The saving per row on test against each alternative, with its 95% interval:")
-rule = None if valid.baseline is None else audit.choose_threshold(valid.y, valid.baseline, **costs)
 others = {"baseline": test.baseline, "baseline_threshold": rule}
 show(audit.saving(test.y, test.scores, threshold, **costs, **others, groups=weeks))
 
@@ -398,15 +394,15 @@ if rows.dates is not None:
     show(charts.periods(periods, break_even), periods[money])
 
 # %% [markdown]
-# **Your answer.** What did the decision cost on test, compared with flagging nobody? Is that a
+# **Your answer.** What did the decision save on test, against the cheapest alternative? Is that a
 # success, by your problem card? Explain any change from validation. Name two things to monitor.
-# For each, say how soon you can measure it, at which value you would act, and what you would do.
+# For each, say how soon and on which cases you measure it, and when and how you would act.
 
 # %% [markdown] question="monitoring" points=4
-# At 0.54 the cost on test is 3.318 per account, against 5.116 for flagging nobody. It also costs
-# less than the baseline, by 0.787 (0.553 to 1.023), so it is a success by our problem card. The
-# model saves money in every month. Little changed from validation (3.268), because the positive
-# rate hardly changed, from 0.129 to 0.128, and precision stayed far above break-even.
+# At 0.54 the cost on test is 3.318 per account. That is 0.787 (0.553 to 1.023) less than the
+# cheapest alternative, the baseline, so it is a success by our problem card. It costs less than
+# flagging nobody in every month. Little changed from validation (3.268), because the positive rate
+# hardly changed, from 0.129 to 0.128.
 #
 # We would watch the share flagged each week. It is known at once, and we would investigate if it is
 # outside 20% to 40%. We would watch precision each month, when the renewals are known. We would
@@ -415,12 +411,13 @@ if rows.dates is not None:
 #
 # **Marking guide.** Do not give the first point if the threshold was chosen again on test. A model
 # that loses money loses no points. The second point needs a rate, such as the positive rate or
-# precision.
+# precision. If acting changes the outcome, a rule that uses outcomes earns the last point only if
+# it is measured on cases that nobody acts on.
 #
-# - 1: Makes a fair comparison of the cost on test with flagging nobody.
+# - 1: Makes a fair comparison of the cost on test with the cheapest alternative.
 # - 1: Explains the change from validation, or why there is none, from your own output.
 # - 1: Names two things to monitor, and how soon each is known.
-# - 1: Gives a level at which to act, and the action.
+# - 1: Says on which cases to measure, at what level to act, and what to do.
 
 # %% [markdown]
 # Read more in [move 7 of the lesson](README.md#move-7-the-world-moves).
@@ -429,8 +426,8 @@ if rows.dates is not None:
 #
 # *"I have two minutes. What must I know before I use this model?"*
 #
-# The first cell below writes a full report. Did the report find anything that you did not? The
-# second cell shows the parts of your model card that are calculated from your data.
+# The first cell writes a full report. Did it find anything that you did not? The second shows the
+# calculated parts of your model card.
 
 # %%
 evaluation = audit.evaluate(rows, **costs)
@@ -466,8 +463,8 @@ card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 # **Where it fails.** For students the ranking is no better than random: ROC AUC 0.501 on validation
 # (n = 718).
 #
-# **Before using it.** Test on a random group whether a call really keeps an account. Use another
-# rule for students. Stop if monthly precision is below 11.1%.
+# **Before using it.** Keep a random control group that we never phone, to learn whether a call
+# keeps an account. Stop if its monthly precision is below 11.1%. Use another rule for students.
 #
 # **Marking guide.**
 #
@@ -482,9 +479,8 @@ card.draft(OUT / "MODEL_CARD.md", audit.model_card(evaluation))
 #
 # ## Use it again
 #
-# Next time you do not need this notebook. In a terminal, the first command below writes the same
-# kind of report, and the rules for a gate. The second is that gate: it fails when the model does
-# not pay, or works badly for a slice. Add `--help` to either command to see its options.
+# Next time, use a terminal. The first command writes the report, and the rules for a gate. The
+# second is that gate: it fails when the model saves no money, or works badly for a slice.
 #
 # ```
 # labkit evaluate my.csv --label y --score p --slice plan --miss-cost 40 --alarm-cost 5 --out report

@@ -737,7 +737,7 @@ if tutor.ready("flag_by_cost"):
 # A threshold for each order flags expensive orders even when their probability is low, and skips
 # cheap orders even when their probability is high. It costs 0.353 per order, against 0.453 with one
 # threshold and 0.490 for flagging nobody. The saving of 0.137 is likely, but not certain: its
-# interval is 0.02 to 0.26 from single weeks, and starts at about 0 from longer blocks.
+# interval is 0.02 to 0.25 from single weeks, and starts at about 0 from longer blocks.
 #
 # The policy multiplies the probability by a cost, so the probability's value matters, and not only
 # its rank. The raw scores are several times too high, so with them we would flag far too many
@@ -855,7 +855,7 @@ if tutor.ready("saving_curve"):
 # %% [markdown] question="recommendation" points=5
 # I propose a trial of flagging by expected cost, with a threshold for each order. If an average
 # miss costs 10 false alarms, it would have saved 0.137 per order from May to August, against
-# flagging nobody (95% interval: about 0 to 0.26).
+# flagging nobody (95% interval: about 0 to 0.25).
 #
 # Most of that saving needs no model. Flagging the expensive orders gets all but 0.022 of it, and
 # the interval for that rest includes 0. The model seems to add something at ratios of 20 and more.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from autograder.checks import answers
 from labkit import audit, models, plots, weeks
-from labkit.audit.bootstrap import resample
+from labkit.audit.bootstrap import Resampled, resample
 from labkit.metrics import lift
 from labkit.orders import Orders
 from labkit.plots.groups import percentiles
@@ -182,12 +182,19 @@ def _uncertainty(test: pd.DataFrame) -> dict[str, pd.DataFrame]:
         for unit, groups in units.items()
     }
     return {
-        **{f"by_{unit}": result.summary() for unit, result in resampled.items()},
+        **{f"by_{unit}": _middle(result) for unit, result in resampled.items()},
+        "widened": resampled["weeks"].summary(),
         "resamples": pd.DataFrame(resampled["orders"].draws),
         "shortest": audit.compare(
             test["late"], test["score"], -test["promised_days"], groups=units["weeks"]
         ),
     }
+
+
+def _middle(result: Resampled) -> pd.DataFrame:
+    """The middle 95% of the resamples, as students compute it. The library's interval is wider."""
+    ends = pd.DataFrame(result.draws).quantile([0.025, 0.975]).set_axis(["low", "high"]).T
+    return ends.assign(estimate=result.estimates)[["estimate", "low", "high"]]
 
 
 def _savings(test: pd.DataFrame, threshold: float) -> pd.DataFrame:

@@ -3,16 +3,21 @@
 An interval's ends depend on the random draws, so they get more room than a rate or a cost.
 """
 
+import re
 import runpy
 
+import numpy as np
 import pytest
+from matplotlib.text import Text
 
+from autograder.course.guides import guides
 from autograder.course.labs import labs
 from labkit import audit, credit
 from tests.lesson.test_figures import LIFT, ends, near
 
 LOCAL, FAR = "within one state", "across states"
 END = 0.015
+READ_FROM_A_CHART = {"credit-lab": {"0.36", "0.39", "0.44"}}
 
 
 def test_most_of_the_saving_needs_no_model(measured):
@@ -211,8 +216,22 @@ def test_a_threshold_for_each_order_saves_and_most_of_that_needs_no_model(everyt
 
 
 @pytest.mark.slow
-def test_six_monitors_raise_an_alarm_in_a_third_of_calm_weeks(real_data, monkeypatch):
+@pytest.mark.parametrize("lab", ["lab", "credit-lab", "repair-lab", "drift-lab"])
+def test_the_model_answers_quote_what_the_lab_shows(lab, real_data, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("LABKIT_DATA", str(real_data))
-    path = labs()["drift-lab"].path
-    rang = runpy.run_path(str(path))["any_alarm"]
-    assert f"in {rang.sum()} of {len(rang)} calm weeks" in path.read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("labkit.display.display", lambda table: print(table.to_string()))
+    monkeypatch.setattr("labkit.display._show_chart", lambda chart: print(*_words_on(chart)))
+    runpy.run_path(str(labs()[lab].path), run_name="__main__")
+    output = capsys.readouterr().out
+    shown = np.array(re.findall(r"\d+\.\d+", output), dtype=float)
+    answers = " ".join(" ".join(guide.model_answer for guide in guides(lab).values()).split())
+    quoted = set(re.findall(r"\d\.\d{2,3}", answers)) - READ_FROM_A_CHART.get(lab, set())
+    room = {figure: 0.6 * 10 ** (2 - len(figure)) for figure in quoted}
+    assert len(quoted) > 3
+    assert [each for each in quoted if np.abs(shown - float(each)).min() > room[each]] == []
+    assert all(count in answers for count in re.findall(r"\d+ of \d+ calm weeks", output))
+
+
+def _words_on(chart):
+    return [text.get_text() for text in chart.findobj(Text)]

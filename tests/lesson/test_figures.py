@@ -96,6 +96,8 @@ def test_class_weights_do_not_help_the_ranking(measured):
 def test_resampling_days_or_weeks(measured):
     assert ends(measured["by_days"], "a") == near([1.66, 2.13], LIFT)
     assert ends(measured["by_weeks"], "gain") == near([0.49, 1.31], LIFT)
+    plain, wide = measured["by_weeks"], measured["widened"]
+    assert (wide.low < plain.low).all() and (wide.high > plain.high).all() and wide.low["gain"] > 0
 
 
 def test_what_else_could_have_been_done(measured):
