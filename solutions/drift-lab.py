@@ -131,7 +131,7 @@ if tutor.ready("block_bootstrap"):
     show(plots.bootstrap(lifts, ranges, title="Does it matter what we resample?"))
 
 # %% [markdown]
-# Is the gain over the baseline rule still above zero? The library widens an interval from few weeks.
+# Is the gain over the baseline still above zero? The library widens an interval from few weeks.
 
 # %%
 paired = audit.compare(test["late"], test["score"], test["baseline_score"], groups=week)

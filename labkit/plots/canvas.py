@@ -27,7 +27,7 @@ def canvas(
     figure = Figure(figsize=(WIDTH, height), layout=layout, facecolor="white")
     figure.suptitle(plain(title), x=0.015, ha="left", fontsize=12, fontweight="bold", wrap=True)
     figure.set_label(title)
-    body = figure.subfigures()  # so that a legend under the panels is above the `stamp`
+    body = figure.add_subfigure(figure.add_gridspec()[0])  # its legend stays above the `stamp`
     panels = list(body.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
     for panel in panels:
         panel.spines[["top", "right"]].set_visible(False)
