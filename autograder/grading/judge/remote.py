@@ -15,7 +15,6 @@ from autograder.grading.judge.process import Worker
 from autograder.grading.line import Broken, Line
 from labkit.checks import calls, inspection, swaps
 from labkit.checks.exercises import Case, Exercise
-from labkit.checks.probes import Recorder
 from labkit.checks.trials import Trial, trial
 
 MOST_REPLIES = 100
@@ -87,10 +86,7 @@ def _while_lent(lent: Mapping[str, swaps.Function], name: str, /, *args: Any, **
 
 @calls.invoke.register
 def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> calls.CallResult:
-    recorded = {k: v for k, v in given.items() if isinstance(getattr(v, "__self__", 0), Recorder)}
-    replays = {name: partial(_replay, metric) for name, metric in recorded.items()}
-    asked = "call", function.name, given | replays, list(replays), *args
-    question, repeatable = function.remote.line.question(*asked)
+    question, repeatable = function.remote.line.question("call", function.name, given, *args)
     is_made = function.first_reply and not function.exchanges
     reply = function.first_reply if is_made else function.remote.call(question)
     function.exchanges.append((question if repeatable else b"", reply))
@@ -101,12 +97,6 @@ def _invoke(function: RemoteFunction, given: dict[str, Any], *args: Any) -> call
         case _, _, str(printed), [str(kind), str(sentence)], _, str(warning):
             return calls.CallResult(None, [], printed, calls.Fault(kind, sentence), "", warning)
     raise Broken
-
-
-def _replay(metric: Callable[..., float], inputs: list[tuple[Any, Any]]) -> None:
-    """A worker has its own copy of this metric, and sends the inputs of many calls at once."""
-    for y, scores in inputs:
-        metric(y, scores)
 
 
 def _describe(question: str, function: RemoteFunction, *_: Any) -> Any:

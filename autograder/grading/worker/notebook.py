@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, cast
+from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -19,11 +19,8 @@ from traitlets.config import Config
 from autograder.grading.statements import WHOLE_CELL, Place, is_stub, salvaged, statement
 from autograder.grading.worker.refusals import Refusals, with_audited_handlers
 from labkit.checks import calls, inspection, swaps
-from labkit.checks.probes import Recorder
 
 MOST_INPUTS = 20
-BATCH = 50
-"""Calls of a metric whose inputs fit in one message."""
 Run = Callable[[ast.stmt], Awaitable[BaseException | None]]
 """Runs a statement, and gives its error."""
 
@@ -119,16 +116,9 @@ class Notebook:
     def has_function(self, name: str) -> bool:
         return self._function(name) is not None
 
-    def call(self, name: str, given: Any, recorded: list[str], *args: Any) -> tuple[Any, ...]:
-        """For each `recorded` metric, the judge gives a function that wants to know its inputs."""
+    def call(self, name: str, *args: Any) -> tuple[Any, ...]:
         self._was_refused = False
-        recorders = {key: Recorder(cast(Any, None)) for key in recorded}
-        metrics = {key: recorder.metric for key, recorder in recorders.items()}
-        called = calls.invoke(self._function(name), given | metrics, *args)
-        for key, recorder in recorders.items():
-            inputs = list(recorder.seen.values())
-            for start in range(0, len(inputs), BATCH):
-                given[key](inputs[start : start + BATCH])
+        called = calls.invoke(self._function(name), *args)
         fault = called.fault
         if fault and (error := fault.__cause__):
             self._refusals.error(error)
