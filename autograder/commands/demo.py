@@ -40,11 +40,11 @@ def run(args: argparse.Namespace) -> int:
     out.mkdir(parents=True, exist_ok=True)
     download = out / "sample-class.zip"
     sample_class.write_download(download)
-    print(
-        f"\nGrading a made-up class, as in: autograder grade {download} --out {out}\n", flush=True
-    )
+    chosen = [name for name, lab in labs().items() if lab.exercises]
+    command = " --lab ".join([f"autograder grade {download} --out {out}", *chosen])
+    print(f"\nGrading a made-up class, as in: {command}\n", flush=True)
     limits = Limits(SECONDS, unconfined=True)  # all the code is our own
-    summary = grade_class(download, out, default_jobs(), limits)
+    summary = grade_class(download, out, default_jobs(), limits, for_labs=chosen)
     print(*grade_table(Results(out)), "", *summary, sep="\n")
     print("The samples are made from our own solutions, so similar.csv lists most of them.")
     return 0 if sound else 1

@@ -10,9 +10,10 @@ from tests.grading.small_course import quickly_graded
 
 def test_the_sample_class_has_every_lab_with_exercises_and_every_status(tmp_path):
     sample_class.write_download(tmp_path / "class.zip")
-    quickly_graded(tmp_path / "class.zip", tmp_path / "out")
+    chosen = [name for name, lab in labs().items() if lab.exercises]
+    quickly_graded(tmp_path / "class.zip", tmp_path / "out", for_labs=chosen)
     graded = rows(tmp_path / "out/grades.csv")
-    assert {row["lab"] for row in graded} == {"", *(n for n in labs() if labs()[n].exercises)}
+    assert {row["lab"] for row in graded} == {"", *chosen}
     assert {row["status"] for row in graded} == {"graded", "repaired", "needs-attention"}
 
 
@@ -27,4 +28,5 @@ def test_the_demo_shows_a_spread_of_marks_and_mishaps(tmp_path, capsys, monkeypa
     assert "points, no errors" in said and "conflict markers" in said
     assert all(row["student"] in said for row in graded)
     assert {row["status"] for row in graded} == {"graded", "repaired", "needs-attention"}
+    assert {row["lab"] for row in graded} >= {"lab", "credit-lab", "review-lab"}
     assert len({row["score"] for row in graded}) > 5
