@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Literal
 
@@ -150,21 +149,6 @@ def _levels(positive: Flags, scores: Floats) -> Floats:
     return np.searchsorted(steps, scores, "right").astype(float)
 
 
-def _measure(
-    metric: Metric, positive: np.ndarray, scores: Floats, unit: np.ndarray, odds: float
-) -> Callable[[np.ndarray], Floats]:
-    """A function from counts (units by resamples) to the metric on each resample."""
-    if isinstance(metric, str):
-        return getattr(Ranking(positive, scores, unit, odds), metric)
-    labels, rows = positive.astype(int), np.arange(len(unit))
-
-    def measure(counts: np.ndarray) -> Floats:
-        picks = (np.repeat(rows, times[unit]) for times in counts.T)
-        return np.array([metric(labels[pick], scores[pick]) for pick in picks], dtype=float)
-
-    return measure
-
-
 def draw_counts(units: int, n_resamples: int, seed: int) -> Iterator[np.ndarray]:
     """How often each unit is drawn (units by resamples), a few resamples at a time.
 
@@ -197,58 +181,47 @@ def _poisson_table(mean: float) -> np.ndarray:
     return np.searchsorted(np.cumsum(chances), levels).astype(np.int32)
 
 
-class Ranking:
-    """Ranking metrics from counts (units by resamples). `unit` is a row's own number or group.
+def _measure(
+    metric: Metric, positive: Flags, scores: Floats, unit: np.ndarray, odds: float
+) -> Callable[[np.ndarray], Floats]:
+    """A function from counts (units by resamples) to the metric on each resample.
 
-    These metrics only ask how many rows lie above, or level with, each positive's score. So rows
+    Ranking metrics only ask how many rows lie above, or level with, each positive's score. So rows
     are put in buckets at those scores, and one sparse product gives a batch of resamples' totals.
     """
+    if callable(metric):
+        labels, rows = positive.astype(int), np.arange(len(unit))
 
-    def __init__(self, positive: Flags, scores: Floats, unit: np.ndarray, odds: float) -> None:
-        self._positive, self._unit, self._odds = positive, unit, odds
-        self._depths = -scores  # so that the highest score comes first
-        self._steps = np.unique(self._depths[positive])
+        def own(counts: np.ndarray) -> Floats:
+            picks = (np.repeat(rows, times[unit]) for times in counts.T)
+            return np.array([metric(labels[pick], scores[pick]) for pick in picks], dtype=float)
 
-    def average_precision(self, counts: np.ndarray) -> Floats:
-        return self._precision_and_rate(counts)[0]
+        return own
+    order = np.argsort(-scores)  # the highest score comes first
+    positive, depths, unit = positive[order], -scores[order], unit[order]
+    steps = np.unique(depths[positive])
 
-    def lift(self, counts: np.ndarray) -> Floats:
-        return divide(*self._precision_and_rate(counts))
-
-    def roc_auc(self, counts: np.ndarray) -> Floats:
-        hits = (self._hits @ counts).astype(float)
-        # A tie counts half, so add "at or above" to "strictly above": each row counts twice.
-        ahead = (self._at_or_above @ counts + self._above @ counts).cumsum(axis=0)
-        positives = hits.sum(axis=0)
-        # Of each pair of positives, one is ahead of the other. Only negatives ahead are errors.
-        errors = (np.einsum("ij,ij->j", hits, ahead[:-1]) - positives**2) / 2
-        return 1 - divide(errors, positives * (ahead[-1] / 2 - positives))
-
-    def _precision_and_rate(self, counts: np.ndarray) -> tuple[Floats, Floats]:
-        hits = self._hits @ counts
-        caught = hits.cumsum(axis=0, dtype=np.int32)
-        flagged = (self._at_or_above @ counts).cumsum(axis=0, dtype=np.int32)
-        precision = caught / np.maximum(flagged[:-1], 1)
-        if self._odds != 1:  # only to save time
-            precision = with_odds(precision, self._odds)
-        total = np.einsum("ij,ij->j", precision, hits)
-        positives = caught[-1] if len(caught) else 0
-        return divide(total, positives), with_odds(positives / flagged[-1], self._odds)
-
-    @cached_property
-    def _hits(self) -> sparse.csr_array:
-        return self._buckets(self._positive, "left")[:-1]
-
-    @cached_property
-    def _at_or_above(self) -> sparse.csr_array:
-        return self._buckets(slice(None), "left")
-
-    @cached_property
-    def _above(self) -> sparse.csr_array:
-        return self._buckets(slice(None), "right")
-
-    def _buckets(self, rows: Flags | slice, side: Literal["left", "right"]) -> sparse.csr_array:
+    def buckets(rows: Flags | slice, side: Literal["left", "right"]) -> sparse.csr_array:
         """Steps by units: how many of a unit's `rows` fall in each bucket, the last being below."""
-        bucket = np.searchsorted(self._steps, self._depths[rows], side)
-        shape = (len(self._steps) + 1, self._unit.max() + 1)
-        return sparse.csr_array((np.ones(len(bucket), np.int32), (bucket, self._unit[rows])), shape)
+        bucket, shape = np.searchsorted(steps, depths[rows], side), (len(steps) + 1, unit.max() + 1)
+        return sparse.csr_array((np.ones(len(bucket), np.int32), (bucket, unit[rows])), shape)
+
+    level_with, reaching = buckets(positive, "left")[:-1], buckets(slice(None), "left")
+    if metric == "roc_auc":
+        # A tie counts half, so add "strictly above" to "at or above": each row counts twice.
+        reaching += buckets(slice(None), "right")
+
+    def measure(counts: np.ndarray) -> Floats:
+        hits, ahead = level_with @ counts, (reaching @ counts).cumsum(axis=0, dtype=np.int32)
+        positives = hits.sum(axis=0, dtype=float)
+        if metric == "roc_auc":
+            # Of each pair of positives, one is ahead of the other. Only negatives ahead are errors.
+            errors = (np.einsum("ij,ij->j", hits.astype(float), ahead[:-1]) - positives**2) / 2
+            return 1 - divide(errors, positives * (ahead[-1] / 2 - positives))
+        precision = hits.cumsum(axis=0, dtype=np.int32) / np.maximum(ahead[:-1], 1)
+        if odds != 1:  # only to save time
+            precision = with_odds(precision, odds)
+        average = divide(np.einsum("ij,ij->j", precision, hits), positives)
+        return divide(average, with_odds(positives / ahead[-1], odds) if metric == "lift" else 1)
+
+    return measure

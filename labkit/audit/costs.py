@@ -97,7 +97,7 @@ class PricedRows:
 
     def cost_per_row(self, flagged: np.ndarray) -> float:
         """A flag between 0 and 1 is the chance that the row is flagged."""
-        return float(np.mean(self.stake * np.where(self.positive, 1 - flagged, flagged)))
+        return float(np.mean(self.stake * np.abs(np.subtract(self.positive, flagged, dtype=float))))
 
     def saved(self, other: np.ndarray) -> Floats:
         """What each row's decision saves against the `other` flags."""

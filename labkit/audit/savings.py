@@ -126,11 +126,11 @@ def saving_table(
 
 
 def _interval(rows: PricedRows, other: np.ndarray, tail: float, seed: int) -> tuple[float, float]:
-    if not (differ := rows.flagged != other).any():
+    changes = pd.unique(np.subtract(rows.flagged, other, dtype=np.result_type(other, np.int8)))
+    if not len(changes := changes[changes != 0]):
         return 0, 0
     # Half a row of each class is added. Without it, 20 unflagged rows that happen to hold no
     # positive would prove a saving.
-    changes = pd.unique(rows.flagged[differ] - other[differ].astype(float))
     unseen, saved = np.outer(changes, rows.large_stakes * [-1, 1]).ravel(), rows.saved(other)
     low, high = _by_rows(saved, unseen, tail, seed)
     if rows.group is None:
