@@ -116,11 +116,13 @@ def evaluate(
     or a column's name, and without both costs there is no verdict. `cross` holds pairs of slice
     columns, such as `[("region", "device")]`.
     """
+    if any(np.ndim(cost) for cost in (miss_cost, alarm_cost) if cost is not None):
+        raise InputError("Put a cost for each row in a column, and give that column's name.")
     if not isinstance(rows, Predictions):
         if not {"label", "score"} <= columns.keys():
             raise InputError('Name the columns, as in evaluate(frame, label="y", score="p").')
         costs = [cost for cost in (miss_cost, alarm_cost) if isinstance(cost, str)]
-        rows = read_predictions(rows, costs=columns.pop("costs", costs), **columns)
+        rows = read_predictions(rows, cross=cross, costs=columns.pop("costs", costs), **columns)
     elif columns:
         raise InputError(f"Give {', '.join(columns)} to read_predictions, which read these rows.")
     named = _parts(rows, must_choose=threshold is None)

@@ -3,7 +3,7 @@
 import argparse
 import gc
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,12 +77,9 @@ def file_options(args: argparse.Namespace, stored: dict[str, Any]) -> dict[str, 
     return options
 
 
-def read_file(
-    args: argparse.Namespace, costs: Iterable[object], cross: Sequence = (), **options: Any
-) -> "Predictions":
+def read_file(args: argparse.Namespace, costs: Iterable[object], **options: Any) -> "Predictions":
     from labkit.audit import read_predictions
 
-    options["slices"] = [*options.get("slices", []), *(name for pair in cross for name in pair)]
     columns = [cost for cost in costs if isinstance(cost, str)]
     return read_predictions(args.file, args.label, args.score, costs=columns, **options)
 

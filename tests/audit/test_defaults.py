@@ -199,6 +199,11 @@ def test_the_library_takes_what_the_command_takes(command, rng):
     _, said = command("evaluate", words, f"--slice group {COSTS}")
     evaluation = audit.evaluate(words, None, 4, 1, label="y", score="p", slices=["group"])
     assert all(paragraph in said for paragraph in audit.summary(evaluation))
+    crossed = audit.evaluate(words, cross=[("group", "split")], label="y", score="p")
+    assert "group × split" in crossed.parts[-1].slices
+    assert list(audit.read_predictions(pd.DataFrame([[1, 0.5]]), 0, 1).scores) == [0.5]
+    with pytest.raises(InputError, match="give that column's name"):
+        audit.evaluate(frame, None, frame.p, 1, label="y", score="p")
     table = audit.by_slice(frame.y, frame.p, frame.group, 0.2)
     assert table.equals(audit.by_slice(words.y, frame[["p"]], {"group": frame.group}, 0.2))
     assert audit.reliability(words.y, frame.p, frame[["group"]]).equals(

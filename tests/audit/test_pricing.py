@@ -34,6 +34,12 @@ def test_a_capacity_takes_the_highest_scores_and_is_set_against_chance(tmp_path,
     assert f"{final.slices['group'].table.precision['a']:.3f}" in capsys.readouterr().out
 
 
+def test_a_capacity_says_that_it_splits_ties():
+    evaluation = audit.evaluate(cases.sound().round(1), capacity=0.1, **COLUMNS)
+    assert evaluation.parts[-1].priced.flagged.sum() == 300
+    assert "a random part is flagged" in audit.summary(evaluation)[1]
+
+
 def test_a_capacity_is_not_filled_with_flags_that_lose_money():
     free, limited = (
         audit.evaluate(cases.sound(), None, 2, 1, capacity=share, **COLUMNS)

@@ -78,6 +78,7 @@ def read_predictions(
     *,
     baseline: str | None = None,
     slices: Sequence[str] = (),
+    cross: Sequence[Sequence[str]] = (),
     time: str | None = None,
     split: str | None = None,
     show: Sequence[str] = (),
@@ -104,7 +105,9 @@ def read_predictions(
         raise InputError(f"A baseline's direction is higher or lower, not {baseline_direction!r}.")
     source = path if isinstance(path, pd.DataFrame) else Path(path).expanduser()
     name = source.name if isinstance(source, Path) else "DataFrame"
+    label, score = str(label), str(score)  # a DataFrame's columns may be numbered
     slices, show, costs, bands, ids = map(_names, (slices, show, costs, bands, ids))
+    slices += [name for pair in cross for name in _names(pair)]
     find_split, named_split = split is None, None if split == "none" else split
     roles = [label, score, *filter(None, (baseline, time, group)), *costs]
     wanted = [*roles, *filter(None, [named_split]), *slices, *bands, *ids, *show]
@@ -192,7 +195,7 @@ def read_predictions(
 
 
 def _names(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def _find_split(columns: dict[str, pd.Series], notes: list[str]) -> str | None:

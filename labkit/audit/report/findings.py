@@ -99,8 +99,8 @@ def _decision(evaluation: Evaluation) -> Iterator[Finding]:
         yield Finding(
             "decision",
             "The cost is optimistic.",
-            "The threshold was chosen on the same rows that measure it. Mark rows as validation "
-            "or test, and name that column with --split.",
+            "The threshold was chosen on the same rows that measure it. Add a column named "
+            "split, and mark half of these rows as validation and half as test.",
         )
     elif evaluation.rows.split is None and decision.threshold > -math.inf:
         detail = "It is fair only if the threshold was chosen without looking at these rows."
@@ -160,7 +160,7 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
     if problem := not_probabilities(scores):
         detail = f"{problem}, so reliability cannot be measured. The other results still hold."
         yield Finding("reliability", headline, detail)
-    elif scores.isin([0, 1]).all():
+    elif ((scores == 0) | (scores == 1)).all():
         detail = f"Column {scores.name!r} holds only 0 and 1. Save predict_proba, not predict."
         yield Finding("reliability", headline, detail)
     elif astray := [

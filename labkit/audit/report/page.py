@@ -83,7 +83,7 @@ def _slider(evaluation: Evaluation) -> Slider:
 
 def _with_options(text: str) -> str:
     """HTML, with each option such as --cross set as code, so that no line breaks in it."""
-    return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", html.escape(text))
+    return re.sub(r"(?<= )--[a-z-]+(?: none)?", r"<code>\g<0></code>", html.escape(text))
 
 
 def _beside(rows: Predictions, lines: pd.Index) -> pd.DataFrame:

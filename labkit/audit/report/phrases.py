@@ -117,6 +117,8 @@ def policy(evaluation: Evaluation) -> str:
         sentences.append(f"It takes only {most}, so the threshold in effect is {cuts}.")
         if all(part.threshold != decision.threshold for part in evaluation.parts):
             sentences = [f"The decision that was measured flags {most}: the threshold is {cuts}."]
+        if (final.thresholds.scores >= final.threshold).sum() > final.priced.flagged.sum():
+            sentences.append("Of the rows that tie there, a random part is flagged.")
     if decision.cost_weighted:
         sentences.append(
             "The cost-weighted score of a row with score p is p × miss / (p × miss + (1 − p) × "
