@@ -1,6 +1,6 @@
 """How often each 95% interval of the report holds the truth, on simulated test sets.
 
-python benchmarks/audit_coverage.py [RUNS]
+python benchmarks/audit_coverage.py [RUNS [CASE ...]]
 """
 
 import sys
@@ -30,6 +30,11 @@ def priced(rng: Rng, rows: int) -> pd.DataFrame:
     return population(rng, rows).assign(miss=rng.lognormal(2, 0.8, rows))
 
 
+def capped(rng: Rng, rows: int) -> pd.DataFrame:
+    """The threshold flags the highest fifth of the scores, as a capacity does."""
+    return population(rng, rows).assign(a=lambda frame: frame["a"].rank(pct=True) + THRESHOLD - 0.8)
+
+
 def balanced(rng: Rng, rows: int) -> pd.DataFrame:
     return population(rng, 10 * rows).groupby("y").head(rows // 2)
 
@@ -39,9 +44,11 @@ CASES: dict[
 ] = {
     "30 positives": (lambda rng: population(rng, 300), population, None),
     "300 positives": (lambda rng: population(rng, 3_000), population, None),
+    "10 groups": (lambda rng: population(rng, 1_000, 100), population, None),
     "20 groups": (lambda rng: population(rng, 1_000, 50), population, None),
     "balanced sample": (lambda rng: balanced(rng, 400), population, RATE),
     "cost for each row": (lambda rng: priced(rng, 1_000), priced, None),
+    "capacity": (lambda rng: capped(rng, 1_000), capped, None),
 }
 
 
@@ -53,8 +60,9 @@ def intervals(
     terms = {"groups": groups, "prevalence": prevalence}
     row = audit.by_slice(y, a, np.zeros(len(y)), THRESHOLD, **terms).iloc[0]
     found = {name: tuple(row[[name, f"{name}_low", f"{name}_high"]]) for name in RATES}
-    lift = audit.compare(y, a, b, "lift", resamples, seed, **terms)
-    found |= {f"lift: {name}": tuple(ends) for name, ends in lift.iterrows()}
+    for metric in ("lift", "roc_auc"):
+        compared = audit.compare(y, a, b, metric, resamples, seed, **terms)
+        found |= {f"{metric}: {name}": tuple(ends) for name, ends in compared.iterrows()}
     rule = {"baseline": b, "baseline_threshold": THRESHOLD, "seed": seed}
     saved = audit.saving(y, a, THRESHOLD, frame["miss"], **rule, **terms)
     saved = saved.drop("costs", errors="ignore")[["saving", "low", "high"]]
@@ -72,5 +80,5 @@ def coverage(case: str, runs: int) -> pd.Series:
 
 if __name__ == "__main__":
     test_sets = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000
-    shares = pd.DataFrame({case: coverage(case, test_sets) for case in CASES})
+    shares = pd.DataFrame({case: coverage(case, test_sets) for case in sys.argv[2:] or CASES})
     print(shares.to_string(float_format="{:.1%}".format))

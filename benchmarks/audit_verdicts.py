@@ -24,6 +24,7 @@ from labkit.errors import InputError
 
 Rng = np.random.Generator
 Judge = Callable[[pd.DataFrame], object]
+COSTS: dict[str, Any] = {"miss_cost": 10, "alarm_cost": 1}
 RECALL, AUC = 0.85, 0.90
 ALARMS = ndtr(ndtri(RECALL) - np.sqrt(2) * ndtri(AUC))
 
@@ -88,12 +89,16 @@ def calibrated(rng: Rng, rows: int = 6_000, numbers: int = 3) -> pd.DataFrame:
 
 
 def report(frame: pd.DataFrame, **options: Any) -> Any:
-    return audit.evaluate(frame, None, 10, 1, label="y", score="score", **options)
+    return audit.evaluate(frame, label="y", score="score", **COSTS | options)
 
 
-def report_names_a_slice(rng: Rng) -> bool:
-    found = findings(report(calibrated(rng), slices=["c2", "c5", "c12"]))
+def report_names_a_slice(rng: Rng, **options: Any) -> bool:
+    found = findings(report(calibrated(rng), slices=["c2", "c5", "c12"], **options))
     return any(" where " in f.headline or f.headline.startswith("In some") for f in found)
+
+
+def names_a_slice_without_costs(rng: Rng) -> bool:
+    return report_names_a_slice(rng, miss_cost=None, alarm_cost=None)
 
 
 def its_config_blocks(rng: Rng) -> bool:
@@ -186,7 +191,8 @@ def main(runs: int) -> None:
     print("Sound, with unequal positive rates: the report names a slice")
     for name, draw in UNEQUAL_RATES.items():
         print(f"  {name:42} {share_of(partial(named, miss_cost=4), draw, runs):.1%}", flush=True)
-    for check in (report_names_a_slice, its_config_blocks, search_finds_a_slice, acts_on_noise):
+    checks: list[Callable[[Rng], bool]] = [report_names_a_slice, names_a_slice_without_costs]
+    for check in (*checks, its_config_blocks, search_finds_a_slice, acts_on_noise):
         print(f"  {check.__name__}, {runs // 2} files: {share(check, runs // 2):.1%}", flush=True)
     print("Not fit: the gate passes; --exact passes")
     for name, draw in UNFIT.items():
