@@ -10,9 +10,9 @@ from IPython.display import display
 
 from labkit.checks.diagnosis import FAILED, NOT_ATTEMPTED, PASSED
 from labkit.checks.notices import Notice
+from labkit.errors import InputError
 from labkit.personal import StudentId
 from labkit.review import answers, making
-from labkit.review.answers import Incomplete
 from labkit.review.cases import Case, Pool, generator, one_id
 
 if TYPE_CHECKING:
@@ -44,14 +44,14 @@ class Practice(Case):
         if found.is_blank:
             return Notice("hint", "No answers yet", "Replace each `...`, and run this cell again.")
         if found.faults:
-            raise Incomplete("\n".join(["Nothing was checked yet.", *found.faults.values()]))
+            raise InputError("\n".join(["Nothing was checked yet.", *found.faults.values()]))
         return Feedback(self, self._key, found)
 
 
 def practice(number: int) -> Practice:
     """A case for any whole number. The same number always gives the same case."""
     if not isinstance(number, numbers.Integral):
-        raise Incomplete(f"Give a whole number, as in review.practice(7), and not {number!r}.")
+        raise InputError(f"Give a whole number, as in review.practice(7), and not {number!r}.")
     case, key = planted(int(number))
     return Practice(case.name, case.brief, case.codes, key)
 
@@ -78,7 +78,7 @@ def marked(student: StudentId, draw: str | None = None) -> tuple[Case | Notice, 
                 "answers that you have already given would not fit them: keep a copy of this "
                 "notebook first, if you must still hand those in."
             )
-        raise Incomplete(f'Your copy of the course does not have the cases of "{draw}".\n{advice}')
+        raise InputError(f'Your copy of the course does not have the cases of "{draw}".\n{advice}')
     if draw == SAMPLE:
         print("No instructor has drawn cases for this copy, so these are three practice cases.")
         return tuple(replace(planted(number)[0]) for number in SAMPLE_NUMBERS)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from labkit.errors import InputError
 from labkit.review.cases import Brief
 from labkit.review.making import PROBLEMS
 
@@ -20,12 +19,6 @@ FORMS = {
     "where": "one of: {places}",
     "act": "True or False",
 }
-
-
-class Incomplete(InputError):
-    def _render_traceback_(self) -> list[str]:
-        """A notebook shows this in place of a traceback."""
-        return str(self).splitlines()
 
 
 @dataclass(frozen=True)

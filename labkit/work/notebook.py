@@ -126,15 +126,9 @@ def read(path: Path) -> NotebookNode:
         ) from error
 
 
-def run(path: Path, seconds_per_cell: int = 120, then: NotebookNode | None = None) -> NotebookNode:
-    """The notebook, and the cell `then`, with new outputs.
-
-    An error is an output like any other, and the file stays as it is.
-    """
-    notebook = read(path)
-    if then is not None:
-        notebook.cells.append(then)
-    return execute(notebook, path, seconds_per_cell)
+def run(path: Path, seconds_per_cell: int = 120) -> NotebookNode:
+    """The notebook with new outputs, errors among them. The file stays as it is."""
+    return execute(read(path), path, seconds_per_cell)
 
 
 def execute(notebook: NotebookNode, path: Path, seconds_per_cell: int, **env: str) -> NotebookNode:
