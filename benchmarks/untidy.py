@@ -172,6 +172,9 @@ UNRELATED = [
     "from xgboost import XGBClassifier\nmodel = XGBClassifier().fit(valid[['score']], valid.late)",
     "import statsmodels.api as sm\nsm.Logit(valid['late'], valid[['score']]).fit().summary()",
     "!pip install -q sweetviz\nimport sweetviz\nsweetviz.analyze(valid).show_html()",
+    "import numpy as np, pandas as pd, seaborn as sns",
+    "import seaborn as sns\nif 'tutor' in globals() and tutor.ready('threshold_table'):\n"
+    "    sns.lineplot(threshold_table(valid['late'], valid['score'], GRID))",
     "pip install seaborn",
     "!ls",
     "ls",

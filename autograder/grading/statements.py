@@ -30,13 +30,14 @@ UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError, tokenize.Token
 
 # A statement also reads what has no name in the notebook: a package, as "numpy.", and these two.
 SETTINGS, ANYTHING = "settings.", "anything."
-CORE = {"numpy.", "pandas.", "builtins."}
-"""Every answer depends on these. A call changes them only if it is a `SETTER`."""
+CORE = {"numpy.", "pandas.", "scipy.", "sklearn.", "math.", "builtins."}
+"""Any answer may depend on these. A call changes them only if it is a `SETTER`."""
 SETTER = re.compile(r"(re)?set(_|err)|register")
 ANY_NAME = re.compile(
     r"(?<![\w.])(globals|locals|vars|eval|exec|setattr)\(|\bmodules(\[|\.get)|user_ns|f_globals"
-    r"|import __main__|magic\('(run|rerun|store|load|pylab)'|cell_magic\('\w+', '[^']*--"
+    r"|import __main__|magic\('(run|rerun|store|load|pylab)'|cell_magic\('\w+', '[^']*--|\bdir\(\)"
 )
+ONE_NAME = re.compile(r"'(\w+)' (?:not )?in (?:globals|locals|vars|dir)\(\)")
 METHOD_CALL = re.compile(r"^ *(\w+)[.\[]", re.MULTILINE)
 HISTORY = re.compile(r"_+|_i*\d*|In|Out")
 
@@ -115,11 +116,20 @@ class Reach:
 def statements_of(source: str) -> dict[int, Statement]:
     """By position. Of a cell with a syntax error, also what it was meant to define."""
     readable = salvaged(source)
-    found = dict(enumerate(map(statement, _parse(readable) or ())))
+    found = dict(enumerate(map(statement, one_import_each(_parse(readable) or []))))
     if readable != source:
         meant = frozenset(a or b for a, b in DEFINITION.findall(source))
         found[WHOLE_CELL] = Statement("", meant, is_constant=True)
     return found
+
+
+def one_import_each(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """`import a, b` as two statements, so that a missing library costs only its own name."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+        else:
+            yield node
 
 
 def statement(node: ast.stmt) -> Statement:
@@ -137,8 +147,8 @@ def statement(node: ast.stmt) -> Statement:
         reads |= {s.get_name() for s in symbols if s.is_referenced() and s.is_global()}
         declared |= {s.get_name() for s in symbols if s.is_declared_global()}
         tables += table.get_children()
-    reads |= {*declared, *_packages(node)}
-    if ANY_NAME.search(text) or any(map(HISTORY.fullmatch, reads)):
+    reads |= {*declared, *_packages(node), *ONE_NAME.findall(text)}
+    if ANY_NAME.search(ONE_NAME.sub("", text)) or any(map(HISTORY.fullmatch, reads)):
         reads.add(ANYTHING)
     return Statement(
         text,

@@ -95,6 +95,9 @@ FULL_MARKS = {
     ),
     "a drive in our first cell": lambda: first_cell(small(), DRIVE),
     "a library above the answer": lambda: small(f"import not_here\n{RIGHT}"),
+    "a library first in a line of imports": lambda: small(
+        cost_that("math.floor(1)"), before=["import not_here, math"]
+    ),
     "all names reset at the end": lambda: small(last=["%reset -f"]),
 }
 
@@ -189,6 +192,10 @@ TO_A_PERSON = {
         lambda: small(DEFAULT, before=["import not_here\nMISS = 10", "1 / 0\nMISS = 1"]),
         "not_here",
     ),
+    "a name, looked for": (
+        lambda: small(DEFAULT, before=["import not_here", "MISS = 10 * ('not_here' in dir())"]),
+        "not_here",
+    ),
     "a script": (lambda: small(DEFAULT, before=["%run helpers.py"]), "helpers.py"),
     "a file": (lambda: small(DEFAULT, before=["MISS = pd.read_csv('c.csv').iloc[0, 0]"]), "c.csv"),
     "a file, caught": (
@@ -268,6 +275,16 @@ OWN_MISTAKE = {
     ),
     "beside a library": lambda: small(WRONG, before=["import not_here as sns\nsns.histplot(y)"]),
     "below a library": lambda: small(f"import not_here\n{WRONG}"),
+    "in one line with a library": lambda: small(
+        cost_that("miss_cost = np.pi"), before=["import numpy as np, not_here"]
+    ),
+    "beside a library in a cell of ours": lambda: small(
+        WRONG, after=["import not_here", f"if 'tutor' in globals():\n    not_here.plot({COST})"]
+    ),
+    "beside a file that goes to the same library": lambda: small(
+        cost_that("miss_cost = recall_score([1], [1])"),
+        before=["from sklearn.metrics import recall_score", "recall_score(*pd.read_csv('a.csv'))"],
+    ),
     "beside a shell command": lambda: small(WRONG, first=["!ls"]),
     "beside a file": lambda: small(
         WRONG, after=["df = pd.read_csv('mine.csv')", f"np.mean(df.y), {COST}(df.y, df.flagged)"]

@@ -16,6 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from autograder.grading import statements
 from autograder.grading.statements import WHOLE_CELL, Place, is_stub, salvaged, statement
 from autograder.grading.worker.refusals import Refusals, with_audited_handlers
 from labkit.checks import calls, inspection, swaps
@@ -150,7 +151,7 @@ class Notebook:
     async def _statements(
         self, cell: int, left_out: list[int], stopped: list[int], nodes: list[ast.stmt], run: Run
     ) -> None:
-        for number, node in enumerate(nodes):
+        for number, node in enumerate(statements.one_import_each(nodes)):
             if number in stopped and not self._forgiving:
                 return
             name = getattr(node, "name", "")
