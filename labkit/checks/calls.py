@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.random import mtrand
 
 from labkit.checks import versions
 from labkit.checks.exercises import Case, Exercise, arguments
@@ -207,14 +208,14 @@ def unchanged(value: Any, before: Any) -> bool:
 @contextlib.contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """The same mark at every run. Each call has its own seed, so a forgotten seed still shows."""
-    own, python_state = np.random.get_bit_generator(), random.getstate()
-    np.random.set_bit_generator(_BITS)  # much quicker than to save and restore NumPy's state
+    own, python_state = mtrand.get_bit_generator(), random.getstate()
+    mtrand.set_bit_generator(_BITS)  # much quicker than to save and restore NumPy's state
     np.random.seed(seed)
     random.seed(seed)
     try:
         yield
     finally:
-        np.random.set_bit_generator(own)
+        mtrand.set_bit_generator(own)
         random.setstate(python_state)
 
 

@@ -185,7 +185,7 @@ def confine(request: Request) -> None:
         for path in (top, top / SEED_FILE, top / "course" / SEED_FILE)
         if os.path.exists(path)
     ]
-    needed = [os.__file__, labkit.__file__, *Path(request.data).glob("*.parquet")]
+    needed = [Path(os.__file__), Path(labkit.__file__), *Path(request.data).glob("*.parquet")]
     needed += [folder for folder in PACKAGES if folder in readable]
     _call("prctl", SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     if request.confinement == LANDLOCK:
@@ -265,10 +265,10 @@ def _filter() -> list[tuple[int, int, int, int]]:
         # Process 0 is the caller, or its group, in which it is alone.
         program += [(IF_EQUAL, 0, 5, numbers[column]), argument]
         program += [(IF_EQUAL, 2, 0, 0), (IF_EQUAL, 1, 0, os.getpid()), refuse, allow]
-    for numbers, position in OPENS.values():
+    for opens, position in OPENS.values():
         # Before version 3, Landlock lets O_TRUNC empty a file that is opened only for reading. The
         # access mode 3 asks for neither reading nor writing, and would do the same.
-        if (number := numbers[column]) is not None:
+        if (number := opens[column]) is not None:
             program += [(IF_EQUAL, 0, 6, number), (LOAD, 0, 0, FIRST_ARGUMENT + 8 * position)]
             program += [(AND, 0, 0, os.O_TRUNC | 3), (IF_EQUAL, 1, 0, os.O_TRUNC)]
             program += [(IF_EQUAL, 0, 1, os.O_TRUNC | 3), refuse, allow]
