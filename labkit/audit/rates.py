@@ -8,7 +8,6 @@ weaker evidence counts.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, rel_entr, stdtr, stdtrit
 
 from labkit.audit.arrays import Floats, divide, with_odds
@@ -83,53 +82,42 @@ class Rate:
     def z_over(self, limit: float | Floats) -> Floats:
         """The evidence that each slice's rate is above `limit`. It is 0 if there is none."""
         limit = with_odds(limit, 1 / self.odds)
-        expected = self.trials * limit
-        hits = np.maximum(self.hits - 0.5, expected)  # half a hit less, because counts are whole
-        z = _root(_deviance(hits, self.trials, limit))
-        if (by_group := self.by_group) is None:
-            return z
-        excess = by_group.hits - by_group.trials * np.broadcast_to(limit, z.shape)[by_group.slice]
-        return np.fmin(z, self._z_by_groups(self.hits - expected, self._sum(excess**2)))
+        # Half a hit less, because counts are whole.
+        hits = np.maximum(self.hits - 0.5, self.trials * limit)
+        return self._weaker(_deviance(hits, self.trials, limit), limit, share=0)
 
     def z_over_elsewhere(self) -> Floats:
         """The evidence that each slice's rate is above that of the other slices together."""
         total, all_trials = self.hits.sum(), self.trials.sum()
         pooled, others = divide(total, all_trials), all_trials - self.trials
         hits = np.maximum(self.hits - 0.5, self.trials * pooled)
-        z = _root(_deviance(hits, self.trials, pooled) + _deviance(total - hits, others, pooled))
-        if (by_group := self.by_group) is None:
+        deviance = _deviance(hits, self.trials, pooled) + _deviance(total - hits, others, pooled)
+        return self._weaker(deviance, pooled, share=divide(self.trials, all_trials))
+
+    def _weaker(self, deviance: Floats, rate: Floats, share: Floats | float) -> Floats:
+        """The z value of the rows, or if it is lower, that of Student's t test on the groups."""
+        z = np.sqrt(np.fmax(deviance, 0))
+        if (cells := self.by_group) is None:
             return z
-        # A group gives the excess of its cell, less the slice's share of its whole excess. So a
-        # week that is bad for every slice adds no noise.
-        excess = by_group.hits - by_group.trials * pooled
-        whole, share = np.bincount(by_group.group, excess), divide(self.trials, all_trials)
-        squares = (
-            self._sum(excess**2)
-            - 2 * share * self._sum(excess * whole[by_group.group])
-            + share**2 * (whole**2).sum()
-        )
-        return np.fmin(z, self._z_by_groups(self.hits - self.trials * pooled, squares))
-
-    def _sum(self, values: ArrayLike) -> np.ndarray:
-        assert self.by_group is not None
-        return np.bincount(self.by_group.slice, np.asarray(values, float), len(self.hits))
-
-    def _z_by_groups(self, total: Floats, squares: Floats) -> Floats:
-        """Student's t test that what the groups give is above 0, as a z value."""
-        assert self.by_group is not None
-        groups = np.count_nonzero(np.bincount(self.by_group.group))
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = total / np.sqrt(np.maximum(groups * squares - total**2, 0) / (groups - 1))
-        return np.maximum(-ndtri(stdtr(groups - 1, -t)), 0)
+        # A group gives the excess of its cell, less the slice's `share` of its whole excess. So
+        # between slices, a week that is bad for all of them adds no noise.
+        excess = cells.hits - cells.trials * np.broadcast_to(rate, z.shape)[cells.slice]
+        whole, groups = np.bincount(cells.group, excess), len(np.unique(cells.group))
+        squares = np.bincount(cells.slice, excess**2, len(z)) + share**2 * (whole**2).sum()
+        squares -= 2 * share * np.bincount(cells.slice, excess * whole[cells.group], len(z))
+        total = self.hits - self.trials * rate
+        t = divide(total, np.sqrt(np.maximum(groups * squares - total**2, 0) / max(groups - 1, 1)))
+        return np.fmin(z, np.maximum(-ndtri(stdtr(groups - 1, -t)), 0))
 
     def _worth(self, tail: float) -> Floats | float:
         """How many independent trials one trial is worth (Korn and Graubard's method)."""
-        if (by_group := self.by_group) is None:
+        if (cells := self.by_group) is None:
             return 1.0
-        rate, groups = divide(self.hits, self.trials), np.maximum(self._sum(by_group.trials > 0), 2)
-        squares = self._sum((by_group.hits - by_group.trials * rate[by_group.slice]) ** 2)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            worth = self.trials * rate * (1 - rate) / (squares * groups / (groups - 1))
+        rate, size = divide(self.hits, self.trials), len(self.hits)
+        groups = np.maximum(np.bincount(cells.slice[cells.trials > 0], minlength=size), 2)
+        excess = cells.hits - cells.trials * rate[cells.slice]
+        squares = np.bincount(cells.slice, excess**2, size)
+        worth = divide(self.trials * rate * (1 - rate), squares * groups / (groups - 1))
         few = stdtrit(np.maximum(self.trials, 2) - 1, tail) / stdtrit(groups - 1, tail)
         return np.fmin(np.fmin(worth, 1) * few**2, 1)
 
@@ -137,7 +125,3 @@ class Rate:
 def _deviance(hits: Floats, trials: np.ndarray, rate: float | Floats) -> Floats:
     hits = np.clip(hits, 0, trials)
     return 2 * (rel_entr(hits, trials * rate) + rel_entr(trials - hits, trials * (1 - rate)))
-
-
-def _root(deviance: Floats) -> Floats:
-    return np.sqrt(np.fmax(deviance, 0))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from labkit.audit.reading.columns import fold, names_a_split, part_named
+from labkit.audit.reading.columns import fold, may_be_split, names_a_split, part_named
 from labkit.errors import InputError
 
 MAX_SLICES = 1_000
@@ -31,6 +31,12 @@ ORDERS = {
 }
 _CLEAR_DATES = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y")
 _MONTHS = ("%Y %m", "%m %Y", "%b %Y", "%Y %b")
+# Dates kept as a count since some origin. Each range covers about 1982 to 2064.
+_COUNTED = (
+    (30_000, 60_000, "D", "1899-12-30", "a spreadsheet's day numbers"),
+    (4e8, 3e9, "s", "unix", "Unix seconds, in UTC"),
+    (4e11, 3e12, "ms", "unix", "Unix milliseconds, in UTC"),
+)
 _TIME = (
     r"(?:t|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?"
     r" ?(?:z|utc|gmt|bst|[cew]es?t|[ecmp][sd]t)? ?(?:[+-]\d\d(?::?\d\d)?)?(?: utc)?"
@@ -164,7 +170,7 @@ def parts(cells: pd.Series) -> pd.Series:
 def is_split(cells: pd.Series) -> bool:
     """Whether a column that nobody named marks the rows' parts. A way to travel does not."""
     name = str(cells.name)
-    if not (names_a_split(name) or any(part_named(text, name) for text in cells.head(100))):
+    if not may_be_split(name, cells.head(100)):
         return False
     sizes = cells.value_counts().head(20).groupby(lambda text: part_named(text, name)).sum()
     marked = sizes.drop("", errors="ignore")
@@ -184,8 +190,8 @@ def measures(values: pd.Series, cells: pd.Series) -> bool:
     return np.quantile(np.diff(distinct), 0.5) <= 3 * step or (values.value_counts() < 3).any()
 
 
-def slices(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Ordered categories, blank being missing, and a note on what was merged."""
+def slices(cells: pd.Series, notes: list[str]) -> pd.Series:
+    """Ordered categories, blank being missing. What was merged is added to `notes`."""
     sizes = cells.value_counts()
     if not any(sizes.index):
         raise InputError(f"Column {cells.name!r} is empty, so there is nothing to slice by.")
@@ -197,10 +203,11 @@ def slices(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     spellings: dict[str, str] = {}
     names = {text: spellings.setdefault(tidy(text).casefold(), tidy(text)) for text in sizes.index}
     order = sorted(set(names.values()) - {""}, key=_natural)
-    merged = [f"{text!r} as {name!r}" for text, name in names.items() if tidy(text) != name]
-    notes = [f"Column {cells.name!r}: letter case is ignored, so read {', '.join(merged[:3])}."]
+    if merged := [f"{text!r} as {name!r}" for text, name in names.items() if tidy(text) != name]:
+        read = ", ".join(merged[:3])
+        notes.append(f"Column {cells.name!r}: letter case is ignored, so read {read}.")
     named = each_distinct(cells, lambda text: names[text] or None)
-    return named.cat.set_categories(order, ordered=True), notes if merged else []
+    return named.cat.set_categories(order, ordered=True)
 
 
 def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
@@ -209,7 +216,7 @@ def feature(cells: pd.Series, decimal: str | None, separator: str) -> pd.Series:
     if values is not None and (values.nunique() <= FEW_VALUES or measures(values, cells)):
         return values
     if 0 < cells[cells != ""].nunique() <= MAX_SLICES:
-        return slices(cells)[0]
+        return slices(cells, [])
     return cells.mask(cells == "").astype("category")
 
 
@@ -241,17 +248,20 @@ def bands(values: pd.Series) -> pd.Series:
     return pd.cut(values, [-np.inf, *edges, np.inf], labels=names)
 
 
-def days(cells: pd.Series, order: str | None) -> tuple[pd.Series, list[str]]:
-    """Each row's day, and a note if numbers were read as days. Times and zones are unused."""
+def days(cells: pd.Series, order: str | None, notes: list[str]) -> pd.Series:
+    """Each row's day. Times and zones are unused."""
     if order is not None and order not in ORDERS:
         raise InputError(f"The date order must be one of {', '.join(ORDERS)}, not {order!r}.")
     refuse_missing(cells, "date")
     each, spellings = pd.factorize(cells)
     text = pd.Series(spellings).str.lower().str.replace("[\u00a0\u202f]", " ", regex=True)
-    if counted := _counted(text):
-        found, kind = counted
-        found = found.dt.floor("D").take(each).set_axis(cells.index).rename(cells.name)
-        return found, [f"Column {cells.name!r} was read as {kind}."]
+    if text.str.fullmatch(r"[0-9]{5,13}(?:[.,][0-9]+)?").all():
+        counts = text.str.replace(",", ".").astype(float)
+        for low, high, unit, origin, kind in _COUNTED:
+            if counts.between(low, high).all():
+                notes.append(f"Column {cells.name!r} was read as {kind}.")
+                found = pd.to_datetime(counts, unit=unit, origin=origin).dt.floor("D")
+                return found.take(each).set_axis(cells.index).rename(cells.name)
     text = text.str.replace(_COMPACT, r"\1", regex=True).str.replace(_TIME, " ", regex=True)
     codes, distinct = pd.factorize(text)
     codes = codes[each]
@@ -268,22 +278,7 @@ def days(cells: pd.Series, order: str | None) -> tuple[pd.Series, list[str]]:
     differ = np.any([reading != best for reading in possible.values()], axis=0)
     remedy = f"Give the order of day, month and year: --date-order {' or '.join(possible)}."
     refuse(cells, differ, "could be more than one date", remedy)
-    return pd.Series(best, cells.index, name=cells.name), []
-
-
-def _counted(text: pd.Series) -> tuple[pd.Series, str] | None:
-    """Dates kept as a count since some origin. Each range covers about 1982 to 2064."""
-    if not text.str.fullmatch(r"[0-9]{5,13}(?:[.,][0-9]+)?").all():
-        return None
-    counts = text.str.replace(",", ".").astype(float)
-    for low, high, unit, origin, kind in (
-        (30_000, 60_000, "D", "1899-12-30", "a spreadsheet's day numbers"),
-        (4e8, 3e9, "s", "unix", "Unix seconds, in UTC"),
-        (4e11, 3e12, "ms", "unix", "Unix milliseconds, in UTC"),
-    ):
-        if counts.between(low, high).all():
-            return pd.to_datetime(counts, unit=unit, origin=origin), kind
-    return None
+    return pd.Series(best, cells.index, name=cells.name)
 
 
 def _day(written: str, order: str) -> datetime | None:

@@ -68,9 +68,8 @@ class Request:
         top = list(islice(rows, HEADER_WITHIN)) if self.find_split else []
         for place, name in enumerate(header):
             cells = {str(row[place]) for row in top if place < len(row)}
-            is_split = top and (names_a_split(name) or any(part_named(c, name) for c in cells))
             is_free = fold(name) and times[fold(name)] == 1 and place not in taken
-            if is_free and (self.others or is_split):
+            if is_free and (self.others or (top and may_be_split(name, cells))):
                 places[name.strip()] = place
         return places
 
@@ -82,6 +81,10 @@ def fold(name: str) -> str:
 
 def names_a_split(column: str) -> bool:
     return bool(re.search(r"\b(split|set|subset|dataset|part|partition|sample)$", fold(column)))
+
+
+def may_be_split(column: str, first_cells: Iterable[str]) -> bool:
+    return names_a_split(column) or any(part_named(text, column) for text in first_cells)
 
 
 def part_named(text: str, column: str) -> str:

@@ -151,7 +151,7 @@ def read_predictions(
             f"Column {text[score].name!r} holds decisions, not scores. Save predict_proba(X)[:, 1] "
             "and not predict(X). If you have only decisions, write them as 1 and 0."
         )
-    rule = days = others = None
+    rule = others = None
     if baseline is not None:
         column = text[baseline]
         rule = (
@@ -159,9 +159,6 @@ def read_predictions(
         )
         options["baseline_direction"] = baseline_direction or _direction(y, rule, parts, notes)
         rule = -rule if options["baseline_direction"] == "lower" else rule
-    if time is not None:
-        days, said = cells.days(text[time], date_order)
-        notes += said
     sliced = {}
     kinds: dict[Any, str] = {text[asked].name: "bands" for asked in bands}
     kinds |= {text[asked].name: "ids" for asked in ids}
@@ -181,7 +178,7 @@ def read_predictions(
         y=y,
         scores=cells.numbers(text[score], *marks),
         baseline=rule,
-        dates=days,
+        dates=None if time is None else cells.days(text[time], date_order, notes),
         split=parts,
         slices=pd.DataFrame(sliced, index=y.index),
         details=pd.DataFrame(details, index=y.index),
@@ -242,6 +239,4 @@ def _slices(
         )
     if values is not None and kind == "bands":
         return cells.bands(values), kind
-    named, said = cells.slices(column)
-    notes += said
-    return named, kind
+    return cells.slices(column, notes), kind

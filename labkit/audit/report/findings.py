@@ -174,17 +174,12 @@ def _reliability(evaluation: Evaluation) -> Iterator[Finding]:
         if _seems_sampled(evaluation):
             advice = "But first check the file's positive rate."
         yield Finding("reliability", headline, f"{astray[0]} {advice}")
-    else:
-        for part in evaluation.parts:
-            if tables := miscalibrated_slices(part):
-                (name, table), *others = tables.items()
-                detail = f"On {part.name}, where {name}, {_strays(table)}."
-                if others:
-                    detail += f" They also stray in {count(len(others), 'other slice')}."
-                yield Finding(
-                    "reliability", "In some slices the scores are not probabilities.", detail
-                )
-                return
+    elif part := next(filter(miscalibrated_slices, evaluation.parts), None):
+        (name, table), *others = miscalibrated_slices(part).items()
+        detail = f"On {part.name}, where {name}, {_strays(table)}."
+        if others:
+            detail += f" They also stray in {count(len(others), 'other slice')}."
+        yield Finding("reliability", "In some slices the scores are not probabilities.", detail)
 
 
 def _strays(table: pd.DataFrame) -> str:
@@ -199,9 +194,8 @@ def _strays(table: pd.DataFrame) -> str:
 def _periods(evaluation: Evaluation) -> Iterator[Finding]:
     parts = pd.DataFrame([evaluation.parts[0].overall, evaluation.parts[-1].overall])
     before, after = parts["positive_rate"]
-    moved = (
-        Rate(parts["positives"].to_numpy(), parts["n"].to_numpy()).z_over_elsewhere().max() > 2.8
-    )
+    rate = Rate(parts["positives"].to_numpy(), parts["n"].to_numpy())
+    moved = rate.z_over_elsewhere().max() > 2.8
     if evaluation.rows.groups is not None:
         moved = parts["positive_rate_low"].max() > parts["positive_rate_high"].min()
     if moved and max(before, after) > 1.1 * min(before, after):
@@ -212,10 +206,8 @@ def _periods(evaluation: Evaluation) -> Iterator[Finding]:
             "cost move with it, so monitor it.",
         )
     periods = evaluation.periods
-    if periods is not None and len(periods) > 1 and not evaluation.decision.assumed:
-        losing = list(periods.index[periods["loses"]].astype(str))
-        if losing:
-            headline = f"Flagging clearly lost money in {len(losing)} of {len(periods)} periods."
-            yield Finding(
-                "periods", headline, f"Precision was below break-even in {some(losing, 6)}."
-            )
+    if periods is None or len(periods) < 2 or evaluation.decision.assumed:
+        return
+    if losing := list(periods.index[periods["loses"]].astype(str)):
+        headline = f"Flagging clearly lost money in {len(losing)} of {len(periods)} periods."
+        yield Finding("periods", headline, f"Precision was below break-even in {some(losing, 6)}.")
