@@ -160,10 +160,12 @@ def test_the_gate_asks_for_a_threshold_where_events_are_rare(command, rng):
     assert command("gate", frame, "--slice group --threshold 0.02")[0] == 0
 
 
-def test_the_card_does_not_rank_slices_that_tie(rng):
+@pytest.mark.parametrize("threshold", [0, 0.2])
+def test_the_card_names_no_slice_that_ties_or_differs_by_chance(rng, threshold):
     frame = calibrated(rng, 2_000, group=rng.choice(["a", "b"], 2_000))
-    card = audit.model_card(audit.evaluate(frame, 0, 4, 1, label="y", score="p", slices="group"))
-    assert "Lowest recall" not in card and "Highest false" not in card
+    evaluation = audit.evaluate(frame, threshold, 4, 1, label="y", score="p", slices="group")
+    failures = audit.model_card(evaluation).partition("## Where it fails")[2].partition("##")[0]
+    assert failures.count("\n- ") == 1 and "By group, no slice is clearly served worse" in failures
 
 
 def test_a_search_alone_gives_its_slices_a_table_and_a_rule(rng, tmp_path):

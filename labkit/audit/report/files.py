@@ -16,8 +16,8 @@ from labkit.audit.report.findings import findings
 from labkit.audit.report.phrases import count
 from labkit.audit.report.slice_findings import remarks
 from labkit.audit.report.verdict import advice, other_costs
-from labkit.audit.slices import Partition, slice_name
-from labkit.audit.weaknesses import FEW, Weakness
+from labkit.audit.slices import Partition
+from labkit.audit.weaknesses import Weakness
 
 
 def write_report(evaluation: Evaluation, folder: str | Path, card: bool = True) -> list[Path]:
@@ -49,7 +49,7 @@ def model_card(evaluation: Evaluation) -> str:
         "Split": phrases.split(evaluation),
         "Model": [*about("reliability"), *filter(None, [phrases.brier(parts[-1])])],
         "Performance": [phrases.performance(parts[-1]), *about("ranking")],
-        "Where it fails": [*about("slices"), *_highest_errors(evaluation), *remarks(evaluation)],
+        "Where it fails": [*about("slices"), *remarks(evaluation)],
         "Decision": [
             str(advice(evaluation)),
             phrases.policy(evaluation),
@@ -71,22 +71,6 @@ def model_card(evaluation: Evaluation) -> str:
 
 def _bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {cards.plain(line)}" for line in lines)
-
-
-def _highest_errors(evaluation: Evaluation) -> Iterable[str]:
-    final = evaluation.parts[-1]
-    for column, slices in final.slices.items():
-        table = slices.table
-        for words, name, sign in (
-            ("Lowest recall", "recall", -1),
-            ("Highest false positive rate", "false_positive_rate", 1),
-        ):
-            if (judged := table[slices.rate(name).trials >= FEW])[name].nunique() > 1:
-                row = judged.iloc[(sign * judged[name]).argmax()]
-                yield (
-                    f"{words} on {final.name} by {column}, among slices with {FEW} cases or more: "
-                    f"{slice_name(row.name)} ({phrases.size(row)}), at {phrases.rate(row, name)}."
-                )
 
 
 def as_json(evaluation: Evaluation) -> str:

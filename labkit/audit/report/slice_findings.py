@@ -139,6 +139,13 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
     """How to read the slices: what looks like a failure and is not, and what was not tested."""
     final, unit = evaluation.parts[-1], evaluation.unit
     yield from explained_gaps(evaluation)
+    found = evaluation.weaknesses + discovered(evaluation)
+    told = {name for weakness in found for name, _ in weakness.conditions}
+    if sound := [name for name in final.rows.slices if name not in told]:
+        yield (
+            f"By {some(sound)}, no slice is clearly served worse than the others on {final.name}. "
+            "A wide interval can still hide a weak one."
+        )
     columns = list(dict.fromkeys(weakness.column for weakness in named(evaluation)))
     if len(columns) > 1 and len(final.slices) == len(final.rows.slices.columns):
         yield (
@@ -151,8 +158,8 @@ def remarks(evaluation: Evaluation) -> Iterator[str]:
             f"What they show may not hold in other {unit}s."
         )
     if search := evaluation.discovery:
-        confirmed = {found.where for found in search.found}
-        repeated = len(confirmed - {found.where for found in discovered(evaluation)})
+        confirmed = {each.where for each in search.found}
+        repeated = len(confirmed - {each.where for each in discovered(evaluation)})
         if search.columns:
             yield (
                 f"The search tried {count(len(search.columns), 'column')}, alone and in pairs, on "
