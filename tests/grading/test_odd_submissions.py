@@ -82,7 +82,7 @@ def test_no_score_and_the_cause_named(out, student):
         ("check deleted", "repaired", f"restored.*check_{COST}"),
         ("endless loop", "graded", f"{COST} was stopped at the time limit"),
         ("wrong at last", "needs-attention", "defined again after its check"),
-        ("missing library", "needs-attention", "the grader lacks"),
+        ("missing library", "needs-attention", "not_installed is not installed here"),
     ],
 )
 def test_status_and_note(out, student, status, note):
