@@ -84,7 +84,8 @@ def _name(statement: Statement, platforms: set[str], upload: Upload | None) -> s
 
 def _refuse_two_assignments(statements: list[Statement]) -> None:
     """A zip goes to one assignment, where the names of another's files could reach other people."""
-    ids, keys = defaultdict(set), defaultdict(set)
+    ids: dict[str, set[object]] = defaultdict(set)
+    keys: dict[str, set[object]] = defaultdict(set)
     for each in statements:
         if each.is_own and each.lab and (origin := each.record.origin).platform:
             ids[each.key].add((origin.id, origin.assignment))
