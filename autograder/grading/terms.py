@@ -6,10 +6,9 @@ from datetime import datetime
 
 from autograder.course.labs import FOR_PRACTICE, labs
 from autograder.platforms import late_policy
-from autograder.results.account import adjustments, deadlines, decisions
-from autograder.results.account.deadlines import Deadline
+from autograder.results.account import decisions
+from autograder.results.account.adjustments import Deadline, amount, moment, written_time
 from autograder.results.account.decisions import PRACTICE, Drop
-from autograder.results.history import History
 from autograder.results.records import Results
 from labkit.errors import InputError
 
@@ -25,9 +24,9 @@ def deadlines_of(
         if due is not None and due.lower() == NO_DEADLINE:
             rule = None
         elif due is not None:
-            rule = replace(rule or Deadline(""), due=deadlines.moment(due).isoformat())
+            rule = replace(rule or Deadline(""), due=moment(due).isoformat())
         if penalty is not None:
-            loss, is_percent = adjustments.amount(penalty)
+            loss, is_percent = amount(penalty)
             if loss is None or abs(loss) > 100:
                 raise InputError(f"--late-penalty is like 10% or 2 (points), and not {penalty!r}.")
             if not rule:
@@ -50,17 +49,16 @@ def set_deadline(results: Results, lab: str, new: Deadline | None) -> Iterator[s
             new = replace(new, due=new.moment.astimezone().isoformat())
             notes.append("That zone is this computer's. For another, end --due with it: +02:00.")
         elif not all(time.tzinfo for time in times):
-            notes.append("The download's times have no zone, and are read by the same clock.")
+            notes.append("The download's times have no zone. Give --due by the same clock.")
         if untimed := [record for record in records if not record.origin.time]:
             names = ", ".join(record.student.label for record in untimed) if times else "anyone"
             how = late_policy(untimed[0].origin.platform)
             notes.append(f"NO penalty is applied to {names}: the download gives no time. {how}.")
         decided.deadlines[lab] = new
         loss = f"{new.for_a_day} for each day begun" if new.loss else "nothing: see --late-penalty"
-        rule = f"{lab} is due at {deadlines.written(new.moment)}. Later work loses {loss}."
+        rule = f"{lab} is due at {written_time(new.moment)}. Later work loses {loss}."
     if new != old:
-        decided.save(results)
-        History(results).decide(rule, lab=lab)
+        decided.announce(results, rule, None, lab)
     if new or old or times:
         yield from (rule, *notes)
 
@@ -79,7 +77,6 @@ def leave_out_practice(results: Results, lab: str) -> Iterator[str]:
         decided = decisions.load(results)
         drops = [Drop(None, lab, item, PRACTICE) for item in practice]
         decided.drops += [drop for drop in drops if drop not in decided.drops]
-        decided.save(results)
         said = f"These are for practice, and do not count in {lab}: {', '.join(practice)}."
-        History(results).decide(said, lab=lab)
+        decided.announce(results, said, None, lab)
         yield f"{said} To count one: autograder drop DIR --lab {lab} --item NAME --undo"

@@ -6,6 +6,7 @@ differ, an intact copy is the right one.
 
 import contextlib
 import gzip
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -38,7 +39,7 @@ class Backup:
     def keep_edits(self) -> None:
         """Call it once the instructor's own files have been read with no error."""
         for path in (self.root / name for name in EDITABLE):
-            for saved in _saved_as(path)[:1]:
+            for saved in saved_as(path)[:1]:
                 if saved.name.lower() == path.name and saved.read_bytes() != self._read(path):
                     self.keep(path, saved.read_bytes())
 
@@ -59,7 +60,7 @@ class Backup:
                 copy.unlink()
                 continue
             if name in EDITABLE:
-                if _saved_as(path):
+                if saved_as(path):
                     continue
                 yield f"{name} was missing or empty. To clear it, keep only its header."
             elif not path.exists():
@@ -91,7 +92,8 @@ class Backup:
             return None
 
 
-def _saved_as(path: Path) -> list[Path]:
+def saved_as(path: Path) -> list[Path]:
     """The file as a person may have saved it: in other capitals, or with another ending."""
-    alike = (other for other in path.parent.glob("*") if other.stem.lower() == path.stem)
-    return sorted(other for other in alike if other.stat().st_size > EMPTY)
+    alike = rf"{path.stem}?(\.(csv|tsv|txt|xlsx?|ods|numbers|py))*"
+    near = (other for other in path.parent.glob("*") if re.fullmatch(alike, other.name.lower()))
+    return sorted(other for other in near if other.stat().st_size > EMPTY)

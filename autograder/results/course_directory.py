@@ -66,7 +66,9 @@ def file_away(results: Results, record: Record, notebook: NotebookNode) -> None:
     """Leave a notebook where `nbgrader autograde` would have."""
     path = results.filed(record)
     # Formgrader counts the submissions by these folders. What was handed in is in the records.
-    (results.course / "submitted" / record.key / record.lab).mkdir(parents=True, exist_ok=True)
+    submitted = results.course / "submitted" / record.key / record.lab
+    submitted.mkdir(parents=True, exist_ok=True)
+    (submitted / path.name).unlink(missing_ok=True)  # version 1.1's copy, which may be out of date
     if record.origin.time.endswith("+00:00"):
         stamp = record.origin.time.replace("T", " ").replace("+00:00", " UTC")
         write(path.with_name("timestamp.txt"), stamp.encode())

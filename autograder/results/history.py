@@ -194,10 +194,6 @@ class History:
         self._unsaved.append(replace(change, time=time, user=user))
         self._note(self._unsaved[-1])
 
-    def decide(self, words: str, key: str | None = None, lab: str | None = None) -> None:
-        self.add(Change(kind=DECISION, student=key or "", lab=lab or "", comment=words))
-        self.save()
-
     def save(self) -> None:
         if added := "".join(map(_line, self._unsaved)).encode(errors="backslashreplace"):
             self._content, self._unsaved = self._content + added, []

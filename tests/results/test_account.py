@@ -158,7 +158,7 @@ def test_a_bad_adjustment_names_its_line_and_stops_the_export(out, line, cause, 
 
 
 def test_grading_goes_on_and_tells_of_adjustments_that_it_cannot_read(out, capsys):
-    (out / "Adjustments.xlsx").write_bytes(b"PK")
+    (out / "Adjustments.xlsx").write_bytes(b"PK, and a workbook")
     graded(out.parent, {"dee/lab.ipynb": notebook()})
     with not_running():
         assert run("grade", out.parent / "download.zip", "--out", out) == 0
@@ -169,7 +169,7 @@ def test_grading_goes_on_and_tells_of_adjustments_that_it_cannot_read(out, capsy
 def test_an_extension_may_come_before_the_work(out, capsys):
     adjust(out, ["Dee Sample", SMALL, "0", "extension"])
     assert totals(out)[ANN] == "12.5"
-    assert "Dee Sample has handed in nothing yet" in capsys.readouterr().out
+    assert "Dee Sample has handed in nothing" in capsys.readouterr().out
 
 
 def test_what_was_settled_comes_back_when_its_cause_changes(out):

@@ -1,14 +1,14 @@
 """Points that are added or taken off, each with its reason: `adjustments.csv`, and lateness."""
 
+import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from autograder.course.labs import labs
-from autograder.results.account import deadlines
-from autograder.results.account.deadlines import Deadline
 from autograder.results.account.roster import Remarks, Roster, kept_rows
 from autograder.spreadsheets import Row, quantity
 from autograder.students import folded
@@ -18,6 +18,31 @@ FILE = "adjustments.csv"
 EVERYONE = "*"
 DAYS = re.compile(r"\+? *(\d{1,3}) *days?", re.IGNORECASE)
 UNIT = re.compile(r"(%|points?|pts?)$", re.IGNORECASE)
+MOMENT = re.compile(
+    r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T]+(\d\d?):(\d\d)(?::\d\d)?)?"
+    r" *(?:(?:UTC|GMT)? *([-+]\d\d:?(?:\d\d)?|Z)|(UTC|[A-Za-z]+/[\w/+-]+))?"
+)
+
+
+@dataclass(frozen=True)
+class Deadline:
+    due: str
+    """In ISO format. With no offset from UTC, it is by the platform's own clock."""
+    loss: float = 0
+    is_percent: bool = True
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromisoformat(self.due)
+
+    @property
+    def for_a_day(self) -> str:
+        return f"{self.loss:g}{'%' if self.is_percent else ' points'}"
+
+    def on_its_clock(self, moment: datetime) -> datetime:
+        """A time with no zone is read by the deadline's clock, which `grade` says."""
+        zone = self.moment.tzinfo
+        return (moment.astimezone(zone) if moment.tzinfo else moment).replace(tzinfo=zone)
 
 
 @dataclass(frozen=True)
@@ -49,7 +74,9 @@ def read(folder: Path, roster: Roster, remarks: Remarks) -> dict[tuple[str, str]
             elif adjustment.change or roster.find(who):
                 key = roster.require(who)
             else:  # an extension is often granted before anything is handed in
-                remarks.warnings.append(f"{row.where}: {who} has handed in nothing yet.")
+                remarks.warnings.append(
+                    f"{row.where}: {who} has handed in nothing, or is misspelled."
+                )
                 continue
             if adjustment in found[key, lab]:
                 raise InputError("It repeats an earlier row. Delete it, or give another reason.")
@@ -64,6 +91,27 @@ def amount(written: str) -> tuple[float | None, bool]:
     return quantity(UNIT.sub("", written.strip())), written.strip().endswith("%")
 
 
+def moment(typed: str) -> datetime:
+    """The year must come first, because 01/10 is two dates. A date alone is its last minute."""
+    try:
+        if match := MOMENT.fullmatch(typed.strip()):
+            year, month, day, hour, minute, offset, zone = match.groups()
+            written = f"{year}-{month:0>2}-{day:0>2} {hour or 23:0>2}:{minute or 59}{offset or ''}"
+            found = datetime.fromisoformat(written)
+            return found.replace(tzinfo=ZoneInfo(zone)) if zone else found
+    except (ValueError, KeyError, OSError):
+        pass
+    raise InputError(
+        f'{typed!r} is not a time like "2026-10-01 23:59", with the year first. A zone may '
+        "follow, such as UTC, +02:00 or Europe/Berlin."
+    )
+
+
+def written_time(moment: datetime) -> str:
+    offset = f"{moment:%z}"
+    return f"{moment:%Y-%m-%d %H:%M}" + f" UTC{offset[:3]}:{offset[3:]}" * bool(offset)
+
+
 def lateness(
     deadline: Deadline, handed_in: datetime, theirs: list[Adjustment], worth: float
 ) -> tuple[int, list[Adjustment]]:
@@ -75,11 +123,12 @@ def lateness(
         if (more := each.extension) is not None
     ]
     due = max([deadline.moment, *later])
-    days = deadlines.days_begun(due, handed_in)
+    overdue = handed_in.replace(second=0, microsecond=0) - due  # all of the last minute is on time
+    days = max(0, math.ceil(overdue / timedelta(days=1)))
     if not days or not deadline.loss or len(later) < len(extensions):
         return days, []
     reason = (
-        f"it was due at {deadlines.written(due)} and handed in at {handed_in:%Y-%m-%d %H:%M}, "
+        f"it was due at {written_time(due)} and handed in at {handed_in:%Y-%m-%d %H:%M}, "
         f"so {days} day{'s' * (days > 1)} late, at {deadline.for_a_day} for each day begun"
     )
     loss = min(days * deadline.loss, 100 if deadline.is_percent else worth)
@@ -95,8 +144,8 @@ def _adjustment(row: Row, lab: str) -> Adjustment:
     reason = ", ".join([reason, *row.beyond])
     if days := DAYS.fullmatch(written):
         return Adjustment(0, False, f"{reason} (extension: {written})", timedelta(int(days[1])))
-    if deadlines.MOMENT.fullmatch(written):
-        return Adjustment(0, False, f"{reason} (extension to {written})", deadlines.moment(written))
+    if MOMENT.fullmatch(written):
+        return Adjustment(0, False, f"{reason} (extension to {written})", moment(written))
     change, is_percent = amount(written)
     if change is None:
         raise InputError(

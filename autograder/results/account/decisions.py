@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar
 
 from autograder.results import migrations
-from autograder.results.account.deadlines import Deadline
+from autograder.results.account.adjustments import Deadline
 from autograder.results.account.roster import one_of
+from autograder.results.history import DECISION, Change, History
 from autograder.results.records import ATTENTION, MAY_BE_OLDER, NOT_IN_LATEST, Record, Results
 from autograder.students import folded
 from labkit.errors import InputError
@@ -82,6 +83,13 @@ class Decisions:
     def save(self, results: Results) -> None:
         fields = {"format": FORMAT, **dataclasses.asdict(self)}
         results.store(results.root / FILE, json.dumps(fields, indent=1).encode())
+
+    def announce(self, results: Results, words: str, key: str | None, lab: str | None) -> None:
+        """Save them, and add what is new to the history."""
+        self.save(results)
+        history = History(results)
+        history.add(Change(kind=DECISION, student=key or "", lab=lab or "", comment=words))
+        history.save()
 
 
 def _work(record: Record) -> str:
@@ -200,7 +208,6 @@ def _keep(
         raise InputError("There is no such decision to undo. Give the options that made it.")
     if reason is not None:
         kept.append(decision)
-    account.decisions.save(account.results)
     why = f" The reason: {reason}" * bool(reason)
-    account.history.decide(said + why, decision.key, decision.lab)
+    account.decisions.announce(account.results, said + why, decision.key, decision.lab)
     return said

@@ -1,6 +1,5 @@
 """Who is in the results, whom an instructor means by a name, and who works with whom."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from autograder import spreadsheets
 from autograder.course.labs import labs
-from autograder.results.backup import EMPTY
+from autograder.results.backup import saved_as
 from autograder.results.records import Record
 from autograder.students import Origin, People, Student, folded, safe_name
 from labkit.errors import InputError
@@ -94,14 +93,12 @@ class Roster:
 def kept_rows(path: Path, needed: tuple[str, ...], remarks: Remarks) -> list[spreadsheets.Row]:
     """The rows of a table that the instructor may keep in the folder of results."""
     # A file that was saved under a slightly wrong name must not be passed over in silence.
-    alike = rf"{path.stem}?(\.(csv|tsv|txt|xlsx?|ods|numbers))*"
-    near = [other for other in path.parent.iterdir() if re.fullmatch(alike, other.name.lower())]
+    if not (near := saved_as(path)):
+        return []
     named = [other for other in near if other.name.lower() == path.name]
-    if near and len(named) != 1:
+    if len(named) != 1:
         found = " and ".join(sorted(other.name for other in named or near))
         raise InputError(f"{found} is not read. Keep one file, in CSV, named {path.name}.")
-    if not near or named[0].stat().st_size <= EMPTY:
-        return []
     table = spreadsheets.read_columns(named[0], needed)
     if table.note:
         remarks.warnings.append(
