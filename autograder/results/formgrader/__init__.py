@@ -17,7 +17,7 @@ from autograder.results.rendering import rendered
 from labkit.errors import InputError
 
 MODELS = "js/formgrade_models.js"
-USE_GRADE = "This button would run student code unconfined. Use `autograder grade` instead."
+USE_GRADE = "The marks of this folder come from `autograder grade`. Run that command again."
 
 
 class ScriptHandler(base.BaseHandler):
