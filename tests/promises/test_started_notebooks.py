@@ -34,7 +34,7 @@ def answered_in(work):
         for cell in work.cells
         if cell.metadata.get("nbgrader", {}).get("solution")
         and "NotImplementedError" not in cell.source
-        and cell.source != "YOUR ANSWER HERE"
+        and "YOUR ANSWER HERE" not in cell.source
         and "*To do:" not in cell.source
     ]
 
