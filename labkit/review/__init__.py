@@ -81,6 +81,7 @@ def marked(student: StudentId, draw: str | None = None) -> tuple[Case | Notice, 
         raise InputError(f'Your copy of the course does not have the cases of "{draw}".\n{advice}')
     if draw == SAMPLE:
         print("No instructor has drawn cases for this copy, so these are three practice cases.")
+        print("Check your answers by each case's number: review.practice(111).check(**review_1)")
         return tuple(replace(planted(number)[0]) for number in SAMPLE_NUMBERS)
     if not one_id(student):  # answers to any other cases would be marked against the id's own
         print(NO_ID)
