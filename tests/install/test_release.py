@@ -143,7 +143,8 @@ def test_it_starts_as_the_course_does(released, tmp_path):
     )
     release_with(tmp_path)
     python("-m", "labkit", "lab", "--no-open", cwd=tmp_path, packages=tmp_path)
-    assert (tmp_path / "my-lab.ipynb").read_bytes() == released["week-04/lab.ipynb"]
+    own = released["week-04/lab.ipynb"].replace(b"](credit-lab.ipynb)", b"](my-credit-lab.ipynb)")
+    assert (tmp_path / "my-lab.ipynb").read_bytes() == own
 
 
 def cells_of(content):
