@@ -23,7 +23,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from autograder.course.labs import labs
-from autograder.results import account
+from autograder.results import gradebook
 from tests.by_hand import made_up
 
 LAB = "lab"
@@ -46,7 +46,7 @@ def on_the_page(page: Page, path: Path, answers: int) -> None:
 
 
 def in_formgrader(page: Page, results: Path, answers: int) -> None:
-    with account.opened(results) as (_, book):
+    with gradebook.opened(results / "course") as book:
         first = min(notebook.id for notebook in book.notebook_submissions(LAB, LAB))
     with formgrader(results) as (address, token):
         page.route(lambda url: not url.startswith(address), lambda route: route.abort())
@@ -61,7 +61,7 @@ def in_formgrader(page: Page, results: Path, answers: int) -> None:
             f" && document.activeElement.id == '{QUESTION}'"
         )
         report("formgrader", page, ["1", "Control+."], answers, is_ready)
-    with account.opened(results) as (_, book):
+    with gradebook.opened(results / "course") as book:
         marked = [n for n in book.notebook_submissions(LAB, LAB) if n.written_score]
         assert len(marked) == answers, "formgrader did not save every mark"
 

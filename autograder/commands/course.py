@@ -18,15 +18,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from autograder.course.labs import labs
     from autograder.course.marks import SEED_FILE
-    from autograder.results import course_directory, gradebook
+    from autograder.results import course_directory
     from labkit.files import write
 
     folder = args.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()) and not course_directory.is_ours(folder):
         raise InputError(f"{args.folder} is not empty, and not a course directory of ours.")
-    with gradebook.opened(folder) as book:
-        course_directory.set_up(folder, book, labs())
+    course_directory.set_up(folder, labs())
     config = folder / "nbgrader_config.py"
     if args.unconfined and CONSENT not in config.read_bytes():
         write(config, config.read_bytes() + CONSENT)

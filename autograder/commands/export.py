@@ -57,9 +57,9 @@ def _export(args: argparse.Namespace) -> Iterator[str]:
     from autograder.results.reports.summary import section
 
     out = args.out or args.results.resolve() / "upload.csv"
-    with account.opened(args.results) as (results, book):
+    with account.opened(args.results) as results:
         _refuse_overwriting(args, out, results.root)
-        marks = account.Account(results, book)
+        marks = account.Account(results)
         if marks.remarks.errors:
             raise InputError("\n".join(section("Fix these first", marks.remarks.errors)).strip())
         labs = marks.roster.chosen(args.lab)

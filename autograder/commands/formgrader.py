@@ -12,14 +12,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from autograder.results import account, formgrader, reports
 
-    with account.opened(args.results) as (results, book):
-        for warning in reports.publish(results, book):
+    with account.opened(args.results) as results:
+        for warning in reports.publish(results):
             print(warning, flush=True)
     formgrader.serve(results, args.options)
-    with account.opened(results.root) as (results, book):
-        print(
-            f"The files in {results.root} are up to date.",
-            *reports.publish(results, book),
-            sep="\n",
-        )
+    with account.opened(results.root) as results:
+        print(f"The files in {results.root} are up to date.", *reports.publish(results), sep="\n")
     return 0

@@ -48,8 +48,8 @@ def run(args: argparse.Namespace) -> int:
 
     # Opening restores the folder's own marks.csv, which may be one of these.
     files = [adding.read(path, args.encoding) for path in args.add or ()]
-    with opened(args.results) as (results, book):
-        account, faults = Account(results, book), []
+    with opened(args.results) as results:
+        account, faults = Account(results), []
         if files:
             faults = _add(account, files, args.replace)
         else:
@@ -102,7 +102,7 @@ def _add(account: "Account", files: list["MarksFile"], replace: bool) -> list[st
     _list("Replaced:", outcome.replaced)
     _list("Conflicts. The first mark stays, unless you give --replace:", outcome.conflicts)
     _list("The answer has changed since it was marked:", outcome.outdated)
-    _list("Warnings:", publish(account.results, account.book))
+    _list("Warnings:", publish(account.results))
     return [fault for file in files for fault in file.faults] + outcome.faults
 
 

@@ -18,11 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from autograder.results import account, reports
-    from autograder.results.account import decisions
+    from autograder.results import reports
+    from autograder.results.account import Account, decisions, opened
 
-    with account.opened(args.results) as (results, book):
-        marks = account.Account(results, book)
-        done = decisions.settle(marks, args.student, args.lab, args.points, args.reason)
-        print(done, *reports.publish(results, book), sep="\n")
+    with opened(args.results) as results:
+        done = decisions.settle(Account(results), args.student, args.lab, args.points, args.reason)
+        print(done, *reports.publish(results), sep="\n")
     return 0

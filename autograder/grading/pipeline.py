@@ -76,7 +76,7 @@ def grade(
         files = stack.enter_context(download.opened(source, skip=[results.root]))
         if not files:
             raise InputError(f"There are no submissions in {source}.")
-        _, book = stack.enter_context(opened(out, to_grade=True))
+        stack.enter_context(opened(out, to_grade=True))
         seed, everyone = _seed(results, again), hand_ins(files, Roster(results))
         named = {one_of(lab, labs(), "lab") for lab in for_labs}
         chosen = [lab for lab in sorted(named) or labs_of(everyone, results) if lab in labs()]
@@ -87,17 +87,16 @@ def grade(
             for lab in chosen:
                 told[TERMS] += terms.set_deadline(results, lab, deadlines[lab])
                 told[TERMS] += terms.leave_out_practice(results, lab)
-            course_directory.set_up(results.course, book, chosen)
+            course_directory.set_up(results.course, chosen)
             versions = _fingerprints(chosen, limits, seed)
             stale, unchanged = _stale(results, versions, again)
             runners = [Runner(limits, [source, out], seed) for _ in range(jobs)]
             _mark(stale, results, versions, runners)
         finally:
-            book.db.rollback()
             results.require_files()
             # Even after Ctrl-C, no file goes on showing an old grade.
-            warnings = publish(results, book)
-        told[ENDED] = list(Account(results, book).overrides(chosen, only_ended=True))
+            warnings = publish(results)
+        told[ENDED] = list(Account(results).overrides(chosen, only_ended=True))
         told["Warnings"] = warnings
         return Tally(chosen, len(stale), unchanged, _changes(results), told)
 

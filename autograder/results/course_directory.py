@@ -38,7 +38,7 @@ def is_ours(course: Path) -> bool:
     return config.exists() and b"stock.configure" in config.read_bytes()
 
 
-def set_up(course: Path, book: Gradebook, labs: Iterable[str]) -> None:
+def set_up(course: Path, labs: Iterable[str]) -> None:
     """Bring these labs' sources and gradebook entries up to date, and keep all else."""
     keep_from_git(course)
     if not (course / "nbgrader_config.py").exists():
@@ -46,8 +46,9 @@ def set_up(course: Path, book: Gradebook, labs: Iterable[str]) -> None:
     secret_seed(course)
     for folder in ("submitted", "exchange"):
         (course / folder).mkdir(exist_ok=True)
-    for lab in labs:
-        _add_lab(course, book, lab)
+    with gradebook.opened(course) as book:
+        for lab in labs:
+            _add_lab(course, book, lab)
 
 
 def secret_seed(course: Path) -> str:
@@ -83,6 +84,8 @@ def restore(
     for lab in labs:
         if lab not in known or not _is_whole(_source(results.course, lab)):
             _add_lab(results.course, book, lab)
+    if not known >= set(labs):
+        print("Restored: the gradebook, from the records and the history.", flush=True)
     for record in (record for record in records if record.graded_as and record.lab in labs):
         if not _is_whole(results.filed(record)):
             results.require_files()

@@ -21,8 +21,8 @@ OURS = (".backup", "course", "feedback", "records", "set-aside", "*.csv", "*.htm
 
 
 @contextlib.contextmanager
-def opened(folder: Path, to_grade: bool = False) -> Iterator[tuple[Results, Gradebook]]:
-    """A folder of results, locked and whole, and its gradebook."""
+def opened(folder: Path, to_grade: bool = False) -> Iterator[Results]:
+    """A folder of results, locked and whole."""
     results = Results(folder)
     if not (to_grade or results.exists()):
         raise InputError(f"{folder} holds no grades. Give the --out of `autograder grade`.")
@@ -36,9 +36,9 @@ def opened(folder: Path, to_grade: bool = False) -> Iterator[tuple[Results, Grad
             print(f"The gradebook was damaged, and is now {aside}.", flush=True)
         with gradebook.opened(results.course) as book:
             _make_whole(results, book)
-            if not to_grade:  # grading may bring them back
-                results.require_files()
-            yield results, book
+        if not to_grade:  # grading may bring them back
+            results.require_files()
+        yield results
 
 
 def _make_whole(results: Results, book: Gradebook) -> None:
@@ -52,10 +52,7 @@ def _make_whole(results: Results, book: Gradebook) -> None:
     kept = (results.root / decisions.FILE, history.path, results.course / SEED_FILE)
     results.backup.complete([*kept, *results.stored()])
     graded = {record.lab for record in records if record.graded_as} & set(labs())
-    lost = graded - {assignment.name for assignment in book.assignments}
     course_directory.restore(results, book, graded, records)
-    if lost:
-        print(f"Restored: the gradebook, from the records and {history.path.name}.", flush=True)
 
 
 def _begin(history: History, results: Results, book: Gradebook) -> None:

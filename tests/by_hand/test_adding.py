@@ -36,7 +36,7 @@ def add(results, *lines, options=(), header=HEADER):
 
 def entry(results, student=ONE, item="the_cost"):
     with account.opened(results) as opened:
-        marked = {r.student.label: found for r, found in account.Account(*opened).counted()}
+        marked = {r.student.label: found for r, found in account.Account(opened).counted()}
     return next(each for each in marked[student] if each.name == item)
 
 

@@ -32,7 +32,7 @@ def out(tmp_path):
 
 
 def by_hand(out, waiting=False):
-    with opened(out) as (results, _):
+    with opened(out) as results:
         return {
             (record.key, entry.name): (entry.points, entry.comment)
             for record in results

@@ -40,7 +40,7 @@ def assert_same_marks(out, stored):
         [row[name] for name in columns] for row in stored["totals.csv"]
     ]
     with account.opened(out) as opened:
-        statements = [each for each in account.Account(*opened) if each.lab == "credit-lab"]
+        statements = [each for each in account.Account(opened) if each.lab == "credit-lab"]
     entries = {(each.key, entry.name): entry for each in statements for entry in each.entries}
     ticked = entries["sample01_101", "for_whom"]
     assert len(ticked.criteria) == 2 and not ticked.waiting

@@ -29,13 +29,13 @@ def graded(folder, files):
 
 
 def give(out, key, lab=SMALL, comment="", marker="M", criteria=(), **points):
-    with account.opened(out) as (results, book):
+    with account.opened(out) as results:
         [record], history = [each for each in results.of(key) if each.lab == lab], History(results)
         for item, mark in points.items():
             said = {"comment": comment, "marker": marker, "criteria": tuple(criteria)}
             history.give(record, item, points=mark, version=record.answers.get(item, ""), **said)
         history.save()
-        account.Account(results, book).write_gradebook()
+        account.Account(results).write_gradebook()
 
 
 def run(*words):

@@ -230,8 +230,8 @@ def test_one_submission_counts_for_a_pair(out, line):
     assert "absent" not in feedback(out, ANN)
     assert run("drop", out, "--student", ANN, "--reason", "Left the course") == 0
     assert totals(out)["Dee Sample"] == "9.5"
-    with account.opened(out) as (results, book):
-        assert ANN in [record.key for record, _ in account.Account(results, book).counted()]
+    with account.opened(out) as results:
+        assert ANN in [record.key for record, _ in account.Account(results).counted()]
 
 
 def test_partners_who_both_hand_in_keep_their_own_marks_until_one_is_set_aside(out, capsys):

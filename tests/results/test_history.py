@@ -76,9 +76,8 @@ def test_an_earlier_copy_of_the_gradebook_undoes_nothing(out):
 
 
 def test_what_formgrader_saves_during_a_command_is_kept(out):
-    with account.opened(out) as (results, book):
-        marks = account.Account(results, book)
-        book.db.commit()
+    with account.opened(out) as results:
+        marks = account.Account(results)
         in_formgrader(out, "ann", "the_cost", 0.5, "Later.")
         marks.write_gradebook()
     assert totals(out)["ann"] == "11" and "Later." in feedback(out, "ann")

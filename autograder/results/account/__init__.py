@@ -13,8 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from nbgrader.api import Gradebook
-
 from autograder.course.labs import labs
 from autograder.course.marks import Concern
 from autograder.results import gradebook
@@ -123,8 +121,8 @@ class Statement:
 class Account:
     """It holds names and decisions, and reads the marks one student at a time."""
 
-    def __init__(self, results: Results, book: Gradebook) -> None:
-        self.results, self.book, self.remarks = results, book, Remarks()
+    def __init__(self, results: Results) -> None:
+        self.results, self.remarks = results, Remarks()
         self.decisions, self.history = decisions.load(results), History(results)
         self._from_class: dict[tuple[str, str], list[Concern]] = {}
         records = [record for key in results.students() for record in self._own(key).values()]
@@ -205,7 +203,8 @@ class Account:
             for lab in self.roster.labs
             for name, points in self.items(lab).items()
         }
-        gradebook.write(self.book, self.history, totals, worth)
+        with gradebook.opened(self.results.course) as book:
+            gradebook.write(book, self.history, totals, worth)
 
     def surprises(self) -> Iterator[str]:
         """Where a total is not what the student was told, or has reason to expect."""

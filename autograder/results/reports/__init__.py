@@ -1,16 +1,14 @@
 """The grade files, the feedback pages and the class report, all made afresh from the account."""
 
-from nbgrader.api import Gradebook
-
 from autograder.results.account import Account
 from autograder.results.records import Results
 from autograder.results.reports import feedback, pages, tables
 from autograder.results.similar import likenesses
 
 
-def publish(results: Results, book: Gradebook) -> list[str]:
+def publish(results: Results) -> list[str]:
     """Bring every file up to date, and return what the instructor must be told."""
-    return write_files(Account(results, book))
+    return write_files(Account(results))
 
 
 def write_files(account: Account) -> list[str]:

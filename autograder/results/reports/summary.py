@@ -6,7 +6,6 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterator
 
-from autograder.results import gradebook
 from autograder.results.account import Account
 from autograder.results.records import ATTENTION, GRADED, REPAIRED, Results
 from autograder.results.reports.tables import max_score
@@ -19,18 +18,17 @@ MOST_LINES = 30
 def summary(results: Results, marked: int, unchanged: int, changes: list[str]) -> Iterator[str]:
     statuses: Counter[str] = Counter()
     attention, untouched, late, unmarked = [], [], 0, 0
-    with gradebook.opened(results.course) as book:
-        for statement in (each for each in Account(results, book) if each.is_own):
-            statuses[statement.status] += 1
-            late += statement.late
-            unmarked += statement.unmarked
-            who = ", ".join(filter(None, (statement.student.label, statement.lab)))
-            if statement.status == ATTENTION:
-                score = statement.record.score
-                points = "no score" if score is None else f"{score:g} automatic points"
-                attention.append(f"{who} ({points}): {statement.note}")
-            elif statement.record.untouched:
-                untouched.append(who)
+    for statement in (each for each in Account(results) if each.is_own):
+        statuses[statement.status] += 1
+        late += statement.late
+        unmarked += statement.unmarked
+        who = ", ".join(filter(None, (statement.student.label, statement.lab)))
+        if statement.status == ATTENTION:
+            score = statement.record.score
+            points = "no score" if score is None else f"{score:g} automatic points"
+            attention.append(f"{who} ({points}): {statement.note}")
+        elif statement.record.untouched:
+            untouched.append(who)
     if len(attention) > MOST_LINES:
         attention[MOST_LINES:] = [f"and {len(attention) - MOST_LINES} more, in the class report"]
     counts = ", ".join(f"{statuses[status]} {status}" for status in (GRADED, REPAIRED, ATTENTION))
