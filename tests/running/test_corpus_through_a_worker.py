@@ -18,7 +18,9 @@ def limits():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["right", "wrong"])
-@pytest.mark.parametrize("lab", [name for name, lab in labs().items() if lab.exercises])
+@pytest.mark.parametrize(
+    "lab", [name for name, lab in labs().items() if lab.exercises and not lab.is_review]
+)
 def test_the_corpus(mark, lab, kind):
     answers = defaultdict(list)
     for answer in corpus(kind):
