@@ -39,7 +39,6 @@ BLANK_REVIEW = """\
     where=...,
     act=...,
 )"""
-FOR_PRACTICE = "**For practice.** This does not count in your grade."
 CRITERIA = "A complete answer meets each of these criteria:"
 MODEL_ANSWERS = """\
 *Learning alone?* Write each answer first. Then mark it with its criteria, and compare it with the
@@ -158,7 +157,7 @@ class Lab:
             return ""
         parts = [f"**{_in_words(points)}.**", limit, cell.metadata.get("limit")]
         if name in self.practice:
-            parts = [FOR_PRACTICE, cell.metadata.get("limit")]
+            parts = [cells.FOR_PRACTICE, cell.metadata.get("limit")]
         if criteria := criteria_in(cell.source):
             listed = "".join(f"\n- {each.text} ({_in_words(each.points)})" for each in criteria)
             parts.append(f"{CRITERIA}\n{listed}")

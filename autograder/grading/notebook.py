@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from autograder.course import masters
-from autograder.course.labs import FOR_PRACTICE, labs
+from autograder.course.labs import labs
 from autograder.course.marks import Concern
 from autograder.grading.intake import download
 from autograder.grading.intake.recording import take_in
@@ -17,6 +17,7 @@ from autograder.grading.runner import Runner
 from autograder.results import answers, course_directory
 from autograder.results.records import Findings, Record, Results
 from autograder.students import Student
+from labkit.work.cells import FOR_PRACTICE
 from labkit.work.rebuild import Rebuilt
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from autograder.course.labs import FOR_PRACTICE, labs
+from autograder.course.labs import labs
 from autograder.platforms import late_policy
 from autograder.results.account import decisions
 from autograder.results.account.adjustments import Deadline, amount, moment, written_time
 from autograder.results.account.decisions import PRACTICE, Drop
 from autograder.results.records import Results
 from labkit.errors import InputError
+from labkit.work.cells import FOR_PRACTICE
 
 NO_DEADLINE = "none"
 

@@ -11,6 +11,7 @@ from labkit import card
 
 SET_UP, ID, CHECK, HINT, HAND_IN = "set-up", "id", "check", "hint", "hand-in"
 NO_ANSWER = "YOUR ANSWER HERE"
+FOR_PRACTICE = "**For practice.** This does not count in your grade."
 
 RESTARTED = 'print("Run the cells above first. Python forgets them each time it restarts.")'
 _WITH_TUTOR = (

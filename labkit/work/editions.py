@@ -67,6 +67,12 @@ class Edition:
     def questions(self) -> list[str]:
         return [cell.name for cell in self.cells if cell.name and not cell.is_code]
 
+    @property
+    def practice(self) -> list[str]:
+        """The exercises and questions whose task says that they do not count."""
+        tasks = {name: self.cells[place - 1].source for name, place in self.places.items()}
+        return [name for name, task in tasks.items() if cells.FOR_PRACTICE in task]
+
     @cached_property
     def by_digest(self) -> dict[str, CourseCell]:
         return {cell.digest: cell for cell in self.cells}

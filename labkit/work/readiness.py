@@ -20,7 +20,8 @@ from labkit.work.rebuild import Rebuilt, Slot
 CHECK_ALL = """\
 if "tutor" in globals():
     for _name in tutor.exercises:
-        tutor.check(_name)"""
+        if _name not in {practice}:
+            tutor.check(_name)"""
 EXAMPLE = "simulated-subscribers"
 """The file of the project's example, which its model card names."""
 
@@ -54,7 +55,8 @@ def assess(
         rebuilt = matcher.rebuilt(saved, lab if lab in held else held[0])
     else:
         rebuilt = Rebuilt(Edition("", []), list(map(Slot, saved.cells)), [], [])
-    notebooks.execute(ran := _runnable(rebuilt), path, seconds_per_cell)
+    practice = matcher.editions[rebuilt.edition.lab][0].practice if held else []
+    notebooks.execute(ran := _runnable(rebuilt, practice), path, seconds_per_cell)
 
     shown, errors = _shown(ran.cells[-1:]), notebooks.errors(ran, seconds_per_cell)
     checks = [Notice(data[MIME]["kind"], *data["text/plain"].split("\n\n", 1)) for data in shown]
@@ -69,10 +71,13 @@ def assess(
     draft = _draft(ran)
     written = {row: text for each in rows.values() for row, text in each.items()}
     has_card = bool(draft and draft.save(path.parent, written))
-    still_open = [*_cautions(rebuilt, draft, has_card), *_unanswered(rebuilt, rows)]
+    counted = {name: rows[name] for name in rows if name not in practice}
+    still_open = [*_cautions(rebuilt, draft, has_card), *_unanswered(rebuilt, counted)]
     paragraphs = [count + (stopped if errors else "Every cell ran."), _listed(faults), *still_open]
-    if rows and not still_open:
-        paragraphs.append("Every question has a written answer. A person will mark those.")
+    if counted and not still_open:
+        paragraphs.append("Your written answers are there. A person will mark them.")
+    if practice:
+        paragraphs.append('This leaves out the work that says "For practice".')
     if rebuilt.sample_id:
         paragraphs.append(f"The student id in this notebook is `{rebuilt.sample_id}`.")
     if draft and has_card:
@@ -84,12 +89,13 @@ def assess(
     return Readiness(not faults, not (faults or still_open), text, reasons)
 
 
-def _runnable(rebuilt: Rebuilt) -> NotebookNode:
+def _runnable(rebuilt: Rebuilt, practice: list[str]) -> NotebookNode:
     """The student's code, with any of our leading cells that it lacks, as the grader has it."""
     leading = list(takewhile(lambda slot: not slot.name, rebuilt.slots))
     slots = (slot for slot in rebuilt.slots if not slot.restored or slot in leading)
     code = [slot.cell.source for slot in slots if slot.cell.is_code]
-    return v4.new_notebook(cells=list(map(v4.new_code_cell, [*code, CHECK_ALL])))
+    code.append(CHECK_ALL.format(practice=practice))
+    return v4.new_notebook(cells=list(map(v4.new_code_cell, code)))
 
 
 def _listed(items: list[str]) -> str:

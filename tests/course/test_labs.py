@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course.labs import COUNTED, FOR_PRACTICE, labs
+from autograder.course.labs import COUNTED, labs
 from labkit import course
 from labkit.errors import InputError
+from labkit.work.cells import FOR_PRACTICE
 
 SMALL = next(Path(__file__).parents[1].rglob("small-lab.py"))
 

@@ -12,10 +12,11 @@ from nbformat import v4
 from autograder.authoring import build
 from autograder.checks.answers import model_answer
 from autograder.course.guides import guides
-from autograder.course.labs import FOR_PRACTICE, labs
+from autograder.course.labs import labs
 from autograder.demo.sample_class import answered
 from labkit import cli
 from labkit.work import cells, editions, notebook
+from labkit.work.cells import FOR_PRACTICE
 from tests.grading.outputs import notices, outputs_of, trouble
 
 STARTED = Path(__file__).parents[1] / "promises" / "005ef18"
@@ -129,7 +130,8 @@ def check(added, tmp_path, capsys, *options):
         "credit-lab", {n: model_answer("credit-lab", n) for n in labs()["credit-lab"].exercises}
     )
     first = next(cell for cell in work.cells if cell.cell_type == "code")
-    own = [cell for cell in work.cells if cell.metadata.get("nbgrader", {}).get("solution")]
+    is_own = [cell.metadata.get("nbgrader", {}).get("solution") for cell in work.cells]
+    own = [c for c, mine in zip(work.cells, is_own, strict=True) if mine or "## " in c.source]
     work.cells = [first, *own, *map(v4.new_code_cell, added)]
     nbformat.write(work, path := tmp_path / "mine.ipynb")
     before = path.read_bytes()
@@ -141,19 +143,19 @@ def check(added, tmp_path, capsys, *options):
 def test_labkit_check_passes_finished_work(tmp_path, capsys):
     code, out = check([], tmp_path, capsys)
     assert code == 0
-    assert "6 of 6 exercises pass. Every cell ran." in out
-    assert "Written answers still to do" in out and "\n- 1. " in out and "for_whom" not in out
+    assert "3 of 3 exercises pass. Every cell ran." in out
+    assert "still to do: 2 of 2" in out and "\n- 1. " in out and "for_whom" not in out
     assert out.endswith("Not finished yet.\n")
 
 
 @pytest.mark.slow
 def test_labkit_check_finds_work_that_ran_by_luck(tmp_path, capsys):
-    redefined = "def rate_under_mix(rates, mix): return rates.mean()"
+    redefined = "def add_interactions(frame): return frame"
     code, out = check(["print(later)", "later = 1", redefined], tmp_path, capsys)
     assert code == 1
     assert "The cell that starts `print(later)` stopped with NameError" in out
-    assert "Not yet: `rate_under_mix`" in out
-    assert "5 of 6 exercises pass" in out
+    assert "Not yet: `add_interactions`" in out
+    assert "2 of 3 exercises pass" in out
 
 
 @pytest.mark.parametrize("text", ["", "<<<<<<< HEAD\n{}", "[]", None])

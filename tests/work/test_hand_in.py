@@ -13,6 +13,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from nbformat import v4
 from traitlets.config import Config
 
+from autograder.checks.answers import model_answer
+from autograder.course.labs import labs
+from autograder.demo.sample_class import answered
 from labkit import card, course, hand_in
 from labkit.work import cells, notebook
 from labkit.work.readiness import assess
@@ -125,6 +128,16 @@ def test_the_project_on_its_example_is_not_ready(tmp_path):
     for cell in mine.cells:
         cell.source = cell.source.replace("save_example(OUT)", '"mine.csv"')
     assert assess(mine, tmp_path / "my-project.ipynb").verdict == "Ready to hand in"
+
+
+@pytest.mark.slow
+def test_the_core_path_alone_is_ready(tmp_path):
+    lab = labs()["credit-lab"]
+    core = {name: model_answer(lab.name, name) for name in lab.exercises}
+    core |= dict.fromkeys(lab.questions, "Mine.")
+    mine = answered(lab.name, {name: core[name] for name in core if name not in lab.practice})
+    found = assess(mine, tmp_path / "my-credit-lab.ipynb")
+    assert lab.practice and found.verdict == "Ready to hand in" and "For practice" in found.text
 
 
 @pytest.mark.parametrize(("typed", "title"), [('""', "Not finished"), ('"s-01"', "Ready")])
