@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import sys
 
@@ -21,6 +22,7 @@ from tests.install.environments import COLAB, COLAB_PINS, commit, environment, r
 pytestmark = pytest.mark.slow
 LAB = "credit-lab"
 """The quickest lab."""
+ANY_REVIEW = 'threshold=0.2, saving=(1, 2), calibrated=True, problem="none", act=True'
 
 # Needs nothing of ours, as on Colab before the set-up cell has run.
 RUN_ALL = """\
@@ -34,7 +36,9 @@ def solve(path, lab):
     """Do the lab in a student's notebook."""
     mine = nbformat.read(path, 4)
     for cell in mine.cells:
-        if answer_name(cell) in labs()[lab].exercises:
+        if labs()[lab].is_review:  # the model answers are for other cases than a release's
+            cell.source = re.sub(r"(?s)threshold=\.\.\.,.*act=\.\.\.,", ANY_REVIEW, cell.source)
+        elif answer_name(cell) in labs()[lab].exercises:
             cell.source = model_answer(lab, answer_name(cell))
         elif answer_name(cell):
             cell.source = cell.source.replace(cells.NO_ANSWER, "A sample answer.")
@@ -144,7 +148,8 @@ def test_the_release_on_colabs_versions_from_a_git_url_and_from_its_wheel(releas
         assert notices(outputs).count("passed") == len(lab.exercises)
         assert ("finished" in notices(outputs)) == (name == LAB)
         charts = [output for output in outputs if "image/png" in output.get("data", {})]
-        assert charts and all(chart.metadata["image/png"]["alt"] for chart in charts)
+        assert all(chart.metadata["image/png"]["alt"] for chart in charts)
+        assert charts or 'alt="Chart: ' in str(outputs)  # a review's is inside its feedback
     after = installed()
     assert COLAB.items() <= before.items() <= after.items()
     assert "model-evaluation-course" in after and not {"nbgrader", "jupyterlab"} & set(after)
