@@ -69,6 +69,18 @@ def test_an_extension_is_one_row(out, change, total):
     assert "Illness" in feedback(out, "cy")
 
 
+@pytest.mark.parametrize(("who", "code"), [("cyy", 2), ("cy@example.org", 2), ("dee", 0)])
+def test_an_extension_that_reaches_nobody_stops_the_upload(out, who, code, capsys):
+    (out / "adjustments.csv").write_text(f"student,change,reason\n{who},3 days,Illness\n")
+    sheet = out.parent / "sheet.csv"
+    sheet.write_text(
+        "Student,ID,SIS Login ID,Lab (7)\nPoints Possible,,,13\ncy,3,cy@example.org,\ndee,4,,\n"
+    )
+    assert run("export", out, "--sheet", sheet, "--partial") == code
+    assert ("whose extension" in capsys.readouterr().err) == bool(code)
+    assert (out / "upload.csv").exists() != bool(code)
+
+
 def test_a_late_penalty_that_was_also_typed_stops_the_export(out, capsys):
     (out / "adjustments.csv").write_text("student,change,reason\nbob,-10%,One day late\n")
     assert run("export", out) == 2

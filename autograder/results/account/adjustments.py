@@ -77,6 +77,7 @@ def read(folder: Path, roster: Roster, remarks: Remarks) -> dict[tuple[str, str]
                 remarks.warnings.append(
                     f"{row.where}: {who} has handed in nothing, or is misspelled."
                 )
+                remarks.unplaced.append((row.where, who, lab))
                 continue
             if adjustment in found[key, lab]:
                 raise InputError("It repeats an earlier row. Delete it, or give another reason.")

@@ -20,6 +20,8 @@ class Remarks:
     errors: list[str] = field(default_factory=list)
     """Totals may be wrong until these are fixed, so nothing is exported."""
     warnings: list[str] = field(default_factory=list)
+    unplaced: list[tuple[str, str, str]] = field(default_factory=list)
+    """The row, the name and the lab of each extension that is for nobody in the results."""
 
 
 def one_of(typed: str, names: Collection[str], kind: str) -> str:

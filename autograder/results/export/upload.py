@@ -51,6 +51,7 @@ class Upload:
         """By key and lab, the id of each partner that the platform will read as a person's."""
         self.claims = list(self._matches())
         rows = list(self._rows())
+        self._refuse_lost_extensions()
         in_person = {
             (each.key, each.lab)
             for each, match in self.claims
@@ -123,6 +124,19 @@ class Upload:
                     f"This sheet is of {lab}. Export the one of {' and '.join(self.labs)} or, to "
                     f"replace the grades of {lab}, add `--column {sheet.header[sheet.place]!r}`."
                 )
+
+    def _refuse_lost_extensions(self) -> None:
+        """The sheet lists the whole class, so it tells a misspelled name from work yet to come."""
+        for where, who, lab in self.account.remarks.unplaced:
+            if lab in self.labs and lab in self.account.decisions.deadlines:
+                taken = {
+                    row for each, match in self.claims if each.lab == lab for row in match.rows
+                }
+                if not self.sheet.people.called(who) - taken:
+                    raise InputError(
+                        f"{where}: it is not clear whose extension this is. Write {who!r} as "
+                        "grades.csv does or, if they have not handed in yet, as the sheet does."
+                    )
 
     def _matches(self) -> Iterator[Claim]:
         work = [each for each in self.account if each.lab in (*self.labs, "")]
