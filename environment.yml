@@ -14,18 +14,20 @@ dependencies:
   - ipython>=7.34
   - jinja2>=3.1
   - jupyter_client>=7.4
+  - jupyter_server>=2.4
   - jupyterlab>=4.2
   - jupytext>=1.16
+  - latex2mathml>=3.77
   - markdown-it-py>=3
   - markupsafe>=2.1
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
   - nbclient>=0.10
   - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
-  - nh3>=0.2
+  - nh3>=0.3
   - numpy>=2.0
   - openpyxl>=3.1
-  - packaging>=24
   - pandas>=2.2
   - pillow>=10
   - platformdirs>=4
@@ -40,12 +42,12 @@ dependencies:
   - traitlets>=5.7
   # for the site
   - furo
-  - latex2mathml
   - myst-nb
   - sphinx>=8
   # for the tests
   - hatchling>=1.26
   - hypothesis
+  - packaging>=24
   - pytest
   - pytest-xdist
   - pip

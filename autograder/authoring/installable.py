@@ -54,7 +54,11 @@ my-*
 __pycache__/
 .ipynb_checkpoints/
 """
-IN_CONDA = {"jupyter-client": "jupyter_client", "matplotlib": "matplotlib-base"}
+IN_CONDA = {
+    "jupyter-client": "jupyter_client",
+    "jupyter-server": "jupyter_server",
+    "matplotlib": "matplotlib-base",
+}
 
 
 def files() -> dict[str, bytes]:
