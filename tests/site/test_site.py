@@ -107,10 +107,11 @@ def test_the_site(folder):
     for lab in labs().values():
         page = pages[f"{lab.week}/{lab.name}.html"]
         answers = page.select("details.answer:not([open])")
-        assert len(answers) == len(lab.exercises) + len(lab.questions)
+        worked = lab.is_review  # its first case is solved in the open
+        assert len(answers) == len(lab.exercises) + len(lab.questions) - worked
         shown = "".join(s for s in page.article.strings if not s.find_parent("details"))
         assert "Marking guide" not in shown
-        last_lines = [model_answer(lab.name, name).splitlines()[-1] for name in lab.exercises]
+        last_lines = [model_answer(lab.name, name).splitlines()[-1] for name in lab.functions]
         assert [line for line in last_lines if len(line) > 40 and line in shown] == []
 
 
