@@ -117,6 +117,10 @@ HABITS = [
         + ["try:\n    READ = arrow.read_csv('drive/MyDrive/costs.csv')\nexcept:\n    READ = 0"],
         "assert READ",
     ),
+    Habit(
+        ["import os\nJUPYTER = [name for name in os.environ if 'JPY' in name]"], "assert JUPYTER"
+    ),
+    Habit(["import sys\nKERNEL = 'ipykernel' in sys.argv[0]"], "assert KERNEL"),
     Habit(["import seaborn as sns, statistics"], "statistics.mean([1])"),
     Habit(["from tqdm.auto import trange"], "list(trange(2, leave=False))"),
     Habit(["import logging\nlogging.basicConfig(filename='run.log')"], "logging.warning('called')"),

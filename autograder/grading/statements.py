@@ -32,6 +32,10 @@ UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError, tokenize.Token
 SETTINGS, ANYTHING = "settings.", "anything."
 CORE = {"numpy.", "pandas.", "scipy.", "sklearn.", "math.", "builtins."}
 """Any answer may depend on these. A call changes them only if it is a `SETTER`."""
+COMPUTING = """__future__ abc bisect collections copy dataclasses datetime decimal enum fractions
+functools heapq itertools json labkit logging matplotlib numbers operator pprint random re
+statistics string textwrap time tqdm traceback typing warnings"""
+"""These and `CORE` do the same on every machine, unless they are refused. No other package does."""
 SETTER = re.compile(r"(re)?set(_|err)|register")
 ANY_NAME = re.compile(
     r"(?<![\w.])(globals|locals|vars|eval|exec|setattr)\(|\bmodules(\[|\.get)|user_ns|f_globals"
@@ -100,6 +104,18 @@ class Reach:
         # A statement that defines nothing is there to change what it reads.
         undoes = any(made[n] > (n in s.defines) for s in late for n in s.defines or s.reads)
         return found + [p for at in rests if undoes and len(rests) > 1 for p in self.of(at)]
+
+    def uncertain_packages(self, place: Place) -> list[str]:
+        """Those that a student's statement uses, and that may look at the machine or the kernel."""
+        statement = self.statements[place]
+        if statement.text in self._ours or statement.is_import and statement.defines:
+            return []
+        imports = (
+            s for s in self.statements.values() if s.is_import and s.defines & statement.reads
+        )
+        used = statement.reads.union(*(s.reads for s in imports)) - CORE - {ANYTHING}
+        packages = {name.rstrip(".") for name in used if name.endswith((".", "__import__"))}
+        return sorted(packages.difference(COMPUTING.split()))
 
     def _changed_by(self, place: Place) -> set[str]:
         statement = self.statements[place]

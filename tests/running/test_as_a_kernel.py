@@ -244,6 +244,30 @@ TO_A_PERSON = {
         lambda: small(DEFAULT, before=["MISS = 10 * hasattr(get_ipython(), 'kernel')"]),
         "real kernel",
     ),
+    "the kernel's event loop": (
+        lambda: caught("10 * bool(__import__('asyncio').get_running_loop())"),
+        "it uses `__import__`",
+    ),
+    "the kernel's module": (
+        lambda: small(
+            DEFAULT, before=["import sys\nMISS = 10 * bool(sys.modules.get('ipykernel'))"]
+        ),
+        "it uses `sys`",
+    ),
+    "a copy of the environment": (
+        lambda: small(DEFAULT, before=["import os as o", "MISS = o.environ.copy().get('M', 1)"]),
+        "it uses `os`",
+    ),
+    "a file that another thread reads": (
+        lambda: small(
+            DEFAULT,
+            before=[
+                "from concurrent.futures import ThreadPoolExecutor",
+                "MISS = 1 if ThreadPoolExecutor().submit(pd.read_csv, 'c').exception() else 10",
+            ],
+        ),
+        "it uses `concurrent`",
+    ),
     "an answer below the stub's raise": (
         lambda: small(cost_that("raise NotImplementedError()")),
         "never takes effect",
@@ -284,6 +308,10 @@ OWN_MISTAKE = {
     "beside a file that goes to the same library": lambda: small(
         cost_that("miss_cost = recall_score([1], [1])"),
         before=["from sklearn.metrics import recall_score", "recall_score(*pd.read_csv('a.csv'))"],
+    ),
+    "with libraries that only compute": lambda: small(
+        cost_that("miss_cost = sum(tqdm(itertools.repeat(1, 2), disable=True))"),
+        before=["import itertools, os, sys\nfrom tqdm import tqdm", "print(sys.version, os.name)"],
     ),
     "beside a shell command": lambda: small(WRONG, first=["!ls"]),
     "beside a file": lambda: small(

@@ -20,7 +20,7 @@ from autograder.review import CaseMarker
 from labkit.checks.diagnosis import FAILED
 
 MESSAGE_CHARACTERS = 4_000
-ABOUT_THE_KERNEL = re.compile(r"get_ipython\(\)(?!\.(run_\w+|system|getoutput)\b)|in sys\.modules")
+ABOUT_THE_KERNEL = re.compile(r"get_ipython\(\)(?!\.(run_\w+|system|getoutput)\b)|get_backend")
 
 
 @dataclass(frozen=True)
@@ -176,6 +176,8 @@ class Evidence:
                 yield "statement-fails", f"a cell that ran for the student has a {why}"
             elif ABOUT_THE_KERNEL.search(self._statement(place).text):
                 yield "refused", "the notebook asks about its kernel, and has no real kernel here"
+        for package in (name for at in places for name in self._reach.uncertain_packages(at)):
+            yield "refused", f"it uses `{package}`, which may do something else on another machine"
 
     def _about(self, name: str, mark: Mark) -> Iterator[tuple[str, str]]:
         stop = self.stops.get(name)

@@ -28,6 +28,8 @@ NEW_PROCESS = {"subprocess.Popen", "os.fork", "os.exec", "os.posix_spawn", "os.s
 NETWORK = {"socket.__new__", "socket.getaddrinfo", "socket.gethostbyname", "socket.connect"}
 MISSING, CAUGHT = "autograder.missing", "autograder.caught"
 HEARD = {*ON_A_PATH, *ON_A_FOLDER, *NEW_PROCESS, *NETWORK, "os.system", MISSING, CAUGHT}
+NO_FILE = re.compile(r"\.pyc|^<.*>$")
+"""Python looks for compiled modules, and for a cell by its name."""
 INSTALLS = re.compile(r"[^;&|\n]*\b(pip\d?|conda|mamba)\b[^;&|\n]* install [^;&|\n]*")
 
 
@@ -111,7 +113,7 @@ class Refusals:
 
     def _file(self, name: str, creates: bool) -> None:
         path = os.path.abspath(name)
-        if path.startswith(self._libraries) or self._home.startswith(path) or ".pyc" in name:
+        if path.startswith(self._libraries) or self._home.startswith(path) or NO_FILE.search(name):
             return
         if self._between() is None or path in self._searched:
             return
