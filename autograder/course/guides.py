@@ -13,6 +13,7 @@ from itertools import pairwise
 from autograder.course.labs import CRITERION, GUIDE, Criterion, criteria_in, labs
 from autograder.course.masters import editions
 from labkit.errors import InputError
+from labkit.work import cells
 
 WORTH = re.compile(r"\n\n\*\*([\d.]+ points?|For practice)\.\*\*.*", re.DOTALL)
 """What the build adds under a question."""
@@ -35,6 +36,11 @@ class Guide:
     """What the lab says beside the question's points."""
     edition: str = ""
     """Empty for today's guide."""
+
+    @property
+    def digest(self) -> str:
+        """Of the criteria, whose numbers mean nothing without it."""
+        return "g" + cells.digest(" ".join(each.text for each in self.criteria))
 
     @property
     def task(self) -> str:

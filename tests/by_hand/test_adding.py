@@ -49,11 +49,11 @@ def handed_out(results):
     marks(results, "--out", results.parent / "pages", "--names")
     question, _ = page_data(results.parent / "pages" / "marker-1.html")["questions"]
     [answer] = [each for each in question["answers"] if each["student"] == ONE]
-    return f"{answer['student']},{SMALL},the_cost,{{}},,Ann,{{}},{answer['version']}"
+    return f"{ONE},{SMALL},the_cost,{{}},,Ann,{{}},{answer['version']},{question['guide']}"
 
 
 def add_saved(results, line, *options):
-    return add(results, line, options=options, header=f"{HEADER},criteria,version")
+    return add(results, line, options=options, header=f"{HEADER},criteria,version,guide")
 
 
 def resubmit(results):
@@ -94,6 +94,11 @@ def test_a_change_in_formgrader_wins_over_the_same_file_added_again(results):
     _, said = add_saved(results, line)
     assert "Conflicts" in said and "formgrader 1.50 (n = 1)" in said
     assert (entry(results).points, entry(results).criteria) == (1.5, ())
+
+
+def test_ticks_for_other_criteria_give_their_points_and_name_no_criterion(results):
+    add_saved(results, handed_out(results).format(1, "2") + "0")
+    assert (entry(results).points, entry(results).criteria) == (1, ())
 
 
 def test_points_typed_over_the_ticks_keep_them(results):

@@ -34,6 +34,7 @@ class TypedMark:
     criteria: tuple[int, ...]
     """The numbers of the criteria that were met, from 1."""
     version: str
+    guide: str
     only_comments: bool
     """Whether the points were left as they were, or empty."""
     is_copied: bool
@@ -90,6 +91,7 @@ def _typed(row: spreadsheets.Row, file_name: str) -> TypedMark:
         row["marker"] or file_name,
         tuple(map(int, re.findall(r"\d{1,3}", row["criteria"]))),
         row["version"].casefold(),
+        row["guide"].casefold(),
         only_comments,
         is_copied="automatic" in row.titles,
     )
@@ -193,7 +195,8 @@ class _Adder:
         guide = guides(record.lab).get(entry.name) if record.lab in labs() else None
         if guide and (answer := self._answer(record, entry.name)):
             guide = as_asked(guide, answer.question)
-        criteria = enumerate(guide.criteria if guide else (), start=1)
+        is_same = guide and row.guide in ("", guide.digest)  # or other criteria were ticked
+        criteria = enumerate(guide.criteria if guide and is_same else (), start=1)
         self._give(
             record,
             entry,

@@ -212,6 +212,7 @@ def _question(guide: Guide, waiting: list[Data]) -> Data:
     return {
         "title": f"{guide.lab}: {guide.name}" + f", edition {guide.edition}" * bool(guide.edition),
         "item": guide.name,
+        "guide": guide.digest,
         "points": guide.points,
         "question": rendered(guide.task),
         "modelAnswer": rendered(guide.model_answer),

@@ -45,10 +45,12 @@ function pointsIn(typed, most) {
   return isNumber && points <= most ? points : null;
 }
 
-/** What is entered for an answer. A mark for an earlier version of it does not count. */
+/** What is entered for an answer. A mark for an earlier version, or other criteria, does not count. */
 function markOf(answer) {
   const mark = store.get(answer.id);
-  return mark?.version === answer.version ? mark : { typed: "", points: null, met: [], comment: "" };
+  const { guide } = answer.question;
+  const holds = mark?.version === answer.version && (mark.guide ?? guide) === guide;
+  return holds ? mark : { typed: "", points: null, met: [], comment: "" };
 }
 
 function isMarked(answer) {
@@ -58,6 +60,7 @@ function isMarked(answer) {
 function enter(answer, changes) {
   const { student, version, question } = answer;
   const mark = { ...markOf(answer), ...changes, student, version, time: Date.now() };
+  mark.guide = question.guide;
   mark.points = pointsIn(mark.typed, question.points);
   store.set(answer.id, mark);
 }
@@ -95,10 +98,10 @@ function unsavedCount() {
 function csv(marker) {
   const rows = marksToSend().map(([id, mark]) => {
     const [, lab, item] = id.split(" ");
-    const { student, points, comment, met, version } = mark;
-    return [student, lab, item, points, comment.trim(), marker, met.join("+"), version];
+    const { student, points, comment, met, version, guide = "" } = mark;
+    return [student, lab, item, points, comment.trim(), marker, met.join("+"), version, guide];
   });
-  const header = ["student", "lab", "item", "points", "comment", "marker", "criteria", "version"];
+  const header = "student lab item points comment marker criteria version guide".split(" ");
   // The byte-order mark tells Excel that this is UTF-8.
   return "\ufeff" + [header, ...rows].map((row) => row.map(csvCell).join(",") + "\r\n").join("");
 }
