@@ -166,7 +166,7 @@ def test_it_needs_neither_nbgrader_nor_jupyterlab_and_accepts_colabs_versions(re
     assert "pandas" in needs and not {"nbgrader", "jupyterlab"} & set(needs)
     assert [name for name in COLAB if COLAB[name] not in needs.get(name, [COLAB[name]])] == []
     conda = yaml.safe_load(released["environment.yml"])["dependencies"]
-    assert len(conda) == len(needs) + 4 and "nbgrader" not in str(conda)
+    assert len(conda) == len(needs) + 5 and "nbgrader" not in str(conda)
 
 
 def test_labs_are_released_one_at_a_time(tmp_path, capsys):
