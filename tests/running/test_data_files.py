@@ -13,6 +13,7 @@ from labkit import course
 from tests.grading.handing_in import cost, cost_that, folder_of, grades, rows
 from tests.grading.small_course import SMALL
 from tests.install.environments import run
+from tests.results.helpers import labs_in
 
 READS = """
 costs = pd.read_csv("costs.csv")
@@ -31,12 +32,13 @@ def test_every_route_has_them(tmp_path, monkeypatch):
     source = (course.ROOT / f"tests/grading/small_labs/{SMALL}.py").read_text(encoding="utf-8")
     source = source.replace("\ny, flagged =", f"{READS}y, flagged =")
     folder_of(clone, {f"solutions/{SMALL}.py": source, "week-04/costs.csv": "m\n10\n"})
-    monkeypatch.setenv("LABKIT_LABS", str(clone / "solutions"))
     monkeypatch.setattr(course, "ROOT", clone)
-    (clone / f"solutions/{SMALL}.jsonl").write_text(visible_checks(SMALL), encoding="utf-8")
-    assert any("copy_data" in cell.source for cell in master(SMALL).released.cells)
-    # A cell of their own at the top makes the worker run our cells, and not the server.
-    notebooks = {"plain": cost(ANSWER, lab=SMALL), "own": cost(ANSWER, first=["1"], lab=SMALL)}
+    with labs_in(clone / "solutions"):
+        (clone / f"solutions/{SMALL}.jsonl").write_text(visible_checks(SMALL), encoding="utf-8")
+        assert any("copy_data" in cell.source for cell in master(SMALL).released.cells)
+        # A cell of their own at the top makes the worker run our cells, and not the server.
+        notebooks = {"plain": cost(ANSWER, lab=SMALL), "own": cost(ANSWER, first=["1"], lab=SMALL)}
+    monkeypatch.setenv("LABKIT_LABS", str(clone / "solutions"))
 
     def python(*words, cwd=tmp_path, packages=clone):
         run(sys.executable, "-m", *words, cwd=cwd, PYTHONPATH=str(packages))
