@@ -18,6 +18,8 @@ from labkit.checks.exercises import Case, Exercise
 from labkit.checks.trials import Trial, trial
 
 MOST_REPLIES = 100
+KEPT_BYTES = 5_000
+"""The facts of a larger wrong result are not kept, for they would fill the judge's memory."""
 
 
 class Remote:
@@ -110,16 +112,16 @@ for _question in inspection.QUESTIONS:
 
 @dataclass
 class _Known:
-    """Spares the judge from reading the same right result again for every student.
+    """Spares the judge from reading the same result again for every student.
 
-    The function is always called. If its reply is, byte for byte, one that was judged right for
-    this very case, it is right again.
+    The function is always called. If its reply is, byte for byte, one that was judged for
+    this very case, the verdict is the same.
     """
 
     case: Case
     """Held, so that its id is not used again."""
     question: bytes = b""
-    right: set[bytes] = field(default_factory=set)
+    verdicts: dict[bytes, Trial] = field(default_factory=dict)
 
 
 _KNOWN: dict[tuple[int, bool], _Known] = {}
@@ -138,14 +140,17 @@ def _trial(
 ) -> Trial:
     known = _KNOWN.get((id(case), watched)) or _Known(case)
     reply = function.remote.call(known.question) if known.question else b""
-    if reply and _digest(reply) in known.right:
-        return Trial(case, {}, [], None, {}, "")
+    if reply and (verdict := known.verdicts.get(_digest(reply))):
+        return verdict
     function = replace(function, first_reply=reply, exchanges=[])
     found = trial.dispatch(object)(function, exercise, case, watched)
     if len(function.exchanges) == 1 and function.exchanges[0][0]:
         known.question, reply = function.exchanges[0]
-        if not (found.failed or found.slips) and len(known.right) < MOST_REPLIES:
-            known.right.add(_digest(reply))
+        if len(known.verdicts) < MOST_REPLIES:
+            if not (found.failed or found.slips):
+                known.verdicts[_digest(reply)] = Trial(case, {}, [], None, {}, "")
+            elif len(reply) < KEPT_BYTES and not found.fault:
+                known.verdicts[_digest(reply)] = found
     return found
 
 
