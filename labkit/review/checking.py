@@ -104,7 +104,11 @@ def _saving(case: Case, key: Key, given: dict[str, Any]) -> Finding:
     if "threshold" not in given:
         return Finding("saving", 0, "no threshold")
     (valid, test), threshold, (low, high) = case.splits, given["threshold"], given["saving"]
-    saved, middle = test.savings(threshold), (low + high) / 2
+    # Scores have three decimals, so many rows may tie with a threshold. `>` is accepted too.
+    saved, strictly = test.savings(threshold), test.savings(threshold + 1e-9)
+    middle = (low + high) / 2
+    if abs(middle - strictly.mean()) < abs(middle - saved.mean()) - standard_error(saved) / 4:
+        saved = strictly
     saving, error = saved.mean(), standard_error(saved)
     other = "everybody" if test.cheaper == "nobody" else "nobody"
     figures = {"saving": saving, "low": saving - 1.96 * error, "high": saving + 1.96 * error}

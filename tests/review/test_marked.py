@@ -26,7 +26,7 @@ from benchmarks import review as benchmark
 from labkit import review
 from labkit.errors import InputError
 from labkit.review import making
-from labkit.review.cases import PUBLISHED_LESSON, Pool
+from labkit.review.cases import PUBLISHED_LESSON, Pool, generator
 from labkit.work import matching, notebook, updating
 
 LAB = "review-lab"
@@ -61,6 +61,7 @@ def release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(build, "stale", dict)  # it takes seconds, and has tests of its own
+        patch.setattr(marked, "generator", lambda secret: generator("the same at every run"))
         printed = run("release", folder, "--lab", LAB, "--address", "github.com/uni/course")
     assert str(marked.secret(draw_of(folder))) in printed
     return folder

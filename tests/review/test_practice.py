@@ -48,6 +48,20 @@ def test_anything_else_is_refused(number):
         review.practice(number)
 
 
+def test_the_rows_that_tie_with_the_threshold_may_be_left_unflagged():
+    case = review.practice(6)
+    test = case.rows.query("split == 'test'")
+    threshold = test["score"].mode()[0]
+    costs = case.miss_cost, case.alarm_cost
+    at, above = (
+        audit.saving(test["outcome"], test["score"], threshold + step, *costs).loc["cheapest"]
+        for step in (0, 0.0005)
+    )
+    assert abs(at["saving"] - above["saving"]) > (at["high"] - at["low"]) / 2
+    for saving in (at, above):
+        assert check(6, threshold=threshold, saving=saving).findings["saving"].is_full
+
+
 def test_changing_the_rows_changes_no_mark():
     case, given = review.practice(SLICE), right(SLICE)
     case.rows["score"] = 0
