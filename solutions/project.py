@@ -399,7 +399,7 @@ if rows.dates is not None:
 # For each, say how soon and on which cases you measure it, and when and how you would act.
 
 # %% [markdown] question="monitoring" points=4
-# At 0.54 the cost on test is 3.318 per account. That is 0.787 (0.553 to 1.023) less than the
+# At 0.54 the cost on test is 3.318 per account. That is 0.787 (0.553 to 1.024) less than the
 # cheapest alternative, the baseline, so it is a success by our problem card. It costs less than
 # flagging nobody in every month. Little changed from validation (3.268), because the positive rate
 # hardly changed, from 0.129 to 0.128.

@@ -148,6 +148,10 @@ def _by_rows(saved: Floats, unseen: Floats, tail: float, seed: int) -> np.ndarra
     worth = np.append(totals[counts > 0] / counts[counts > 0], unseen)
     rows = np.append(counts[counts > 0], np.full(len(unseen), 0.5))
     shares = np.random.default_rng(seed).dirichlet(rows, RESAMPLES)
+    # Satterthwaite's degrees of freedom: a few expensive rows make the spread itself uncertain.
+    if worth.any():
+        squares = (worth / np.abs(worth).max()) ** 2
+        tail = widened(tail, 1 + 2 * (rows @ squares) ** 2 / (rows @ squares**2))
     return np.sort([*np.quantile(shares @ worth, [tail, 1 - tail]), saved.mean()])[[0, -1]]
 
 

@@ -81,3 +81,16 @@ def test_only_resampling_groups_keeps_its_coverage_when_groups_share_their_fate(
     by_rows, by_weeks = np.mean(held, axis=0)
     assert by_rows < 0.8
     assert by_weeks == pytest.approx(0.95, abs=0.04)
+
+
+@pytest.mark.slow
+def test_the_saving_holds_the_truth_when_a_few_misses_are_very_expensive():
+    rng, caught, alarms = np.random.default_rng(0), 0.5, 0.16
+    truth = 0.1 * caught * np.exp(2 + 0.8**2 / 2) - 0.9 * alarms
+    held = []
+    for seed in range(1_500):
+        y, miss = rng.random(1_000) < 0.1, rng.lognormal(2, 0.8, 1_000)
+        flagged = rng.random(1_000) < np.where(y, caught, alarms)
+        row = audit.saving(y, flagged, 1, miss, seed=seed).loc["nobody"]
+        held.append(row["low"] <= truth <= row["high"])
+    assert 0.935 <= np.mean(held) <= 0.975
