@@ -36,6 +36,8 @@ MARK_ALL = """\
 import warnings as _warnings
 with _warnings.catch_warnings(action="ignore"):
     import json as _json, pathlib as _pathlib, autograder.marking as _marking
+    with __import__("numpy").errstate(all="ignore"):  # the student's setting is not for our answers
+        _marking.preload({lab!r}, {seed!r})
     _points = {{n: _marking.mark({lab!r}, n, globals(), {seed!r}).points for n in {names}}}
 _pathlib.Path({path!r}).write_text(_json.dumps(_points))"""
 
@@ -52,7 +54,9 @@ def in_a_kernel(lab: str, notebook: NotebookNode, files: dict[str, bytes]) -> di
         cells = [cell for cell in notebook.cells if "hand_in(" not in cell.source]
         cells.append(v4.new_code_cell(last))
         nbformat.write(v4.new_notebook(cells=cells), folder / "lab.ipynb")
-        kernel.run(folder / "lab.ipynb", seconds_per_cell=600)
+        ran = kernel.run(folder / "lab.ipynb", seconds_per_cell=600)
+        if not marks.exists():
+            raise RuntimeError(f"The kernel gave no marks: {ran.cells[-1].outputs}")
         return json.loads(marks.read_text())
 
 
