@@ -26,8 +26,10 @@ def decode(content: bytes, encoding: str | None = None, name: str = "The file") 
     """
     from bs4 import UnicodeDammit  # slow to import
 
+    if not content:
+        return Decoded("", "")
     expected = [encoding] if encoding else ["utf-8", "cp1252"]
-    found = UnicodeDammit(content or "", user_encodings=expected)
+    found = UnicodeDammit(content, user_encodings=expected)
     text, used = found.unicode_markup or "", found.original_encoding or "utf-8"
     if text and found.contains_replacement_characters:
         raise InputError(f"{name} is not text, or it needs another --encoding.")
