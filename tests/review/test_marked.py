@@ -102,7 +102,9 @@ def rows(out):
 @pytest.fixture(scope="module")
 def results(release, tmp_path_factory):
     draw, folder = draw_of(release), tmp_path_factory.mktemp("class")
-    other_draw = marked.new_draw()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(marked, "generator", lambda secret: generator("another"))
+        other_draw = marked.new_draw()
 
     def student(typed, as_if=None, **changes):
         return answered(release, typed, right(as_if or typed.strip('"'), draw) | changes)
