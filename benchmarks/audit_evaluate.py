@@ -4,6 +4,7 @@ The floor is to start Python, read the same file with pandas and sort it.
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -45,8 +46,10 @@ def compare(folder: str, rows: int) -> None:
     writer = Process(target=write, args=(path, rows))
     writer.start()
     writer.join()
-    floor = min(measure("-c", FLOOR, str(path))[0] for _ in range(3))
-    ours, peak = measure("-m", "labkit", "evaluate", str(path), "--out", folder, *OPTIONS.split())
+    evaluate = ["-m", "labkit", "evaluate", str(path), "--out", folder, *OPTIONS.split()]
+    # In turns, so that a change in the machine's speed affects both.
+    runs = [(*measure("-c", FLOOR, str(path)), *measure(*evaluate)) for _ in range(3)]
+    floor, _, ours, peak = map(statistics.median, zip(*runs, strict=True))
     times = f"{ours:4.1f} s, {ours / floor:.1f} times the floor of {floor:.2f} s"
     print(f"{rows:>9,} rows: {times}, {peak:.0f} MB")
 
