@@ -105,9 +105,8 @@ class Reach:
         undoes = any(made[n] > (n in s.defines) for s in late for n in s.defines or s.reads)
         return found + [p for at in rests if undoes and len(rests) > 1 for p in self.of(at)]
 
-    def uncertain_packages(self, place: Place) -> list[str]:
+    def uncertain_packages(self, statement: Statement) -> list[str]:
         """Those that a student's statement uses, and that may look at the machine or the kernel."""
-        statement = self.statements[place]
         if statement.text in self._ours or statement.is_import and statement.defines:
             return []
         imports = (

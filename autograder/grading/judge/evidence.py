@@ -176,8 +176,9 @@ class Evidence:
                 yield "statement-fails", f"a cell that ran for the student has a {why}"
             elif ABOUT_THE_KERNEL.search(self._statement(place).text):
                 yield "refused", "the notebook asks about its kernel, and has no real kernel here"
-        for package in (name for at in places for name in self._reach.uncertain_packages(at)):
-            yield "refused", f"it uses `{package}`, which may do something else on another machine"
+        for used in map(self._statement, places):
+            for name in self._reach.uncertain_packages(used):
+                yield "refused", f"it uses `{name}`, which may do something else on another machine"
 
     def _about(self, name: str, mark: Mark) -> Iterator[tuple[str, str]]:
         stop = self.stops.get(name)
